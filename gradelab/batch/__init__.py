@@ -1,0 +1,1 @@
+"""Grading a whole class: from a platform's download to a gradebook."""

@@ -1,0 +1,104 @@
+"""A course: a folder of stubs, graders and solutions, with optional settings."""
+
+import difflib
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import msgspec
+
+from gradelab.errors import InputError
+from gradelab.limits import Limits
+from gradelab.text import decode
+
+FOLDERS = ("exercises", "graders", "solutions", "plots")
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """`[tool.gradelab]` in the course's pyproject.toml."""
+
+    title: str = ""
+    order: list[str] = []
+    limits: Limits = Limits()
+    late: dict[str, Any] = {}
+    # Written into a handout: the points of the hidden checks that it leaves out.
+    withheld_points: dict[str, float] = {}
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    settings: Settings
+    exercises: tuple[str, ...]
+
+    @classmethod
+    def load(cls, root: Path) -> "Course":
+        root = root.resolve()
+        if not (root / "graders").is_dir():
+            raise InputError(
+                f"{root} is not a course: it has no graders folder. "
+                "Name one with --course DIR, or write one with `gradelab init DIR`."
+            )
+        settings = _read_settings(root / "pyproject.toml")
+        graders = [*root.glob("graders/test_*.py"), *root.glob("graders/hidden/test_*.py")]
+        found = {path.stem.removeprefix("test_") for path in graders}
+        listed = [name for name in dict.fromkeys(settings.order) if name in found]
+        return cls(root, settings, (*listed, *sorted(found.difference(listed))))
+
+    @property
+    def title(self) -> str:
+        return self.settings.title or self.root.name
+
+    def stub(self, exercise: str) -> Path:
+        return self.root / "exercises" / f"{exercise}.py"
+
+    def solution(self, exercise: str) -> Path:
+        return self.root / "solutions" / f"{exercise}.py"
+
+    def plot(self, exercise: str) -> Path:
+        return self.root / "plots" / f"{exercise}.py"
+
+    def graders(self, exercise: str) -> list[Path]:
+        """The exercise's grader files, practice before hidden."""
+        paths = (self.root / folder / f"test_{exercise}.py" for folder in ("graders", "graders/hidden"))
+        return [path for path in paths if path.is_file()]
+
+    def files(self) -> dict[str, bytes]:
+        """Everything that makes up the course, by its path from the root."""
+        paths = [self.root / "pyproject.toml", self.root / "conftest.py"]
+        for folder in FOLDERS:
+            paths += sorted((self.root / folder).rglob("*"))
+        named = {path.relative_to(self.root).as_posix(): path for path in paths if path.is_file()}
+        return {
+            name: path.read_bytes()
+            for name, path in named.items()
+            if "__pycache__" not in name and "/." not in name
+        }
+
+    def select(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        """The exercises that `names` mean, in course order; all of them if there are no names."""
+        chosen = {self.find(name) for name in names}
+        return tuple(name for name in self.exercises if name in chosen or not chosen)
+
+    def find(self, name: str) -> str:
+        """The exercise that a user means by its id or by the path of its stub."""
+        known = {exercise.casefold(): exercise for exercise in self.exercises}
+        stem = PureWindowsPath(name).stem.casefold()  # Understands both kinds of slash.
+        if stem in known:
+            return known[stem]
+        close = difflib.get_close_matches(stem, known, n=1) or [key for key in known if stem in key]
+        advice = f"Did you mean {known[close[0]]}?" if close else f"Choose from: {', '.join(self.exercises)}."
+        raise InputError(f"There is no exercise named {name!r}. {advice}")
+
+
+def _read_settings(path: Path) -> Settings:
+    if not path.is_file():
+        return Settings()
+    try:
+        project = tomllib.loads(decode(path.read_bytes(), str(path)))
+        return msgspec.convert(project.get("tool", {}).get("gradelab", {}), Settings)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from error
+    except msgspec.ValidationError as error:
+        raise InputError(f"[tool.gradelab] in {path}: {error}") from error

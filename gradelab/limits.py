@@ -1,0 +1,28 @@
+"""What one answer may use."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+MIB = 1 << 20
+
+SOURCE_BYTES = 1 * MIB
+OUTPUT_BYTES = 8 << 10
+VALUE_BYTES = 64 * MIB
+# Lists and dicts grow about 60-fold when decoded, so they get a smaller share of a value than arrays do.
+STRUCTURE_BYTES = 4 * MIB
+VALUE_DEPTH = 32
+SCRATCH_BYTES = 16 * MIB
+SCRATCH_FILES = 500
+THREADS = 64
+TIMEOUTS_PER_FUNCTION = 2
+# Importing an installed package is slow where its bytecode is not compiled, which is no fault of the answer.
+IMPORT_SECONDS = 20
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    """The limits that a course may set in `[tool.gradelab.limits]`."""
+
+    cpu_seconds: Annotated[float, Meta(gt=0)] = 3
+    wait_seconds: Annotated[float, Meta(gt=0)] = 5
+    memory_mib: Annotated[int, Meta(ge=32)] = 512
