@@ -8,6 +8,9 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gradelab.authoring.variants import equivalent as equivalent
+    from gradelab.authoring.variants import right as right
+    from gradelab.authoring.variants import wrong as wrong
     from gradelab.checks import *  # noqa: F403
 
 __version__ = "0.1.0"
@@ -17,4 +20,5 @@ def __getattr__(name: str) -> Any:
     # `from gradelab import some_module` asks here first, and must not pull in NumPy.
     if name.startswith("_") or find_spec(f"gradelab.{name}"):
         raise AttributeError(name)
-    return getattr(import_module("gradelab.checks"), name)
+    home = "authoring.variants" if name in ("right", "wrong", "equivalent") else "checks"
+    return getattr(import_module(f"gradelab.{home}"), name)

@@ -50,6 +50,11 @@ class Course:
     def title(self) -> str:
         return self.settings.title or self.root.name
 
+    @property
+    def secrets(self) -> list[Path]:
+        """What student code must not read. The history holds the solutions too."""
+        return [self.root / name for name in ("graders", "solutions", ".git")]
+
     def stub(self, exercise: str) -> Path:
         return self.root / "exercises" / f"{exercise}.py"
 

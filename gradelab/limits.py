@@ -12,7 +12,10 @@ VALUE_BYTES = 64 * MIB
 # Lists and dicts grow about 60-fold when decoded, so they get a smaller share of a value than arrays do.
 STRUCTURE_BYTES = 4 * MIB
 VALUE_DEPTH = 32
-SCRATCH_BYTES = 16 * MIB
+CHECK_BYTES = 192 * MIB
+FILE_BYTES = 8 * MIB
+OPEN_FILES = 32
+SCRATCH_BYTES = 32 * MIB
 SCRATCH_FILES = 500
 THREADS = 64
 TIMEOUTS_PER_FUNCTION = 2

@@ -1,0 +1,53 @@
+"""The part of an audit that needs no grading: files, signatures and titles."""
+
+import ast
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from gradelab.course import Course
+from gradelab.text import decode
+
+if TYPE_CHECKING:
+    from gradelab.grading.grader import Grader
+
+
+def file_problems(course: Course, exercise: str) -> Iterator[str]:
+    signatures = []
+    for path in (course.stub(exercise), course.solution(exercise)):
+        name = path.relative_to(course.root).as_posix()
+        try:
+            signatures.append(dict(_signatures(ast.parse(decode(path.read_bytes(), name)))))
+        except FileNotFoundError:
+            yield f"There is no {name}. Write it."
+        except SyntaxError as error:
+            yield f"{name}, line {error.lineno}: {error.msg}."
+    if len(signatures) == 2:
+        stub, solution = signatures
+        for name, arguments in stub.items():
+            if name not in solution:
+                yield f"The stub defines {name} and the solution does not. Add it to the solution."
+            elif solution[name] != arguments:
+                yield f"The stub has {name}({arguments}), the solution {name}({solution[name]}). Make them agree."
+
+
+def check_problems(grader: "Grader") -> list[tuple[str, str]]:
+    """Problems with the collected checks, each with its exercise."""
+    problems = []
+    for check in grader.checks:
+        if check.item and not check.item.function.__doc__:
+            problems.append((check.exercise, f"{check.id} has no title. Give it a docstring."))
+        if check.item and not check.hidden and "solution" in check.item.fixturenames:
+            advice = "uses the solution, which a handout lacks. Move it to graders/hidden."
+            problems.append((check.exercise, f"{check.id} {advice}"))
+    return problems
+
+
+def _signatures(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, str]]:
+    for node in scope.body:
+        if isinstance(node, ast.ClassDef):
+            yield from _signatures(node, f"{prefix}{node.name}.")
+        elif isinstance(node, ast.FunctionDef):
+            for argument in ast.walk(node.args):
+                if isinstance(argument, ast.arg):
+                    argument.annotation = None
+            yield prefix + node.name, ast.unparse(node.args)

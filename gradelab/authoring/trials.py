@@ -1,0 +1,131 @@
+"""The answers that an audit grades, and what each must score."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from gradelab import common
+from gradelab.authoring import variants
+from gradelab.authoring.mutants import mutants
+from gradelab.course import Course
+from gradelab.report import total
+from gradelab.submission import Files, read_folder
+from gradelab.text import decode
+
+if TYPE_CHECKING:
+    from gradelab.grading.grader import Grader
+
+# Variants are many, so each takes a share of the seeds; together they go through all of them.
+SEEDS_PER_VARIANT = 20
+
+
+@dataclass(frozen=True)
+class Result:
+    points: float
+    passed_all: bool
+    mistakes: frozenset[str]
+    first_pass: str
+    first_failure: str
+
+
+@dataclass(frozen=True)
+class Trial:
+    kind: Literal["solution", "stub", "right", "wrong", "mutant"]
+    exercise: str
+    label: str
+    files: Files = field(repr=False)
+    seed: int
+    mistake: str | None = None
+    also: tuple[str, ...] = ()
+    line: int = 0
+    is_excused: bool = False
+
+    def __call__(self, grader: "Grader") -> Result:
+        checks = [check for check in grader.checks if check.exercise == self.exercise]
+        attempt = grader.judge.run(self.files, self.seed, checks, stop_early=self.kind == "mutant")
+        results = attempt.results
+        lost = [check for check, result in results.items() if result.outcome != "passed"]
+        won = [check for check, result in results.items() if result.points]
+        reason = lost and (attempt.details[lost[0]] or attempt.loading[self.exercise].error)
+        return Result(
+            points=total(result.points for result in results.values()),
+            passed_all=not any(check.points or check.fault for check in lost)
+            if self.kind == "wrong"
+            else not lost,
+            mistakes=frozenset(result.mistake for result in results.values() if result.mistake),
+            first_pass=won[0].id if won else "",
+            first_failure=f"{lost[0].id}: {reason}" if lost else "",
+        )
+
+    def is_named(self, result: Result) -> bool:
+        strays = result.mistakes - common.ALL - {self.mistake, *self.also}
+        return self.mistake in result.mistakes and not strays
+
+    def problem(self, result: Result) -> str:
+        """What is wrong with the course if this trial ended so, and the fix; empty if nothing is."""
+        seed = f"seed {self.seed}"
+        match self.kind:
+            case "solution" if not result.passed_all:
+                return f"The solution loses points ({seed}). Fix it or the check.\n{result.first_failure}"
+            case "stub" if result.points:
+                return f"The stub earns points ({seed}). Give {result.first_pass} a prerequisite."
+            case "right" if not result.passed_all:
+                advice = "Test only what the stub states."
+                return f"Right variant {self.label!r} loses points ({seed}). {advice}\n{result.first_failure}"
+            case "wrong" if result.passed_all:
+                return f"Wrong variant {self.label!r} gets full marks ({seed}). Add a check that it fails."
+            case "wrong" if self.mistake and not self.is_named(result):
+                names = ", ".join(sorted(result.mistakes)) or "nothing"
+                return (
+                    f"Wrong variant {self.label!r} declares {self.mistake}, and is named {names} ({seed}). "
+                    f"Fix the recognizer or the declaration.\n{result.first_failure}"
+                )
+            case "mutant" if result.passed_all and not self.is_excused:
+                return (
+                    f"A mutant survives at solutions/{self.exercise}.py, line {self.line}. Add a check that it "
+                    f'fails or, if it is right too, excuse it:\nequivalent("{self.label}", "why")'
+                )
+            case "mutant" if self.is_excused and not result.passed_all:
+                return (
+                    f"The mutant {self.label!r} is excused as equivalent, yet loses points. "
+                    f"Remove the excuse or fix the check.\n{result.first_failure}"
+                )
+        return ""
+
+
+class Plan:
+    """The trials of one exercise."""
+
+    def __init__(self, course: Course, exercise: str) -> None:
+        self._exercise = exercise
+        self._stubs = read_folder(course.root / "exercises", follow_links=True)
+        self._solutions = read_folder(course.root / "solutions", follow_links=True)
+        source = decode(self._solutions[f"{exercise}.py"], f"solutions/{exercise}.py").replace("\r\n", "\n")
+        name = f"solutions/variants/{exercise}.py"
+        path = course.root / name
+        declared = variants.parse(decode(path.read_bytes(), name) if path.is_file() else "", name, source)
+        self._variants = declared.variants
+        self._mutants = list(mutants(source))
+        self._excused = {excuse.mutant for excuse in declared.excuses if excuse.reason.strip()}
+
+    def stale_excuses(self) -> Iterator[str]:
+        for name in sorted(self._excused - {mutant.name for mutant in self._mutants}):
+            yield f"There is no mutant {name!r} to excuse. Remove the excuse, or correct its name."
+
+    def trials(self, seeds: int, with_mutants: bool) -> Iterator[Trial]:
+        exercise = self._exercise
+        for seed in range(seeds):
+            yield Trial("solution", exercise, "", self._solutions, seed)
+            yield Trial("stub", exercise, "", self._stubs, seed)
+        share = min(seeds, SEEDS_PER_VARIANT)
+        for index, variant in enumerate(self._variants):
+            files = self._replacing_solution(variant.source)
+            for seed in range(index * share, (index + 1) * share):
+                kind: Literal["right", "wrong"] = "right" if variant.is_right else "wrong"
+                yield Trial(kind, exercise, variant.label, files, seed % seeds, variant.mistake, variant.also)
+        for name, line, source in self._mutants if with_mutants else ():
+            files = self._replacing_solution(source)
+            yield Trial("mutant", exercise, name, files, 0, line=line, is_excused=name in self._excused)
+
+    def _replacing_solution(self, source: str) -> Files:
+        return self._solutions | {f"{self._exercise}.py": source.encode()}

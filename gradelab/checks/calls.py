@@ -1,0 +1,143 @@
+"""Checks that call the student's function themselves, each time on fresh copies of the arguments."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from copy import deepcopy
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gradelab import common
+from gradelab.checks.compare import TOLERANCE, close, diagnosed, gives, mismatch
+from gradelab.checks.failure import fail, only
+from gradelab.common import Mistake
+from gradelab.sandbox import standin
+from gradelab.sandbox.mutables import KINDS
+
+Function = Callable[..., Any]
+
+
+class call:
+    """The arguments of one call."""
+
+    def __init__(self, /, *args: Any, **keywords: Any) -> None:
+        self.args, self.keywords = args, keywords
+
+    def on(self, function: Function) -> Any:
+        """Call `function` on a copy of the arguments."""
+        copy = self.copy()
+        return function(*copy.args, **copy.keywords)
+
+    def copy(self) -> "call":
+        memo: dict[int, Any] = {}
+        args = [_copy(value, memo) for value in self.args]
+        return call(*args, **{name: _copy(value, memo) for name, value in self.keywords.items()})
+
+    def named(self) -> dict[str, Any]:
+        return {f"number {place}": value for place, value in enumerate(self.args, 1)} | self.keywords
+
+    def show(self, function: Function) -> str:
+        """The call as a student might type it, with large arguments abbreviated."""
+        keywords = (f"{name}={_brief(value)}" for name, value in self.keywords.items())
+        return f"{function.__name__}({', '.join([*map(_brief, self.args), *keywords])})"
+
+
+def agree(
+    function: Function,
+    reference: Function,
+    *calls: call,
+    tolerance: float = TOLERANCE,
+    mistakes: Mapping[Mistake, Function | Sequence[Function]] | None = None,
+) -> None:
+    """Fail unless `function` and `reference` agree on every call. `mistakes` gives functions that err."""
+    results = []
+    for failed in calls:
+        results.append((failed.on(function), failed.on(reference)))
+        if not close(*results[-1], tolerance):
+            break
+    else:
+        return
+    failure = mismatch(*results[-1], failed.show(function), tolerance)
+    assert failure
+    expected = results[-1][1]
+    with suppress(Exception):  # The remaining calls are more evidence, if the answer can make them.
+        for other in calls[len(results) :]:
+            results.append((other.on(function), other.on(reference)))
+
+    def explains(wrong: Function) -> bool:
+        return all(
+            gives(actual, partial(made.on, wrong), tolerance)
+            for made, (actual, _) in zip(calls, results, strict=False)
+        )
+
+    known = only(
+        mistake
+        for mistake, wrong in (mistakes or {}).items()
+        if any(map(explains, [wrong] if callable(wrong) else wrong))
+    )
+    if not known and close(_on_fresh_copy(failed, function), expected, tolerance):
+        known = common.STATE_KEPT
+    raise diagnosed(failure, known, results, tolerance)
+
+
+def expect_unchanged(function: Function, *calls: call) -> None:
+    """Fail if `function` changes an argument in place. A generator may advance."""
+    for original in calls:
+        used = original.copy()
+        function(*used.args, **used.keywords)
+        after = used.named()
+        for name, value in original.named().items():
+            if not isinstance(value, np.random.Generator) and not close(after[name], value, 0):
+                fail(f"{original.show(function)} changed its argument {name}.", common.ARGUMENT_CHANGED)
+
+
+def expect_independent(function: Function, first: call, second: call) -> None:
+    """Fail if making the `second` call affects the result of the `first`, before or after."""
+    earlier = first.on(function)
+    kept = deepcopy(earlier)
+    second.on(function)
+    if not close(earlier, kept, 0):
+        fail(f"A later call overwrote the result of {first.show(function)}.", common.STATE_KEPT)
+    if not close(first.on(function), kept):
+        repeatable = close(_on_fresh_copy(first, function), _on_fresh_copy(first, function))
+        mistake = common.STATE_KEPT if repeatable else common.NOT_REPEATABLE
+        fail(f"{first.show(function)} gave another result when it was called again.", mistake)
+
+
+def expect_defaults(function: Function, arguments: call, /, **defaults: Any) -> None:
+    """Fail unless leaving out each of `defaults` is the same as passing it."""
+    explicit = call(*arguments.args, **arguments.keywords, **defaults)
+    expected = explicit.on(function)
+    for name, value in defaults.items():
+        others = {other: given for other, given in explicit.keywords.items() if other != name}
+        if not close(call(*arguments.args, **others).on(function), expected):
+            mistake = common.DEFAULT_CHANGED if close(explicit.on(function), expected) else None
+            fail(f"{function.__name__} without {name} differs from {name}={value!r}, its default.", mistake)
+
+
+def _on_fresh_copy(arguments: call, function: Function) -> Any:
+    with suppress(Exception):
+        if isinstance(function, standin.Function):
+            return arguments.on(function.reloaded())
+    return None
+
+
+def _copy(value: Any, memo: dict[int, Any]) -> Any:
+    if isinstance(value, np.random.Generator) and id(value) not in memo:
+        kind = KINDS[np.random.Generator]  # Before NumPy 2, deepcopy loses what a generator spawns from.
+        memo[id(value)] = kind.create(kind.snapshot(value))
+    return value if callable(value) else deepcopy(value, memo)
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        literal = str(value.tolist()) if value.size <= 6 else ""
+        kind = "integer array" if value.dtype.kind in "iu" else "array"
+        return literal if 0 < len(literal) <= 40 else f"<{kind} {'x'.join(map(str, value.shape))}>"
+    if isinstance(value, float | np.number):
+        return f"{value:.6g}"
+    if isinstance(value, np.random.Generator):
+        return "rng"
+    literal = "" if callable(value) or isinstance(value, dict) else repr(value)
+    return literal if 0 < len(literal) <= 40 else f"<{type(value).__name__}>"

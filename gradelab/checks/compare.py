@@ -1,0 +1,140 @@
+"""Comparing a result with the expected one, and working out what went wrong."""
+
+import reprlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from gradelab import common
+from gradelab.checks.failure import CheckFailure, only
+from gradelab.checks.patterns import recognize, within
+from gradelab.checks.stages import (
+    as_tuple,
+    first_false,
+    is_numeric,
+    located,
+    require_finite,
+    shaped,
+    wrong_type,
+)
+from gradelab.common import Mistake
+
+TOLERANCE = 1e-6
+
+
+def expect(
+    actual: Any,
+    expected: Any,
+    what: str,
+    *,
+    tolerance: float = TOLERANCE,
+    mistakes: Mapping[Mistake, Any] | None = None,
+) -> None:
+    """Fail unless `actual` agrees with `expected`. `mistakes` gives the value that each mistake leads to."""
+    if failure := mismatch(actual, expected, what, tolerance):
+        known = only(
+            mistake
+            for mistake, wrong in (mistakes or {}).items()
+            if gives(actual, wrong if callable(wrong) else lambda: wrong, tolerance)  # noqa: B023
+        )
+        raise diagnosed(failure, known, [(actual, expected)], tolerance)
+
+
+def close(actual: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
+    """Whether `actual` agrees with `expected` in type, shape and value."""
+    return mismatch(actual, expected, "", tolerance) is None
+
+
+def gives(actual: Any, compute: Callable[[], Any], tolerance: float) -> bool:
+    """Whether a mistaken computation gives `actual`. Being mistaken, it may well overflow or raise."""
+    with np.errstate(all="ignore"), suppress(ArithmeticError, LookupError, ValueError, TypeError):
+        return close(actual, compute(), tolerance)
+    return False
+
+
+class ValueMismatch(CheckFailure):
+    """Numbers of the right shape but the wrong value, in the part of a result that `part` counts to."""
+
+    def __init__(self, message: str, part: int) -> None:
+        super().__init__(message)
+        self.part = part
+
+
+def mismatch(actual: Any, expected: Any, what: str, tolerance: float) -> CheckFailure | None:
+    try:
+        for part, (label, found, due) in enumerate(_parts(actual, expected, what)):
+            if not is_numeric(due):
+                _compare_exactly(found, due, label)
+            elif message := _numeric_difference(found, due, label, tolerance):
+                return ValueMismatch(message, part)
+    except CheckFailure as failure:
+        return failure
+    return None
+
+
+def diagnosed(
+    failure: CheckFailure, known: Mistake | None, results: Sequence[tuple[Any, Any]], tolerance: float
+) -> CheckFailure:
+    """`failure` with the best name for it, given every (actual, expected) result in hand."""
+    if known:
+        return CheckFailure(str(failure), known)
+    if all(_reordered(actual, expected, tolerance) for actual, expected in results):
+        return CheckFailure(str(failure), common.SWAPPED_RESULTS)
+    if isinstance(failure, ValueMismatch):
+        with suppress(CheckFailure, IndexError):
+            parts = [list(_parts(actual, expected, ""))[failure.part][1:] for actual, expected in results]
+            pairs = [(shaped(found, np.shape(due), ""), np.asarray(due, float)) for found, due in parts]
+            whole = all(np.asarray(due).dtype.kind in "iu" for _, due in parts)
+            if pattern := recognize(pairs, tolerance, whole):
+                return CheckFailure(f"{failure}{pattern[1]}", pattern[0])
+    return failure
+
+
+def _parts(actual: Any, expected: Any, what: str) -> Iterator[tuple[str, Any, Any]]:
+    """The matching parts of two results, down to arrays and single values."""
+    if isinstance(expected, tuple) or (isinstance(expected, list) and not is_numeric(expected)):
+        for index, found in enumerate(as_tuple(actual, len(expected), what)):
+            yield from _parts(found, expected[index], f"{what}[{index}]")
+    elif isinstance(expected, Mapping):
+        if not isinstance(actual, Mapping):
+            raise wrong_type(actual, "a dict", what)
+        if actual.keys() != expected.keys():
+            found, due = reprlib.repr(list(actual)), reprlib.repr(list(expected))
+            raise CheckFailure(f"{what} has the keys {found}, but should have {due}.", common.WRONG_TYPE)
+        for key, value in expected.items():
+            yield from _parts(actual[key], value, f"{what}[{key!r}]")
+    else:
+        yield what, actual, expected
+
+
+def _compare_exactly(actual: Any, expected: Any, what: str) -> None:
+    if not isinstance(actual, type(expected)):
+        raise wrong_type(actual, reprlib.repr(expected), what)
+    if not np.all(actual == expected):
+        raise CheckFailure(f"{what} is {actual!r:.200}, but should be {expected!r:.200}.")
+
+
+def _numeric_difference(actual: Any, expected: Any, what: str, tolerance: float) -> str:
+    due = np.asarray(expected, float)
+    found = shaped(actual, due.shape, what)
+    if found.tobytes() == due.tobytes() or (near := within(found, due, tolerance)).all():
+        return ""
+    require_finite(found, near | np.isfinite(found), what)
+    index = first_false(near)
+    digits = next((n for n in (7, 12) if f"{found[index]:.{n}g}" != f"{due[index]:.{n}g}"), 17)
+    exact = not tolerance or np.asarray(expected).dtype.kind != "f"
+    notes = [] if exact else [f"tolerance {tolerance:g}"]
+    if near.size > 1:
+        notes.append(f"{np.count_nonzero(~near)} of {near.size} entries are off")
+    difference = f"is {found[index]:.{digits}g}, but should be {due[index]:.{digits}g}"
+    aside = f" ({'; '.join(notes)})" if notes else ""
+    return f"{located(what, index)} {difference}{aside}."
+
+
+def _reordered(actual: Any, expected: Any, tolerance: float) -> bool:
+    if not (isinstance(expected, tuple) and isinstance(actual, list | tuple) and len(expected) <= 4):
+        return False
+    return any(close(actual, order, tolerance) for order in permutations(expected))

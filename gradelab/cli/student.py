@@ -1,0 +1,111 @@
+"""The commands that students use."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gradelab.cli import options
+from gradelab.errors import GraderFault
+
+if TYPE_CHECKING:
+    from gradelab.course import Course
+
+
+@click.command(hidden=True)
+@options.exercises
+@options.submission
+@options.seed
+@click.option(
+    "--json",
+    "report",
+    type=options.NEW_FILE,
+    default="report.json",
+    help="The report. [default: report.json]",
+)
+@click.option("--watch", is_flag=True, help="Grade an exercise again whenever its file is saved.")
+@click.option(
+    "--fail-under",
+    type=click.FloatRange(0, 100),
+    default=0,
+    metavar="PERCENT",
+    help="Exit with 1 below this.",
+)
+@options.unconfined
+@options.course
+def grade(
+    course: "Course",
+    exercises: tuple[str, ...],
+    submission: Path | None,
+    seed: int,
+    report: Path,
+    watch: bool,
+    fail_under: float,
+    unconfined: bool,
+) -> None:
+    """Grade the named exercises, or all of them."""
+    from gradelab.student.session import open_session
+
+    with open_session(course, course.select(exercises), submission, seed, report, unconfined) as session:
+        if watch:
+            from gradelab.student.watch import watch_answers
+
+            return watch_answers(session)
+        result = session.grade()
+    if result.score is None:
+        raise SystemExit(GraderFault.exit_status)
+    if round(100 * result.score - fail_under * result.max_score, 9) < 0:
+        raise SystemExit(1)
+
+
+@click.command()
+@options.exercise
+@click.option("--out", type=options.NEW_FILE, help="A .png or .svg file. [default: EXERCISE.png]")
+@options.submission
+@options.seed
+@options.unconfined
+@options.course
+def plot(
+    course: "Course", exercise: str, out: Path | None, submission: Path | None, seed: int, unconfined: bool
+) -> None:
+    """Draw what your functions do."""
+    from gradelab.student.plot import save_plot
+
+    exercise = course.find(exercise)
+    out = out or Path(f"{exercise}.png")
+    save_plot(course, exercise, submission, seed, unconfined, out)
+    click.echo(f"Wrote {click.format_filename(out)}")
+
+
+@click.command()
+@options.exercise
+@options.seed
+@options.course
+def debug(course: "Course", exercise: str, seed: int) -> None:
+    """Rerun the first failing practice check under the debugger."""
+    from gradelab.student.debug import debug_exercise
+
+    debug_exercise(course, course.find(exercise), seed)
+
+
+@click.command()
+@options.exercise
+@options.course
+def reset(course: "Course", exercise: str) -> None:
+    """Restore a stub, and keep your version as a backup."""
+    from gradelab.student.reset import reset_exercise
+
+    click.echo(reset_exercise(course, course.find(exercise)))
+
+
+@click.command()
+@click.option("--out", type=options.NEW_FILE, default="submission.zip", help="[default: submission.zip]")
+@options.course
+def submit(course: "Course", out: Path) -> None:
+    """Pack your answers into a zip to hand in."""
+    from gradelab.student.submit import write_submission
+
+    click.echo(write_submission(course, out))
+
+
+COMMANDS = [grade, plot, debug, reset, submit]

@@ -1,0 +1,108 @@
+"""Puts into words why a check did not pass."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import NamedTuple
+
+import pytest
+
+from gradelab import common
+from gradelab.checks.failure import CheckFailure
+from gradelab.common import Mistake
+from gradelab.errors import GraderFault
+from gradelab.limits import Limits
+from gradelab.report import Outcome
+from gradelab.sandbox.answer import RemoteAnswer
+from gradelab.sandbox.connection import Stopped
+from gradelab.sandbox.local import LocalAnswer
+from gradelab.sandbox.raised import Raised
+from gradelab.sandbox.standin import MissingName
+from gradelab.text import printable
+
+Answer = RemoteAnswer | LocalAnswer
+
+# All that a hidden check says for itself.
+SEALED: dict[Outcome, str] = {
+    "failed": "Your code gave a wrong result on inputs that are not shown.",
+    "error": "Your code raised an error, or returned something unusable, on inputs that are not shown.",
+    "timeout": "Your code ran out of time on inputs that are not shown.",
+    "crashed": "Your code ended Python on inputs that are not shown.",
+    "grader_error": "This check is broken. That is no fault of the answer.",
+}
+SHAPE_ERROR = re.compile(
+    "could not be broadcast|broadcastable|core dimension|not aligned|could not broadcast"
+)
+CASTING_ERROR = re.compile(r"Cannot cast ufunc .* from dtype\('float\d+'\) to dtype\('u?int")
+SIGNATURE_ERROR = re.compile(r"\(\) (takes|missing|got)")
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    message: str = ""
+    mistake: Mistake | None = None
+
+
+def judge(error: BaseException, answer: Answer, limits: Limits) -> Verdict:
+    """The verdict on a check that ended with `error`."""
+    subject = answer.called[-1] if answer.called else "Your code"
+    if isinstance(error, Stopped):
+        return Verdict(error.outcome, f"{subject} {error.reason}.")
+    if isinstance(error, CheckFailure):
+        return Verdict("failed", str(error), error.mistake)
+    if isinstance(error, NotImplementedError):
+        return Verdict("not_started", f"{subject} is not written yet.")
+    if raised := answer.explain(error):
+        if raised.builtin == "MemoryError":
+            return Verdict(
+                "error",
+                f"{subject} needed more than {limits.memory_mib} MiB of memory.{where(raised, answer.sources)}",
+            )
+        return Verdict("error", f"{subject} raised {narrate(raised, answer.sources)}", _recognize(raised))
+    if isinstance(error, MissingName) or (isinstance(error, AttributeError) and error.obj is answer.module):
+        if answer.load_error:
+            return Verdict("error")  # The load error says it, once.
+        return Verdict(
+            "missing", f"Your file does not define {error.name}. Keep the names that the stub has."
+        )
+    if isinstance(error, AssertionError | pytest.fail.Exception) and not isinstance(
+        error, pytest.xfail.Exception
+    ):
+        return Verdict("failed", str(error).strip() or "An assertion of the check does not hold.")
+    summary = f"{type(error).__name__}: {error}"
+    untouched = isinstance(answer, RemoteAnswer) and not answer.called
+    if (
+        untouched
+        or isinstance(error, GraderFault | pytest.exit.Exception)
+        or not isinstance(error, Exception)
+    ):
+        return Verdict("grader_error", summary)
+    return Verdict("error", f"The check could not use what {subject} returned ({summary}).")
+
+
+def narrate(raised: Raised, sources: Mapping[str, str]) -> str:
+    """An exception with the student's own lines, and none of ours."""
+    message = re.sub(" at 0x[0-9a-fA-F]+", "", raised.message.strip())  # Addresses differ from run to run.
+    return printable(": ".join(filter(None, (raised.name, message))), 600) + where(raised, sources)
+
+
+def where(raised: Raised, sources: Mapping[str, str]) -> str:
+    places = ""
+    for filename, number in raised.frames[-3:]:
+        name = PurePath(filename).stem
+        lines = sources.get(name, "").split("\n")
+        if name in sources and 0 < number <= len(lines):
+            places += f"\n{name}.py, line {number}: {printable(lines[number - 1].strip(), 160)}"
+    return places
+
+
+def _recognize(raised: Raised) -> Mistake | None:
+    if raised.builtin == "TypeError" and not raised.frames and SIGNATURE_ERROR.search(raised.message[:600]):
+        return common.WRONG_SIGNATURE
+    if raised.builtin == "TypeError" and CASTING_ERROR.match(raised.message[:600]):
+        return common.INTEGER_INPUT
+    if raised.builtin == "ValueError" and SHAPE_ERROR.search(raised.message[:600]):
+        return common.SHAPE_MISMATCH
+    if raised.builtin in ("NameError", "UnboundLocalError"):
+        return common.UNDEFINED_NAME
+    return None

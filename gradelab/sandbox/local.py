@@ -1,0 +1,40 @@
+"""An answer loaded into the grader's own process, for debugging one's own code. Nothing is limited."""
+
+import random
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gradelab.sandbox.connection import Stopped
+from gradelab.sandbox.loader import Loader
+from gradelab.sandbox.raised import Raised, describe
+
+
+class LocalAnswer:
+    stalled = False
+    stopped: Stopped | None = None
+
+    def __init__(self, folder: Path, name: str, sources: Mapping[str, str]) -> None:
+        self.sources = sources
+        self.called: list[str] = []
+        self._imports = ExitStack()
+        self._loader = self._imports.enter_context(Loader(sources, str(folder)))
+        self.module: Any
+        self.module, self.load_error = self._loader.load(name)
+
+    def begin(self, seed: int, hidden: bool) -> None:
+        random.seed(seed)
+        np.random.seed(seed)
+
+    def end(self) -> str:
+        return ""
+
+    def close(self) -> None:
+        self._imports.close()
+
+    def explain(self, error: BaseException) -> Raised | None:
+        raised = describe(error, self._loader.filenames)
+        return raised if raised.frames else None

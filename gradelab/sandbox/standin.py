@@ -1,0 +1,110 @@
+"""The objects that a check holds in place of the student's module, functions and instances."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
+
+
+class Remote(Protocol):
+    functions: frozenset[str]
+
+    def request(self, label: str, operation: str, /, *args: Any, **keywords: Any) -> Any: ...
+
+
+class MissingName(AttributeError):
+    """The student's file does not define a name that the check asked for."""
+
+
+class Module:
+    def __init__(self, remote: Remote) -> None:
+        self.__remote = remote
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if name in self.__remote.functions:
+            return Function(self.__remote, name)
+        found = self.__remote.request(name, "read", name)
+        if type(found) is not tuple or not found:
+            raise MissingName(name, name=name)
+        if isinstance(found[0], Handle):
+            vars(found[0])["__name__"] = name
+        return found[0]
+
+
+class Function:
+    """Called by name, so that it outlives the child in which it was found."""
+
+    def __init__(self, remote: Remote, name: str) -> None:
+        self._remote, self.__name__ = remote, name
+
+    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
+        return self._remote.request(self.__name__, "invoke", self.__name__, *args, **keywords)
+
+    def __repr__(self) -> str:
+        return f"<function {self.__name__}>"
+
+    def reloaded(self) -> Callable[..., Any]:
+        """This function from a fresh copy of its module, which remembers no earlier call."""
+        return self._remote.request(self.__name__, "reload", self.__name__)  # type: ignore[no-any-return]
+
+
+class Handle:
+    """An object that stays in the child. Comparison is never passed on, since it is a verdict."""
+
+    def __init__(self, remote: Remote, type_name: str) -> None:
+        # `__name__` can reach the report of a hidden check, so only names from the check go there.
+        vars(self).update(_remote=remote, __name__="object", _type_name=type_name)
+
+    def _ask(self, operation: str, /, *args: Any, **keywords: Any) -> Any:
+        return self._remote.request(self.__name__, operation, self, *args, **keywords)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        value = self._ask("getattr", name)
+        if isinstance(value, Handle):
+            vars(value)["__name__"] = name
+        return value
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._ask("setattr", name, value)
+
+    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
+        return self._ask("call", *args, **keywords)
+
+    def __len__(self) -> int:
+        return int(self._ask("len"))
+
+    def __bool__(self) -> bool:
+        return self._ask("bool") is True
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._ask("getitem", key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._ask("setitem", key, value)
+
+    def __contains__(self, item: Any) -> bool:
+        return self._ask("contains", item) is True
+
+    def __iter__(self) -> Iterator[Any]:
+        iterator = self._ask("iter")
+        while True:
+            try:
+                yield next(iterator)
+            except StopIteration:
+                return
+
+    def __next__(self) -> Any:
+        return self._ask("next")
+
+    def __deepcopy__(self, memo: object) -> "Handle":
+        return self
+
+    def __repr__(self) -> str:
+        return f"<{self._type_name} object>"
+
+
+def type_name(value: object) -> str:
+    """The name of a value's type, as the student knows it."""
+    return str(value._type_name) if isinstance(value, Handle) else type(value).__name__

@@ -1,0 +1,57 @@
+"""The system calls that an answer may make. Every other one fails with "Operation not permitted"."""
+
+import errno
+import fcntl
+import os
+import termios
+from contextlib import suppress
+
+import pyseccomp as seccomp
+
+# Absent on purpose: sockets, new processes, signals to others, tracing, links, locks, file metadata,
+# raising limits, and memory that the limits do not count (memfd, pipes, System V).
+ALLOWED = """
+    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 fsync fdatasync ftruncate
+    stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents getdents64
+    getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    brk mmap munmap mremap mprotect madvise
+    futex set_robust_list set_tid_address rseq sched_yield sched_getaffinity getcpu exit exit_group
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend sigaltstack restart_syscall
+    alarm getitimer setitimer pause nanosleep clock_nanosleep poll ppoll select pselect6
+    clock_gettime clock_getres gettimeofday time times getrusage getrlimit getrandom uname sysinfo
+    getpid getppid gettid getuid geteuid getgid getegid
+"""
+CLONE_THREAD = 0x10000
+# F_SETOWN and its kin would let a descriptor signal another process.
+FCNTL_COMMANDS = (fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL)
+IOCTL_COMMANDS = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX)
+
+
+def compile_filter() -> bytes:
+    """The filter as a BPF program, built once so that each child only has to load it."""
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+
+    def allow(name: str, *conditions: seccomp.Arg) -> None:
+        with suppress(OSError, ValueError):  # Not every architecture has every call.
+            rules.add_rule(seccomp.ALLOW, name, *conditions)
+
+    for name in ALLOWED.split():
+        allow(name)
+    for name, flags in (("open", 1), ("openat", 2)):
+        # Before Linux 6.2, Landlock lets a read-only open truncate the file.
+        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
+    for command in FCNTL_COMMANDS:
+        allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
+    for command in IOCTL_COMMANDS:
+        allow("ioctl", seccomp.Arg(1, seccomp.EQ, command))
+    allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
+    allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
+    # A filter cannot read clone3's flags. Told that it does not exist, the C library uses clone.
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+
+    with open(os.memfd_create("filter"), "w+b") as program:
+        rules.export_bpf(program)
+        program.seek(0)
+        return program.read()

@@ -1,0 +1,1 @@
+"""What a student does between receiving the handout and submitting."""

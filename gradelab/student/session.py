@@ -1,0 +1,49 @@
+"""Grading one folder of answers, once or again and again."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gradelab.course import Course
+from gradelab.files import write_atomically
+from gradelab.report import Report
+from gradelab.submission import Answers
+from gradelab.views.terminal import screen
+
+if TYPE_CHECKING:
+    from gradelab.grading.grader import Grader
+
+
+@dataclass
+class Session:
+    course: Course
+    exercises: Sequence[str]
+    answers: Answers
+    grader: "Grader"
+    seed: int
+    report_path: Path
+
+    def grade(self) -> Report:
+        report = self.grader.grade(self.answers.read(), self.seed)
+        self.show(report)
+        write_atomically(self.report_path, report.to_json())
+        return report
+
+    def show(self, report: Report) -> None:
+        click.echo(screen(self.course, report, self.answers.folder, self.grader.faults))
+
+
+@contextmanager
+def open_session(
+    course: Course, exercises: Sequence[str], folder: Path | None, seed: int, report: Path, unconfined: bool
+) -> Iterator[Session]:
+    answers = Answers(course, folder)
+    with answers.sandbox(unconfined) as sandbox:
+        from gradelab.grading.grader import Grader  # pytest loads while the sandbox starts.
+
+        with Grader(course, sandbox, exercises) as grader:
+            yield Session(course, exercises, answers, grader, seed, report)

@@ -1,0 +1,72 @@
+"""A submission is its Python files by name, as bytes. An answer is one of them with the helpers it names."""
+
+import re
+import stat
+from collections.abc import Mapping
+from pathlib import Path
+
+from gradelab.course import Course
+from gradelab.errors import InputError
+from gradelab.limits import MIB, SOURCE_BYTES
+from gradelab.sandbox import Mode, Sandbox
+from gradelab.text import decode
+
+Files = Mapping[str, bytes]
+MAX_FILES = 200
+_IMPORT_LINE = re.compile(r"(?:import|from )(.*)")
+
+
+class Answers:
+    """A folder of answers: the course's own `exercises/`, which are the user's, or someone else's."""
+
+    def __init__(self, course: Course, folder: Path | None) -> None:
+        self._course = course
+        self.folder = (folder or course.root / "exercises").resolve()
+        self.is_own = self.folder == course.root / "exercises"
+
+    def read(self) -> dict[str, bytes]:
+        return read_folder(self.folder, follow_links=self.is_own)
+
+    def sandbox(self, unconfined: bool) -> Sandbox:
+        mode: Mode = "unconfined" if unconfined else "best" if self.is_own else "confined"
+        return Sandbox(self._course.settings.limits, self._course.secrets, mode)
+
+
+def read_folder(folder: Path, *, follow_links: bool = False) -> dict[str, bytes]:
+    """The modules in `folder`. Someone else's link could lead to the solutions, so links are opt-in."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. A submission is a folder of <exercise>.py files.")
+    paths = sorted(path for path in folder.glob("*.py") if path.stem.isidentifier())
+    if len(paths) > MAX_FILES:
+        raise InputError(f"{folder} holds {len(paths)} Python files, and the limit is {MAX_FILES}.")
+    files = {}
+    for path in paths:
+        if path.is_file() if follow_links else stat.S_ISREG(path.lstat().st_mode):
+            with path.open("rb") as file:
+                files[path.name] = file.read(SOURCE_BYTES + 1)
+    return files
+
+
+def sources_of(exercise: str, files: Files) -> dict[str, str]:
+    """The text of an exercise's file and of the student's modules that it imports, by module name."""
+    sources: dict[str, str] = {}
+    pending = [exercise]
+    while pending:
+        name = pending.pop()
+        if name in sources:
+            continue
+        try:
+            sources[name] = _text(f"{name}.py", files[f"{name}.py"])
+        except InputError as error:
+            if name == exercise:
+                raise
+            sources[name] = f"raise ImportError({str(error)!r})"
+        words = re.findall(r"\w+", " ".join(_IMPORT_LINE.findall(sources[name])))
+        pending += [word for word in dict.fromkeys(words) if f"{word}.py" in files]
+    return sources
+
+
+def _text(name: str, data: bytes) -> str:
+    if len(data) > SOURCE_BYTES:
+        raise InputError(f"{name} is larger than the limit of {SOURCE_BYTES // MIB} MiB.")
+    return decode(data, name).replace("\r\n", "\n").replace("\r", "\n")

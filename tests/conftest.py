@@ -1,0 +1,74 @@
+"""Fixtures that run the real command line."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+@pytest.fixture(scope="session")
+def gradelab(tmp_path_factory):
+    """`gradelab(*args)` runs grade.py, away from the checkout, and returns the finished process."""
+
+    def run(*args, status=0, cwd=None, env=None, script=ROOT / "grade.py", prefix=(), **options):
+        process = subprocess.run(
+            [*prefix, sys.executable, str(script), *map(str, args)],
+            cwd=cwd or tmp_path_factory.mktemp("cwd"),
+            env=os.environ | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=500,
+            **options,
+        )
+        assert "Traceback (most recent" not in process.stderr, process.stderr
+        assert status is None or process.returncode == status, process.stdout + process.stderr
+        return process
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def validate():
+    """`validate(report)` checks a report against the published schema, and returns it."""
+    import jsonschema
+
+    validator = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/report.schema.json").read_text()))
+
+    def run(report):
+        validator.validate(report)
+        return report
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def grade(gradelab, validate, tmp_path_factory):
+    """`grade(*args)` grades, and returns the validated report and the screen."""
+
+    def run(*args, **options):
+        path = tmp_path_factory.mktemp("report") / "report.json"
+        process = gradelab(*args, "--json", path, **options)
+        return validate(json.loads(path.read_bytes())), process.stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def write():
+    """`write(folder, {"a/b.py": text or bytes})` makes the files, dedenting text, and returns the folder."""
+
+    def run(folder, files):
+        for name, content in files.items():
+            path = folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
+        return folder
+
+    return run
