@@ -1,0 +1,133 @@
+"""The two kinds of page. Both are single files that load nothing from anywhere."""
+
+import base64
+import hashlib
+from collections import defaultdict
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from gradelab.batch.model import Attention, Graded
+from gradelab.batch.output import overview
+from gradelab.batch.output.marks import Terms
+from gradelab.batch.output.rows import Check, Row, is_missing, status_of
+from gradelab.batch.output.values import exact, plain
+from gradelab.course import Course
+from gradelab.text import printable
+from gradelab.views.causes import causes
+
+_TEMPLATES = Path(__file__).with_name("templates")
+# What these say is about another student too.
+_NOT_FOR_STUDENTS = ("colli", "duplicate", "grader")
+
+
+@cache
+def _points(value: Decimal | float | None) -> str:
+    return "" if value is None else plain(round(exact(float(value)), 2))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "points": _points,
+        "printable": lambda text: printable(text, 10_000),
+        "base64": lambda data: Markup(base64.b64encode(data).decode()),
+        "page": lambda row: f"feedback/{quote(row.stem)}.html",
+    }
+    return environment
+
+
+@cache
+def _asset(name: str) -> Markup:
+    return Markup((_TEMPLATES / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _check_item(title: str, hidden: bool, outcome: str, points: float, max_points: float) -> str:
+    """A line in the list of all checks. A class repeats the same few hundred."""
+    template = _environment().get_template("check.html")
+    return template.render(title=title, hidden=hidden, outcome=outcome, points=points, max_points=max_points)
+
+
+def _render(template: str, **context: object) -> bytes:
+    page = _environment().get_template(template).render(asset=_asset, **context)
+    return page.encode(errors="backslashreplace")
+
+
+def feedback_page(title: str, row: Row, graded: Graded, terms: Terms) -> bytes:
+    status = status_of(graded)
+    exercises = graded.report.exercises if graded.report and status == "graded" else []
+    listings = {
+        each.id: Markup(
+            "".join([_check_item(c.title, c.hidden, c.outcome, c.points, c.max_points) for c in each.checks])
+        )
+        for each in exercises
+    }
+    notices = [item.detail for item in graded.attention if not any(w in item.kind for w in _NOT_FOR_STUDENTS)]
+    return _render(
+        "feedback.html",
+        title=title,
+        row=row,
+        status=status,
+        terms=terms,
+        notices=notices,
+        exercises=exercises,
+        listings=listings,
+        origins=graded.origins,
+        plots=graded.plots,
+        causes=causes,
+        is_missing=is_missing,
+        passed=lambda exercise: sum(check.outcome == "passed" for check in exercise.checks),
+    )
+
+
+def class_page(
+    course: Course,
+    rows: list[Row],
+    layouts: dict[str, tuple[Check, ...]],
+    maximum: Decimal | None,
+    attention: list[Attention],
+) -> bytes:
+    totals = [row.mark.total for row in rows if row.mark.total is not None]
+    rates = overview.check_rates(rows, layouts)
+    by_exercise, by_kind = defaultdict(list), defaultdict(list)
+    for rate in rates:
+        by_exercise[rate.exercise].append(rate)
+    for item in attention:
+        by_kind[item.kind].append(item)
+    script_hash = base64.b64encode(hashlib.sha256(_asset("class.js").encode()).digest()).decode()
+    return _render(
+        "class.html",
+        title=course.title,
+        exercises=course.exercises,
+        rows=rows,
+        by_id={row.id: row for row in rows},
+        maximum=maximum,
+        graded=len(totals),
+        mean=overview.mean(totals),
+        median=overview.median(totals),
+        histogram=overview.histogram(totals, maximum),
+        rates=by_exercise,
+        hardest=sorted((rate for rate in rates if rate.failed), key=lambda rate: -rate.failed)[:6],
+        mistakes=overview.common_mistakes(rows),
+        words=overview.own_words(rows),
+        attention=dict(sorted(by_kind.items(), key=lambda item: (len(item[1]), item[0]))),
+        attention_count=len(attention),
+        script_hash=script_hash,
+        adjusted=any(row.mark.late_penalty or row.mark.adjustment for row in rows),
+        score_cells=lambda row: Markup(
+            "".join([f"<td>{_points(row.scores.get(e))}" for e in course.exercises])
+        ),
+    )
