@@ -1,0 +1,220 @@
+"""Statistics of dropout masks, for every exercise that draws one.
+
+The checks look at the distribution and never at the stream, so any way of drawing passes. Most take
+`draw(shape, p, rng)`, which calls the student's code and returns a bool array: True where a unit was
+dropped. Each docstring bounds the probability that a right answer fails.
+"""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from gradelab import Mistake, as_array, call, close, common, expect, fail, plausible
+
+NOTHING_DROPPED = Mistake("nothing-dropped", "In training, some units must become 0. Is the mask used?")
+ALL_DROPPED = Mistake("everything-dropped", "Some units must survive. Print your draws before you use them.")
+KEEP_PROBABILITY = Mistake("p-is-keep-probability", "p is the chance that a unit is dropped, not kept.")
+P_IGNORED = Mistake("p-ignored", "The result does not follow p. Look for a fixed number, or p not passed on.")
+NORMAL_DRAWS = Mistake("normal-draws", "Which distribution falls below p with probability exactly p?")
+DROPPED_TWICE = Mistake("dropped-twice", "Each unit gets one chance to be dropped. Count your masks.")
+DROP_RATE = Mistake("drop-rate-off", "Count the zeros of a large result, for several p. What shifts them?")
+EXTREME_P = Mistake(
+    "extreme-p", "Ordinary p works. Near 0 and 1, look for clipping, rounding, an epsilon or a special case."
+)
+SHARED_MASK = Mistake("shared-mask", "Every entry needs a draw of its own. How many numbers do you draw?")
+EXACT_COUNT = Mistake("exact-count", "Each unit tosses its own coin, so the number of zeros has to vary.")
+FIXED_SEED = Mistake("fixed-seed", "Every call makes the same draws. Use rng as it comes, and seed nothing.")
+GLOBAL_RANDOM = Mistake("global-random", "Draw from the rng argument, not np.random or another generator.")
+RNG_COPIED = Mistake("rng-not-advanced", "Draw from rng itself. A copy, or a saved state, repeats the draws.")
+
+NO_SCALING = Mistake("no-scaling", "Dropping units lowers the mean. The survivors have to make up for it.")
+DIVIDED_BY_P = Mistake("divided-by-p", "The scale depends on the share that survives. Which share is that?")
+TIMES_KEEP = Mistake("multiplied-by-keep", "Your survivors shrink. To preserve the mean they must grow.")
+OBSERVED_SCALE = Mistake("scaled-by-count", "The scale comes from p, not from how many happened to survive.")
+WRONG_SCALE = Mistake("wrong-scale", "Try an array of ones: its mean should stay near 1, whatever p is.")
+DROPS_AT_EVALUATION = Mistake("drops-at-evaluation", "Dropout is for training. What reads the flag?")
+SCALES_AT_EVALUATION = Mistake(
+    "scales-at-evaluation", "Inverted dropout scales in training, so that evaluation has nothing to correct."
+)
+FLAG_INVERTED = Mistake(
+    "flag-inverted", "Training and evaluation have changed places. Reread your condition."
+)
+
+SMALL = (40, 50)
+_below = NormalDist().cdf
+MISTAKEN_RATES = [
+    (KEEP_PROBABILITY, lambda p: 1 - p),
+    (NORMAL_DRAWS, _below),
+    (NORMAL_DRAWS, lambda p: _below(-p)),
+    (NORMAL_DRAWS, lambda p: _below(1 - p)),
+    (NORMAL_DRAWS, lambda p: _below(p - 1)),
+    (DROPPED_TWICE, lambda p: 1 - (1 - p) ** 2),
+]
+
+
+def activations(shape):
+    """Distinct positive values, so that a 0 in a result is a dropped unit."""
+    return np.linspace(1, 2, math.prod(shape)).reshape(shape)
+
+
+def zeros_of(layer, what):
+    """The `draw` of a dropout layer, which is called as `layer(a, p, rng)`."""
+    return lambda shape, p, rng: is_zero(as_array(layer(activations(shape), p, rng), shape, what))
+
+
+def is_zero(values):
+    return np.abs(values) <= 1e-6
+
+
+def expect_some_dropped(draw, rng, what):
+    """Some units are dropped and some are kept. False alarms: 2**-1999."""
+    seen = set()
+    for _ in range(40):  # Enough to tell one coin for the whole array from no coin at all.
+        dropped = draw(SMALL, 0.5, rng)
+        if dropped.any() and not dropped.all():
+            return
+        seen.add(dropped.any())
+    if len(seen) == 2:
+        fail(f"{what} drops either all units or none.", SHARED_MASK)
+    if dropped.any():
+        fail(f"{what} drops every unit at p=0.5.", ALL_DROPPED)
+    fail(f"{what} drops no unit at p=0.5.", NOTHING_DROPPED)
+
+
+def expect_drop_rates(draw, rng, what):
+    """A share p of the units is dropped. False alarms: 2e-10. A rate that is 0.02 off is 9 sigma out."""
+    masks = {p: draw((2500, 12), p, rng) for p in (0.12, 0.66)}
+
+    def follows(rate):
+        return all(plausible(np.count_nonzero(mask), mask.size, rate(p)) for p, mask in masks.items())
+
+    if follows(lambda p: p):
+        return
+    expect_unshared(draw(SMALL, 0.5, rng), what)  # Shared draws are too few to tell their rate.
+    overall = np.mean(list(masks.values()))
+    mistaken = [*MISTAKEN_RATES, (P_IGNORED, lambda p: overall)]
+    mistake = next((mistake for mistake, rate in mistaken if follows(rate)), DROP_RATE)
+    if mistake is DROP_RATE:
+        expect_uncorrelated(masks[0.66], what)
+    shares = " and ".join(f"{mask.mean():.1%} at p={p}" for p, mask in masks.items())
+    fail(f"Of 30,000 units, {what} drops {shares}.", mistake)
+
+
+def expect_extreme_rates(draw, rng, what):
+    """The rate holds near 0 and 1, even where that leaves no survivor. False alarms: 5e-10."""
+    cases = [((500, 12), 0, 1), ((900, 12), 0.004, 1), ((900, 12), 0.996, 1)]
+    for shape, p, calls in [*cases, ((1, 2), 1e-6, 3), ((1, 2), 1 - 1e-6, 3)]:
+        dropped = np.array([draw(shape, p, rng) for _ in range(calls)])
+        if not plausible(np.count_nonzero(dropped), dropped.size, p):
+            fail(f"{what} drops {dropped.sum()} of {dropped.size} units at p={p}.", EXTREME_P)
+
+
+def expect_independent_units(draw, rng, what):
+    """No unit's fate depends on its place or on another's. False alarms: 4e-10."""
+    masks = np.array([draw(SMALL, 0.5, rng) for _ in range(9)])
+    expect_unshared(masks[0], what)
+    if (masks[0] == masks[1]).all():
+        masks = masks[:1]  # Repeated calls are the business of expect_fresh.
+    expect_uncorrelated(masks, what)
+    # No count of 2,000 coins has a chance above 0.018, so nine stay within 1 with chance below 1e-11.
+    for part, axes in (("row", 2), ("column", 1), ("call", (1, 2))):
+        counts = masks.sum(axis=axes)
+        if counts.size > 1 and np.ptp(counts) <= 1:
+            fail(f"{what} drops about {counts.flat[0]} units in every {part}, without fail.", EXACT_COUNT)
+    overall = masks.mean()
+    for part, axes in (("row", (0, 2)), ("column", (0, 1))):
+        shares = masks.mean(axis=axes)
+        place = np.abs(shares - overall).argmax()
+        # Hoeffding's bound for 90 lines, with room for the error of the overall share.
+        if abs(shares[place] - overall) > 4.5 * math.sqrt(len(shares) / masks.size):
+            fail(f"{what} drops {shares[place]:.0%} of {part} {place}, but {overall:.0%} overall.", DROP_RATE)
+
+
+def expect_unshared(dropped, what):
+    """No axis repeats one mask. False alarms: below 1e-20, for 200 units or more at p from 0.3 to 0.7."""
+    for axis, length in enumerate(dropped.shape):
+        if length > 1 and dropped.any() and (dropped == dropped.take([0], axis)).all():
+            fail(f"For shape {dropped.shape}, {what} repeats one mask along axis {axis}.", SHARED_MASK)
+
+
+def expect_uncorrelated(events, what, mistake=SHARED_MASK):
+    """Equally likely events are unrelated at every distance. False alarms: 1e-10.
+
+    At each distance the sum of centred products is a martingale with steps in a range of 1, which Azuma's
+    inequality bounds. The limit's second term allows for centring on the observed mean.
+    """
+    size = events.size
+    padded = 1 << (2 * size).bit_length()
+    spectrum = np.fft.rfft(events.ravel() - events.mean(), padded)
+    sums = np.abs(np.fft.irfft(spectrum * spectrum.conj())[1:size])
+    surprise = math.log(4 * size / 1e-10)
+    if sums.max() > math.sqrt(size * surprise / 2) + 1.5 * surprise:
+        fail(f"In {what}, draws that lie {sums.argmax() + 1} apart depend on each other.", mistake)
+
+
+def expect_fresh(sample, rng, what):
+    """All randomness comes from rng, anew in each call. False alarms: 2**-60.
+
+    `sample(rows, rng)` returns an array of that many rows, each of them worth a fair coin or more.
+    """
+    rows = 60
+    start = call(rows, rng).copy()
+    first, second, replayed = sample(rows, rng), sample(rows, rng), start.on(sample)
+    if not np.array_equal(first, replayed):
+        fail(f"{what} gives different results for two generators in the same state.", GLOBAL_RANDOM)
+    if np.array_equal(first, second):
+        message = f"{what} makes the same draws in two calls in a row."
+        other = np.random.default_rng(rng.integers(1 << 62))
+        if not np.array_equal(first, sample(rows, other)):
+            fail(message, RNG_COPIED)
+        # A seed repeats itself for a new size too. A remembered result cannot.
+        fail(
+            message,
+            FIXED_SEED if np.array_equal(first, sample(rows + 1, other)[:rows]) else common.STATE_KEPT,
+        )
+
+
+def expect_survivors(out, a, scale, what):
+    """Each entry of `out` is 0, or `scale` times that of `a`."""
+    out = as_array(out, a.shape, what)
+    expect(out, np.where(is_zero(out), 0.0, scale * a), what)
+
+
+def expect_scaled(layer, rng, what):
+    """Survivors are 1.25 times as large at p=0.2, and 4 times at p=0.75."""
+    a = activations((37, 51))  # An odd size, so that no observed share equals p.
+    for p, scale in ((0.2, 1.25), (0.75, 4)):
+        label = f"{what} with p={p}"
+        out = as_array(layer(a.copy(), p, rng), a.shape, label)
+        factors = (out / a)[~is_zero(out)]
+        uniform = factors.size and close(factors, np.full(factors.size, factors[0]))
+        if uniform and not close(factors[0], scale):
+            message = f"{label} multiplies the survivors by {factors[0]:.7g}, but should by {scale}."
+            fail(message, _scaling_mistake(factors[0], p, factors.size / a.size))
+        expect_survivors(out, a, scale, label)
+
+
+def _scaling_mistake(factor, p, survived):
+    swapped = abs(survived - p) < 0.1
+    factors = [
+        (1, NO_SCALING),
+        (1 / p, KEEP_PROBABILITY if swapped else DIVIDED_BY_P),
+        (1 - p, TIMES_KEEP),
+        (2, P_IGNORED),
+        (1 / survived, OBSERVED_SCALE),
+    ]
+    return next((mistake for known, mistake in factors if close(factor, known)), WRONG_SCALE)
+
+
+def expect_idle(layer, rng, what, drops=DROPS_AT_EVALUATION):
+    """`layer(a, p, training, rng)` returns the values of `a` at evaluation."""
+    a = activations(SMALL)
+    out = as_array(layer(a.copy(), 0.3, False, rng), SMALL, what)
+    if is_zero(out).any() and out.any():
+        inverted = not is_zero(as_array(layer(a.copy(), 0.3, True, rng), SMALL, what)).any()
+        message = f"With training=False, {what} still drops {is_zero(out).mean():.0%} of the units."
+        fail(message, FLAG_INVERTED if inverted else drops)
+    factor = out.flat[0] / a.flat[0]
+    scaled = {SCALES_AT_EVALUATION: factor * a} if factor else {}
+    expect(out, a, f"With training=False, {what}", mistakes=scaled)
