@@ -5,47 +5,49 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-NEEDED = ("click", "msgspec", "numpy", "pytest", "pytest_jsonreport")
+NEEDED = ("click", "msgspec", "numpy", "psutil", "pytest", "pytest_jsonreport")
+READY = "gradelab-ready"  # Left in `.venv` by a set-up that finished.
 
 
 def run(course: Path) -> None:
-    """Run the command line here if its packages are installed, or else in the course's `.venv`."""
+    """Run the command line in the `.venv` that `setup` made, or else wherever its packages are installed."""
     if sys.version_info < (3, 11):  # noqa: UP036
         _stop(f"This needs Python 3.11 or newer, and you ran Python {sys.version.split()[0]}.")
     environment = course / ".venv"
     python = environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if sys.argv[1:] == ["setup"]:
-        _set_up(course, environment, python)
-    elif all(map(find_spec, NEEDED)):
-        from gradelab.cli import main
-
-        main(course)
-    elif python.exists() and Path(sys.prefix).resolve() != environment.resolve():
+        return _set_up(course, environment, python)
+    installed = all(map(find_spec, NEEDED))
+    is_outside = python.exists() and Path(sys.prefix).resolve() != environment.resolve()
+    if is_outside and (not installed or (environment / READY).exists()):
         _hand_over([str(python), *sys.argv])
-    else:
+    if not installed:
         _stop("Some packages are not installed yet. Run this once: python grade.py setup")
+    from gradelab.cli import main
+
+    main(course)
 
 
 def _set_up(course: Path, environment: Path, python: Path) -> None:
     import subprocess
     import tomllib
 
-    project = tomllib.loads((course / "pyproject.toml").read_text("utf-8"))["project"]
+    settings = tomllib.loads((course / "pyproject.toml").read_text("utf-8-sig"))
+    packages = settings.get("project", {}).get("dependencies")
+    if not packages:
+        return print("There is nothing to set up: pyproject.toml lists no packages.")
     print(f"Installing the packages into {environment.name}. This takes a minute.", flush=True)
-    for command in (
-        [sys.executable, "-m", "venv", str(environment)],
-        [
-            str(python),
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--disable-pip-version-check",
-            *project["dependencies"],
-        ],
-    ):
-        if subprocess.call(command):
-            _stop("The set-up did not finish: see the message above. It is safe to run it again.")
+    install = [str(python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *packages]
+    steps = [[sys.executable, "-m", "venv", str(environment)], install]
+    if Path(sys.prefix).resolve() == environment.resolve():
+        del steps[0]  # Windows could not overwrite the running python.exe.
+    try:
+        failed = any(map(subprocess.call, steps))
+    except KeyboardInterrupt:
+        failed = True
+    if failed:
+        _stop("The set-up did not finish: see the message above. It is safe to run it again.")
+    (environment / READY).touch()
     print("Ready. Now run: python grade.py")
 
 

@@ -108,4 +108,11 @@ def submit(course: "Course", out: Path) -> None:
     click.echo(write_submission(course, out))
 
 
-COMMANDS = [grade, plot, debug, reset, submit]
+@click.command()
+def setup() -> None:
+    """Install the packages that grade.py needs, into .venv."""
+    # grade.py acts on this word before it imports anything, so only the installed command gets here.
+    click.echo("gradelab is installed already. In a handout, run: python grade.py setup")
+
+
+COMMANDS = [grade, plot, debug, reset, submit, setup]

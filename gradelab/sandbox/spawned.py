@@ -45,7 +45,7 @@ class SpawnedProcess:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=self._scratch.name,
-            env=inherited | ENVIRONMENT,
+            env=inherited | ENVIRONMENT | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._scratch.name),
         )
         self._usage = psutil.Process(self._child.pid)
         self._loaded_bytes = 0

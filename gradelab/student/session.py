@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import click
 
 from gradelab.course import Course
+from gradelab.errors import InputError
 from gradelab.files import write_atomically
 from gradelab.report import Report
-from gradelab.submission import Answers
+from gradelab.submission import Answers, Files, sources_of
 from gradelab.views.terminal import screen
 
 if TYPE_CHECKING:
@@ -47,3 +48,13 @@ def open_session(
 
         with Grader(course, sandbox, exercises) as grader:
             yield Session(course, exercises, answers, grader, seed, report)
+
+
+def modules_of(exercise: str, files: Files) -> list[str]:
+    """The names of the files that make up an answer: its own, and the helpers that it imports."""
+    if f"{exercise}.py" not in files:
+        return []
+    try:
+        return [f"{name}.py" for name in sources_of(exercise, files)]
+    except InputError:  # Grading tells the student why it cannot be read.
+        return [f"{exercise}.py"]

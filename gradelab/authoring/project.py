@@ -1,0 +1,69 @@
+"""What a new course, a handout and an autograder are made of."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import tomli_w
+
+from gradelab.course import Course, Settings
+from gradelab.errors import InputError
+from gradelab.sandbox.process import ENGINE
+from gradelab.text import decode
+
+# A wheel carries the checkout's course, grade.py and student's guide inside the package.
+HOME = Path(ENGINE, "bundled") if Path(ENGINE, "bundled").is_dir() else Path(ENGINE).parent
+NOT_ENGINE = re.compile(r"^bundled/|__pycache__|(^|/)\.")
+PYTEST_OPTIONS = {
+    "addopts": "-p gradelab.plugin --import-mode=importlib",
+    "pythonpath": ["."],
+    "testpaths": ["graders"],
+}
+
+
+def engine_files() -> dict[str, bytes]:
+    """The engine by its paths from a course's root, without the bundled course or bytecode."""
+    paths = {path.relative_to(ENGINE).as_posix(): path for path in sorted(Path(ENGINE).rglob("*"))}
+    return {
+        f"gradelab/{name}": path.read_bytes()
+        for name, path in paths.items()
+        if path.is_file() and not NOT_ENGINE.search(name)
+    }
+
+
+def requirements(course: Course, without: tuple[str, ...] = ()) -> list[str]:
+    """What the engine needs, less the packages named in `without`, and what the course adds."""
+    engine = _dependencies(HOME)
+    added = [each for each in _dependencies(course.root) if not re.match(r"gradelab\b", each)]
+    needed = [each for each in engine if not each.startswith(without)]
+    return needed + [each for each in added if each not in engine]
+
+
+def _dependencies(root: Path) -> list[str]:
+    path = root / "pyproject.toml"
+    tables = tomllib.loads(decode(path.read_bytes(), str(path))) if path.is_file() else {}
+    return list(tables.get("project", {}).get("dependencies", []))
+
+
+def pyproject(settings: Settings, **tables: Any) -> bytes:
+    """Its pytest table keeps `pytest graders` from adopting a configuration found in a submission."""
+    tools = {"gradelab": msgspec.to_builtins(settings), "pytest": {"ini_options": PYTEST_OPTIONS}}
+    return tomli_w.dumps(tables | {"tool": tools}).encode()
+
+
+def require_vacant(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} exists already, and nothing is overwritten. Choose a new name.")
+
+
+def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write all of `files`, or none if one of them exists."""
+    if taken := [name for name in files if (folder / name).exists()]:
+        raise InputError(f"{folder / taken[0]} exists already, and nothing is overwritten.")
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("xb") as file:
+            file.write(data)

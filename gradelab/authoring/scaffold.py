@@ -1,0 +1,65 @@
+"""Starts a new exercise, or a new copy of the bundled course."""
+
+import keyword
+import re
+import sys
+from pathlib import Path, PurePosixPath
+from string import Template
+
+from gradelab.authoring.project import HOME, pyproject, require_vacant, write_new
+from gradelab.cli import command_line
+from gradelab.course import Course, Settings
+from gradelab.errors import InputError
+from gradelab.student.reset import STUBS, original_stub
+
+TEMPLATES = {
+    "exercises/$id.py": "stub",
+    "graders/test_$id.py": "practice",
+    "graders/hidden/test_$id.py": "hidden",
+    "solutions/$id.py": "solution",
+    "solutions/variants/$id.py": "variants",
+}
+WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+PACKAGES = ("conftest", "gradelab", "matplotlib", "numpy", "pytest")
+
+
+def write_exercise(root: Path, exercise: str) -> str:
+    """Write a small working exercise to edit into a real one, and say what was written."""
+    _check_id(exercise)
+    files = {}
+    for name, template in TEMPLATES.items():
+        text = (Path(__file__).with_name("templates") / f"{template}.txt").read_text("utf-8")
+        files[Template(name).substitute(id=exercise)] = Template(text).substitute(id=exercise).encode()
+    if not (root / "pyproject.toml").exists():
+        files["pyproject.toml"] = pyproject(Settings())
+    write_new(root, files)
+    listing = "".join(f"  {name}\n" for name in files)
+    return f"Wrote in {root.resolve()}:\n{listing}Edit them, then prove them with `audit {exercise}`."
+
+
+def write_course(folder: Path) -> str:
+    require_vacant(folder)
+    course = Course.load(HOME)
+    files = course.files()
+    for name in [name for name in files if re.fullmatch(r"exercises/\w+\.py", name)]:
+        stub = PurePosixPath(name)
+        files[f"{STUBS}/{stub.name}"] = original_stub(course, stub.stem) or files[name]
+    for path in [HOME / "grade.py", *HOME.glob("samples/**/*")]:
+        if path.is_file() and path.suffix != ".pyc":
+            files[path.relative_to(HOME).as_posix()] = path.read_bytes()
+    write_new(folder, files | {"pyproject.toml": pyproject(course.settings)})
+    return (
+        f"Wrote {course.title} ({len(course.exercises)} exercises) to {folder}. Run `gradelab` there.\n"
+        "It holds the solutions. For students, run `gradelab handout --out handout.zip` there."
+    )
+
+
+def _check_id(exercise: str) -> None:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", exercise):
+        raise InputError(
+            f"{exercise!r} cannot be an id. Use up to 60 lower-case letters, digits and underscores, "
+            "starting with a letter, as in weight_decay."
+        )
+    taken = {*keyword.kwlist, *sys.stdlib_module_names, *PACKAGES, *command_line.commands}
+    if exercise in taken or WINDOWS_DEVICE.fullmatch(exercise):
+        raise InputError(f"{exercise} already names a command, module, keyword or device. Choose another id.")

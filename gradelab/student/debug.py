@@ -1,0 +1,141 @@
+"""Reruns a failing practice check in this process, and opens the debugger in the student's code."""
+
+import _thread
+import bdb
+import os
+import pdb
+import re
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from traceback import walk_tb
+from types import FrameType, TracebackType
+
+import click
+
+from gradelab.course import Course
+from gradelab.errors import GraderFault, InputError
+from gradelab.report import CheckResult
+from gradelab.student.session import open_session
+from gradelab.submission import Answers, Files, sources_of
+
+FAILING = ("failed", "error", "timeout", "crashed")
+BREAKPOINT = re.compile(r"^[^#\n]*\b(breakpoint|set_trace)\(", re.MULTILINE)
+# Goes in front of the answer while the failing check is sought, so that a breakpoint is not the failure.
+SKIP_BREAKPOINTS = "__import__('sys').breakpointhook = __import__('pdb').set_trace = lambda *a, **k: None; "
+KEYS = "Type `p NAME` to print a variable, `ll` to list the function, `q` to quit."
+
+
+class Quit(KeyboardInterrupt):
+    """The debugger's `q`. Checks catch ordinary exceptions and would call the answer again."""
+
+
+def debug_exercise(course: Course, exercise: str, seed: int) -> None:
+    files = Answers(course, None).read()
+    if f"{exercise}.py" not in files:
+        raise InputError(f"There is no file named {exercise}.py. `reset {exercise}` brings back its stub.")
+    sources = sources_of(exercise, files)
+    has_breakpoint = any(map(BREAKPOINT.search, sources.values()))
+    unstopped = {**files, f"{exercise}.py": f"{SKIP_BREAKPOINTS}\n{sources[exercise]}".encode()}
+    results = _practice_results(course, exercise, unstopped, seed)
+    failure = next((result for result in results if result.outcome in FAILING), None)
+
+    if failure:
+        click.secho(f"First failing check: {failure.title}", bold=True)
+    elif unwritten := [result.message for result in results if result.outcome != "passed"]:
+        click.echo(f"No practice check fails on what you have written. {unwritten[0]}")
+    else:
+        click.echo("Every practice check passes.")
+    if has_breakpoint:
+        click.echo(f"It will stop at your breakpoint. {KEYS} `n` runs a line, `c` carries on.")
+    elif not failure:
+        return click.echo("To step through your code, put breakpoint() in it and run this again.")
+    elif failure.outcome == "crashed" or "MiB of memory" in failure.message:
+        advice = "That would end the debugger too. Put breakpoint() early in the function and run this again."
+        return click.echo(f"{failure.message.splitlines()[0]}\n{advice}")
+    hangs = bool(failure and failure.outcome == "timeout" and not has_breakpoint)
+    _rerun(course, exercise, files, seed, [failure] if failure else results, hangs)
+
+
+def _practice_results(course: Course, exercise: str, files: Files, seed: int) -> list[CheckResult]:
+    """From the sandbox, where an answer that hangs or crashes does no harm."""
+    with open_session(course, [exercise], None, seed, Path(), unconfined=False) as session:
+        practice = [check for check in session.grader.checks if not check.hidden]
+        attempt = session.grader.judge.run(files, seed, practice)
+        if faults := session.grader.judge.faults(attempt):
+            raise GraderFault("\n".join(f"{check.id}: {fault}" for check, fault in faults.items()))
+    return list(attempt.results.values())
+
+
+def _rerun(
+    course: Course, exercise: str, files: Files, seed: int, wanted: Sequence[CheckResult], hangs: bool
+) -> None:
+    from gradelab.grading.grader import Grader
+
+    os.environ["MPLBACKEND"] = "agg"  # As in grading: show() opens no window.
+    bdb.BdbQuit = Quit  # type: ignore[assignment,misc]
+    own = OwnFrames(course.root / "exercises")
+    alarm = threading.Timer(course.settings.limits.cpu_seconds, _thread.interrupt_main)
+    with Grader(course, own.folder, [exercise]) as grader:
+        checks = [check for check in grader.checks if check.id in {result.id for result in wanted}]
+        try:
+            if hangs:
+                alarm.start()
+            sys.setprofile(own.remember)
+            attempt = grader.judge.run(files, seed, checks, stop_early=True)
+        except Quit:
+            return
+        except KeyboardInterrupt as interrupt:
+            return own.inspect(interrupt, "It was interrupted here, while still running.")
+        finally:
+            sys.setprofile(None)
+            alarm.cancel()
+
+    *_, result = attempt.results.values()
+    load_error = attempt.loading[exercise].error or ""
+    if load_error.startswith(Quit.__name__):
+        return
+    if load_error:
+        click.echo(f"{exercise}.py stopped loading. {load_error}")
+    if result.outcome == "passed":
+        click.echo("Passed." if len(wanted) > 1 else "Run alone, it passes. Do earlier calls leave state?")
+    elif result.message:
+        click.echo(result.message + f"\nHint ({result.mistake}): {result.hint}" * bool(result.mistake))
+        if attempt.error and result.outcome in FAILING:
+            own.inspect(attempt.error, "This is where it was raised.")
+
+
+class OwnFrames:
+    """Finds the student's frames: where an exception passed, or else the call that gave the wrong result."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._prefix = f"{folder}{os.sep}"
+        self._returned: FrameType | None = None
+        # A check goes on calling the answer to name the mistake, so the last call may be a right one.
+        self._wrong: dict[str, FrameType | None] = {}
+
+    def _holds(self, frame: FrameType) -> bool:
+        return frame.f_code.co_filename.startswith(self._prefix)
+
+    def remember(self, frame: FrameType, event: str, result: object) -> None:
+        """A frame that is referred to keeps its variables after it returns."""
+        if event == "return" and self._holds(frame) and frame.f_code.co_name != "<module>":
+            self._returned = frame
+        elif event == "return" and isinstance(result, AssertionError):
+            self._wrong.setdefault(str(result), self._returned)
+
+    def inspect(self, error: BaseException, caption: str) -> None:
+        sys.setprofile(None)
+        steps = [(frame, line) for frame, line in walk_tb(error.__traceback__) if self._holds(frame)]
+        call = next((frame for text, frame in self._wrong.items() if text in str(error)), self._returned)
+        if not steps and call:
+            steps = [(call, call.f_lineno)]
+            caption = f"This is {call.f_code.co_name} as it returned, just before the check failed."
+        traceback = None
+        for frame, line in reversed(steps):
+            traceback = TracebackType(traceback, frame, frame.f_lasti, line or frame.f_code.co_firstlineno)
+        if traceback:
+            click.secho(f"\n{caption}\n{KEYS}", bold=True)
+            pdb.post_mortem(traceback)
