@@ -10,7 +10,7 @@ from pathlib import Path
 from gradelab.batch.intake.attempts import gather
 from gradelab.batch.intake.layout import find_layout
 from gradelab.batch.intake.matching import read_work
-from gradelab.batch.intake.names import Exercises
+from gradelab.batch.intake.names import Exercises, is_other_archive
 from gradelab.batch.intake.tree import Folder, Node, Problem, clean, list_folder, list_zip, open_zip
 from gradelab.batch.model import Attention, Submitter, Work
 from gradelab.errors import InputError
@@ -19,9 +19,7 @@ from gradelab.errors import InputError
 @dataclass
 class Download:
     platform: str  # canvas, moodle, blackboard, brightspace, gradescope or folders.
-    submitters: list[
-        Submitter
-    ]  # In order of id. Ids differ even when case and accents' spelling are ignored.
+    submitters: list[Submitter]  # In order of id. No two ids differ only in case.
     attention: list[Attention]  # About the download itself, and collisions.
 
 
@@ -55,6 +53,8 @@ def _top(source: Path, skip: Path | None, stack: ExitStack) -> list[Node]:
     try:
         if source.is_dir():
             return list_folder(str(source.resolve()), skip=skip.resolve() if skip else None)
+        if is_other_archive(source.name):
+            raise InputError(f"Only zip archives are opened. Unpack {source} and give the folder.")
         if source.is_file():
             return list_zip(stack.enter_context(open_zip(str(source), str(source))))
     except Problem as problem:

@@ -86,6 +86,9 @@ def _read_latest(
     works = {label: read_work(student, current[label], exercises) for label in sorted(current)}
     chosen = max(works, key=lambda label: len(works[label].files))
     work = works[chosen]
+    if not work.files:
+        work.attention = [item for other in works.values() for item in other.attention]
+        work.refused = any(other.refused for other in works.values())
     if rivals := [label for label, other in works.items() if other.files != work.files]:
         detail = f"Nothing says which attempt is the latest. Graded {chosen}, not {listing(rivals)}."
         work.attention.append(note(student, "collision", detail))

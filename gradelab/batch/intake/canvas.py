@@ -80,7 +80,7 @@ def _is_plausible(chosen: list[tuple[Node, _Split]]) -> bool:
     files = [node for node, _ in chosen if isinstance(node, File)]
     if not all(is_zip(node) for node in files):
         return True
-    # In Canvas a user has one name, and an attachment is one file, which may have been unzipped beside itself.
+    # In Canvas a user has one name, and an attachment is one file (perhaps unzipped beside itself).
     names: dict[str, str] = {}
     uploads: dict[tuple[str, str], str] = {}
     for node, split in chosen:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gradelab.batch.intake.names import COURSE_FOLDERS, is_clutter, is_handout, is_zip
+from gradelab.batch.intake.names import is_clutter, is_handout, is_zip, passed_over
 from gradelab.batch.intake.tree import File, Folder, Hazard, Node, Problem, list_zip, open_zip
 from gradelab.limits import MIB, SOURCE_BYTES
 
@@ -16,9 +16,6 @@ FOLDER_DEPTH = 24
 ZIP_DEPTH = 4
 
 _ENTRY_SIGNATURE = b"PK\x01\x02"
-_INSTALLED = {"venv", "site-packages", "node_modules"}
-# Beside `exercises/`, these are the engine and an earlier copy of the same answers.
-_HANDOUT_EXTRAS = COURSE_FOLDERS | {"gradelab", "submission.zip"}
 
 
 class Found(NamedTuple):
@@ -26,17 +23,13 @@ class Found(NamedTuple):
     folders: tuple[str, ...]  # From the top of the submission, zips included.
     upload: int  # Higher for a later upload, where the platform numbers them.
 
-    @property
-    def is_spare(self) -> bool:
-        """Whether it lies in a folder such as `backups`, which holds answers only by mistake."""
-        return any(folder.lower() in COURSE_FOLDERS for folder in self.folders)
-
 
 class Contents:
     """Raises `Problem` for anything that refuses the whole submission."""
 
     def __init__(self) -> None:
         self.found: list[Found] = []
+        self.passed_over: list[Node] = []
         self.unopened: list[Problem] = []  # Zips that could not even be listed.
         self._used: dict[str, int] = {}
 
@@ -46,13 +39,15 @@ class Contents:
         self._spend(len(nodes), ENTRIES, f"{ENTRIES:,} files")
         if folders and any(node.name == "pyvenv.cfg" for node in nodes) and not _has_code(nodes):
             return
-        passed_over = _INSTALLED | _HANDOUT_EXTRAS if is_handout(nodes) else _INSTALLED
+        unwanted = passed_over(nodes)
         for node in nodes:
-            if is_clutter(node) or node.name.lower() in passed_over:
+            if is_clutter(node):
                 continue
-            if isinstance(node, Hazard):
+            if node.name.lower() in unwanted:
+                self.passed_over.append(node)
+            elif isinstance(node, Hazard):
                 raise node.problem
-            if isinstance(node, File) and not is_zip(node):
+            elif isinstance(node, File) and not is_zip(node):
                 self.found.append(Found(node, folders, upload))
             elif len(folders) >= FOLDER_DEPTH:
                 raise Problem("over-limit", f"{node.path} is more than {FOLDER_DEPTH} folders deep.")

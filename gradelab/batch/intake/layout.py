@@ -20,9 +20,9 @@ from gradelab.batch.intake.tree import File, Folder, Hazard, Node, Problem, list
 from gradelab.batch.model import Attention
 
 FOLDERS = "folders"
-# Canvas's names are the least distinctive, so it is tried last.
+# Canvas's names are the least distinctive, so it loses a tie.
 _PLATFORMS = (gradescope, moodle, blackboard, brightspace, canvas)
-_PARTS = names.COURSE_FOLDERS | {"code", "data", "exercises", "figures", "src"}
+_PARTS = names.TOOL_FOLDERS | names.COURSE_FOLDERS | {"code", "data", "exercises", "figures", "src"}
 _TIMED = ("gradescope", "brightspace")
 _PAPERWORK = re.compile(r"readme.*|index\.html|.*\.(?:csv|tsv|xlsx?)", re.IGNORECASE)
 _CLASS_NAME = re.compile(r"(?:.*[-_ ])?(?:submissions|class|students|downloads?|export)", re.IGNORECASE)
@@ -66,24 +66,25 @@ def find_layout(title: str, nodes: Sequence[Node], exercises: Exercises, stack: 
 
 
 def _platform(nodes: list[Node], exercises: Exercises) -> Layout | None:
-    """The platform whose names outnumber everything else that could be a student's work."""
+    """The platform that explains the most names, if they outnumber all else that could be a student's work.
+
+    A student may name uploads like another platform's, but cannot outnumber a class that includes them.
+    """
+    name, pieces, others = "", list[Piece](), nodes
     for platform in _PLATFORMS:
-        pieces, others = platform(nodes, exercises)
-        if not pieces or len(pieces) <= sum(_is_unit(node) or exercises.is_answer(node) for node in others):
-            continue
-        name = platform.__name__
-        added = _folders(others)
-        attention = added.attention
-        for piece in added.pieces:
-            detail = (
-                f"{piece.attempt} is not named as {name.title()} names things. It was graded as a student."
-            )
-            attention.append(note(piece.student, "layout", detail))
-        if name in _TIMED and (undated := sorted({piece.attempt for piece in pieces if not piece.when})):
-            detail = f"No deadline can be applied where the time was not understood: {listing(undated)}."
-            attention.append(note("", "unknown-time", detail))
-        return Layout(name, pieces + added.pieces, attention)
-    return None
+        if others and len((reading := platform(nodes, exercises))[1]) < len(others):
+            name, (pieces, others) = platform.__name__, reading
+    if len(pieces) <= sum(_is_unit(node) or exercises.is_answer(node) for node in others):
+        return None
+    added = _folders(others)
+    attention = added.attention
+    for piece in added.pieces:
+        detail = f"{piece.attempt} is not named as {name.title()} names things. It was graded as a student."
+        attention.append(note(piece.student, "layout", detail))
+    if name in _TIMED and (undated := sorted({piece.attempt for piece in pieces if not piece.when})):
+        detail = f"No deadline can be applied where the time was not understood: {listing(undated)}."
+        attention.append(note("", "unknown-time", detail))
+    return Layout(name, pieces + added.pieces, attention)
 
 
 def _is_unit(node: Node) -> bool:
@@ -100,7 +101,7 @@ def _is_one_submission(nodes: list[Node], exercises: Exercises) -> bool:
     if not names.is_handout(nodes) and not any(exercises.is_answer(node) for node in nodes):
         return False
     # A stub left lying in a class's folder does not make the class one student.
-    course_parts = _PARTS | {"gradelab", "submission.zip"}
+    course_parts = _PARTS | {names.SUBMITTED_ZIP}
     students = (
         node for node in units if node.name.lower() not in course_parts and _answered([node], exercises)
     )

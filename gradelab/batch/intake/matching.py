@@ -1,15 +1,18 @@
 """From the files of one attempt to the answers that are graded, and what was odd about them."""
 
 import sys
+from collections import ChainMap
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from gradelab.batch.intake import names
 from gradelab.batch.intake.contents import Contents, Found
-from gradelab.batch.intake.imports import imported_by
 from gradelab.batch.intake.names import Exercises
 from gradelab.batch.intake.tree import Node, Problem
 from gradelab.batch.model import Attention, Work
+from gradelab.errors import InputError
 from gradelab.limits import MIB, SOURCE_BYTES
+from gradelab.submission import sources_of
 from gradelab.text import printable
 
 Upload = tuple[int, Sequence[Node]]  # The platform's number for it (or 0), and what it holds.
@@ -62,7 +65,7 @@ class _Matcher:
         for found in self._contents.found:
             if match := self._exercises.match(found.file.name):
                 answers.setdefault(match[0], []).append((found, match[1]))
-            elif not found.is_spare or found.folders[-1].lower() == "solutions":
+            elif found.file.name not in names.COURSE_FILES:
                 others.append(found)
         for exercise in self._exercises.ids:
             if exercise in answers:
@@ -70,17 +73,19 @@ class _Matcher:
         self._report_unused(self._take_helpers(others))
         for problem in self._contents.unopened[:_NAMES_SHOWN]:
             self._note(problem.kind, str(problem))
+        if solutions := [n.path for n in self._contents.passed_over if n.name.lower() == "solutions"]:
+            self._note("solutions", f"Not graded, as it may be the course's own: {listing(solutions)}.")
         self._work.refused = bool(self._contents.unopened) and not self._work.files
         if not self._work.files and not self._work.attention:
-            held = listing(found.file.path for found in self._contents.found)
+            nodes = [*(found.file for found in self._contents.found), *self._contents.passed_over]
+            held = listing(node.path for node in nodes)
             self._note(
-                "no-files", f"No Python file to grade, only {held}." if held else "The submission is empty."
+                "no-files", f"No answer to grade, only {held}." if held else "The submission is empty."
             )
         return self._work
 
     def _take(self, module: str, copies: list[_Copy]) -> None:
         """Grade the likeliest of a module's copies, and say so if they differ."""
-        copies = [copy for copy in copies if not copy[0].is_spare] or copies
         read = [(found, number, self._contents.source(found.file)) for found, number in copies]
         chosen, _, data = max(read, key=lambda copy: _likelihood(*copy)) if len(read) > 1 else read[0]
         path = chosen.file.path
@@ -90,10 +95,6 @@ class _Matcher:
         if rivals := [found.file.path for found, _, other in read if not _same_text(other, data)]:
             self._note(
                 "ambiguous", f"Several files could be {module}.py. Graded {path}, not {listing(rivals)}."
-            )
-        if module in self._exercises.ids and chosen.is_spare:
-            self._note(
-                "odd-place", f"Graded {path}, the only {module}.py. Check that it is the student's answer."
             )
         if len(data) > SOURCE_BYTES:
             self._note("too-large", f"{path} is larger than {SOURCE_BYTES // MIB} MiB, so it was not run.")
@@ -108,19 +109,25 @@ class _Matcher:
         for found in others:
             for module, number in names.readings(found.file.name):
                 modules.setdefault(module, []).append((found, number))
+        blanks = {f"{module}.py": b"" for module in modules}
         used: set[int] = set()
         importers = list(self._chosen) if modules else []
         for importer in importers:  # Grows as helpers are found.
-            wanted = imported_by(self._work.files[f"{importer}.py"])
-            for module in sorted(wanted.intersection(modules).difference(self._chosen)):
+            for module in self._imports(importer, blanks):
                 home = self._chosen[importer].folders
-                copies = [copy for copy in modules[module] if copy[0].folders == home]
-                # A far-off `random.py` did not hide the standard one on the student's machine either.
-                if copies or module not in sys.stdlib_module_names:
-                    self._take(module, copies or modules[module])
-                    used.update(id(found) for found, _ in modules[module])
-                    importers.append(module)
+                beside = [copy for copy in modules[module] if copy[0].folders == home]
+                self._take(module, beside or modules[module])
+                used.update(id(found) for found, _ in modules[module])
+                importers.append(module)
         return [found for found in others if id(found) not in used]
+
+    def _imports(self, importer: str, blanks: dict[str, bytes]) -> list[str]:
+        """The modules not yet taken that the engine would load beside `importer`."""
+        name = f"{importer}.py"
+        with suppress(InputError):  # The engine tells the student.
+            wanted = sources_of(importer, ChainMap({name: self._work.files[name]}, blanks))
+            return sorted(module for module in wanted if module not in self._chosen)
+        return []
 
     def _report_unused(self, unused: list[Found]) -> None:
         paths: dict[tuple[str, str], list[str]] = {}
@@ -131,9 +138,7 @@ class _Matcher:
             self._note(kind, f"{why}: {listing(files)}.")
 
     def _reason(self, name: str) -> tuple[str, str] | None:
-        if readings := names.readings(name):
-            if readings[-1][0].lower() in names.COURSE_FILES:
-                return None
+        if names.readings(name):
             return "unmatched", "Not graded, as no exercise has this name and no answer imports it"
         if names.is_notebook(name):
             return "notebook", "Notebooks are not graded"
@@ -151,7 +156,8 @@ class _Matcher:
 def _likelihood(found: Found, copy_number: int, data: bytes) -> tuple[int, ...]:
     unfinished = data.count(b"raise NotImplementedError") if data.strip() else sys.maxsize
     in_exercises = bool(found.folders) and found.folders[-1].lower() == "exercises"
-    return found.upload, -unfinished, in_exercises, -len(found.folders), copy_number
+    in_solutions = any(folder.lower() == "solutions" for folder in found.folders)
+    return found.upload, not in_solutions, -unfinished, in_exercises, -len(found.folders), copy_number
 
 
 def _same_text(one: bytes, other: bytes) -> bool:

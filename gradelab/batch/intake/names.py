@@ -14,11 +14,15 @@ _COPY_MARK = re.compile(
 )
 _OTHER_ARCHIVE = re.compile(r"\.(?:rar|7z|tgz|tar|zipx|(?:tar\.)?(?:gz|bz2|xz|zst))$", re.IGNORECASE)
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+_HANDOUT_SIGNS = ("grade.py", "gradelab", "graders")
 _LONGEST_NAME = 255
 
-# Folders of a handout or a clone of the course. Files in them share the exercises' names but are not answers.
-COURSE_FOLDERS = {"backups", "benchmark", "docs", "graders", "plots", "samples", "solutions", "tests"}
-COURSE_FILES = {"__init__", "conftest", "grade", "setup"}
+# Files in these folders may share the exercises' names, but are never answers.
+TOOL_FOLDERS = {"backups", "gradelab", "graders", "node_modules", "plots", "site-packages", "venv"}
+# Likewise in a handout or a clone of the course. Elsewhere, they are names that a student chose.
+COURSE_FOLDERS = {"benchmark", "docs", "samples", "solutions", "tests"}
+COURSE_FILES = {"__init__.py", "conftest.py", "grade.py", "setup.py"}
+SUBMITTED_ZIP = "submission.zip"
 
 
 def is_clutter(node: Node) -> bool:
@@ -41,8 +45,16 @@ def without_suffix(name: str) -> str:
     return _OTHER_ARCHIVE.sub("", name) if is_other_archive(name) else name.rpartition(".")[0] or name
 
 
+def passed_over(nodes: Iterable[Node]) -> set[str]:
+    """The lower-case names that hold no answers in a folder with these contents."""
+    present = {node.name.lower() for node in nodes}
+    if "exercises" in present:
+        return TOOL_FOLDERS | COURSE_FOLDERS | {SUBMITTED_ZIP}  # The zip is an earlier copy of the answers.
+    return TOOL_FOLDERS if present.isdisjoint(_HANDOUT_SIGNS) else TOOL_FOLDERS | COURSE_FOLDERS
+
+
 def is_handout(nodes: Iterable[Node]) -> bool:
-    return any(isinstance(node, Folder) and node.name.lower() == "exercises" for node in nodes)
+    return COURSE_FOLDERS <= passed_over(nodes)
 
 
 @lru_cache(maxsize=4096)

@@ -119,7 +119,7 @@ def clean(name: str) -> str:
     """One spelling of a name, whichever system wrote it, and safe to print."""
     if name.isascii() and name.isprintable():
         return name
-    return printable(unicodedata.normalize("NFC", name), len(name) * 10)
+    return printable(re.sub("[\t\n]", " ", unicodedata.normalize("NFC", name)), len(name) * 10)
 
 
 def list_folder(folder: str, prefix: str = "", skip: Path | None = None) -> list[Node]:
