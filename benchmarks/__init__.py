@@ -1,0 +1,1 @@
+"""Measurements of speed and endurance, for Linux. Run each as `python -m benchmarks.NAME`."""

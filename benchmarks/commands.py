@@ -1,0 +1,181 @@
+"""Time the other things that users wait for, at the usual size and at ten times it.
+
+Ten times a course is ten copies of each exercise. Quick things take the median of several runs.
+"""
+
+import shutil
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+
+import click
+
+from benchmarks.environments import programs
+from benchmarks.measure import Table, run, running, scratch
+from benchmarks.workloads import batch_command, draw_class, signed, write_class, write_course
+from gradelab.course import Course
+
+Figures = Iterator[tuple[str, float]]  # Names, and seconds.
+
+COLD, WARM = "cold run of one exercise", "watch, from save to result"
+READ_ARCHIVE = """\
+import pathlib, sys, time
+from gradelab.batch.intake import open_download
+began = time.perf_counter()
+with open_download(pathlib.Path(sys.argv[1]), sys.argv[2:]) as download:
+    files = sum(len(submitter.read().files) for submitter in download.submitters)
+print(time.perf_counter() - began, files)
+"""
+
+
+@dataclass
+class Scene:
+    folder: Path
+    times: int
+    exercise: str
+    students: int
+    repeats: int
+
+    @cached_property
+    def original(self) -> Course:
+        return write_course("course", self.folder / "original")
+
+    @cached_property
+    def course(self) -> Course:
+        root = shutil.copytree(self.original.root, self.folder / "course")
+        for exercise in self.original.exercises:
+            for path in [*root.glob(f"graders/**/test_{exercise}.py"), *root.glob(f"[!g]*/**/{exercise}.py")]:
+                for name in self.copies(exercise)[1:]:
+                    shutil.copy(path, path.with_name(path.name.replace(exercise, name)))
+        return Course.load(root)
+
+    def copies(self, exercise: str) -> list[str]:
+        return [exercise, *(f"{exercise}_{number}" for number in range(1, self.times))]
+
+    def command(self, *arguments: object) -> list[object]:
+        return [programs("gradelab") / "gradelab", *arguments, f"--course={self.course.root}"]
+
+    def typical(self, action: Callable[[int], float]) -> float:
+        """The first run is left out, since it compiles bytecode."""
+        return median([action(number) for number in range(self.repeats + 1)][1:])
+
+    def seconds(self, *arguments: object) -> float:
+        return self.typical(lambda _: run(*self.command(*arguments), cwd=self.folder).seconds)
+
+
+def help_text(scene: Scene) -> Figures:
+    yield "--help", scene.seconds("--help")
+
+
+def watch(scene: Scene) -> Figures:
+    answers = shutil.copytree(scene.course.root / "solutions", scene.folder / "answers")
+    answer, report = answers / f"{scene.exercise}.py", scene.folder / "watched.json"
+    yield COLD, scene.seconds(scene.exercise, f"--submission={answers}")
+
+    def save(number: int) -> float:
+        time.sleep(0.3)
+        before, began = report.read_bytes(), time.perf_counter()
+        answer.write_text(signed(answer.read_text(), f"save {number}"))
+        _wait_for(lambda: report.read_bytes() != before)  # A report holds the hash of each file.
+        return time.perf_counter() - began
+
+    with running(*scene.command("--watch", f"--submission={answers}", f"--json={report}")):
+        _wait_for(report.exists)
+        yield WARM, scene.typical(save)
+
+
+def audit(scene: Scene) -> Figures:
+    yield "audit of one exercise", run(*scene.command("audit", *scene.copies(scene.exercise))).seconds
+
+
+def plot(scene: Scene) -> Figures:
+    yield "plot", scene.seconds("plot", scene.exercise, f"--submission={scene.course.root / 'solutions'}")
+
+
+def handout(scene: Scene) -> Figures:
+    def build(number: int) -> float:
+        return run(*scene.command("handout", f"--out={scene.folder / f'handout{number}.zip'}")).seconds
+
+    yield "handout", scene.typical(build)
+
+
+def archive(scene: Scene) -> Figures:
+    path, exercises = scene.folder / "submissions.zip", scene.original.exercises
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as download:
+        for number, (_, files) in enumerate(draw_class(scene.original, scene.students), start=1000):
+            for attachment, (name, source) in enumerate(files.items(), start=1000 * number):
+                download.writestr(f"sample_{number}_{attachment}_{name}", source)
+    seconds, files = run(
+        programs("gradelab") / "python", "-Pc", READ_ARCHIVE, path, *exercises
+    ).output.split()
+    if int(files) != scene.students * len(exercises):
+        raise click.ClickException(f"Only {files} files were read from the archive.")
+    yield "reading a Canvas download", float(seconds)
+
+
+def page(scene: Scene) -> Figures:
+    from playwright.sync_api import sync_playwright
+
+    # Equal submissions are graded once, which keeps the set-up short.
+    answers = cycle(files for _, files in draw_class(scene.original, 20))
+    students = ((f"sample-{number:06}", next(answers)) for number in range(scene.students))
+    run(*batch_command(scene.original, write_class(scene.folder / "class", students), scene.folder / "out"))
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+
+        def painted(action: Callable[[], object]) -> float:
+            began = time.perf_counter()
+            action()
+            tab.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+            return time.perf_counter() - began
+
+        address, heading = (scene.folder / "out/class.html").as_uri(), tab.locator("#table thead th").last
+        yield "class.html, opening", scene.typical(lambda _: painted(lambda: tab.goto(address)))
+        yield "class.html, sorting", scene.typical(lambda _: painted(lambda: heading.dispatch_event("click")))
+        yield "class.html, searching", scene.typical(lambda n: painted(lambda: tab.fill("#search", str(n))))
+
+
+def _wait_for(condition: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + 60
+    while not condition():
+        if time.monotonic() > deadline:
+            raise click.ClickException("Watching gave no result within a minute.")
+        time.sleep(0.002)
+
+
+MEASURES = {"help": help_text} | {
+    each.__name__: each for each in (watch, audit, plot, handout, archive, page)
+}
+
+
+@click.command(help=__doc__, context_settings={"show_default": True})
+@click.argument("names", nargs=-1, type=click.Choice(list(MEASURES)))
+@click.option("--exercise", default="l1_vs_l2", help="The one to watch, audit and plot.")
+@click.option("--students", default=500, help="The usual size of a class.")
+@click.option("--times", default=10, help="How much larger the second size is.")
+@click.option("--repeats", default=3, help="Runs of each quick thing.")
+def main(names: tuple[str, ...], exercise: str, students: int, times: int, repeats: int) -> None:
+    programs("gradelab")
+    table = Table("Seconds", "Usual size", f"{times} times it")
+    with scratch() as usual, scratch() as large:
+        scenes = [
+            Scene(folder, n, exercise, n * students, repeats) for folder, n in ((usual, 1), (large, times))
+        ]
+        for name in names or MEASURES:
+            results = [dict(MEASURES[name](scene)) for scene in scenes]
+            for label in results[0]:
+                table.row(label, *(f"{result[label]:.3f}" for result in results))
+            if name == "watch":
+                shares = [result[WARM] / result[COLD] for result in results]
+                cells = (f"{share:.0%}" for share in shares)
+                table.row("watch, as a share of cold", *cells, target="a third", met=max(shares) <= 1 / 3)
+    table.finish()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,108 @@
+"""Time gradelab beside other graders on one core, on the same checks and the same distinct submissions.
+
+Slow graders take the first few of the class. Any score that differs from gradelab's fails the run.
+"""
+
+import math
+import tempfile
+from contextlib import nullcontext
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from benchmarks import graders
+from benchmarks.environments import installed_version, programs
+from benchmarks.measure import Table, one_core, scratch
+from benchmarks.workloads import draw_class, write_class, write_course
+from gradelab.course import Course
+
+
+class Row(NamedTuple):
+    workload: str
+    peer: graders.Grader
+    size: str  # The option that says how many submissions the peer takes.
+    target: float | None = None
+    package: str = ""  # Of a peer with an environment of its own.
+    ours: graders.Grader = graders.gradelab_batch
+    pinned: bool = True
+
+
+ROWS = {
+    "gradescope-utils": Row("small", graders.gradescope_utils, "batch", 5, "gradescope-utils"),
+    "pytest": Row("small", graders.pytest_plain, "pytest_batch", 10),
+    "otter": Row("small", graders.otter, "notebook_batch", 50, "otter-grader"),
+    "nbgrader": Row("small", graders.nbgrader, "notebook_batch", 50, "nbgrader"),
+    "small-floor": Row("small", graders.floor, "batch"),
+    "core": Row("core", graders.pytest_in_process, "pytest_batch", 3),
+    "core-floor": Row("core", graders.floor, "pytest_batch"),
+    "course": Row("course", graders.pytest_in_process, "pytest_batch", 2),
+    "course-floor": Row("course", graders.floor, "pytest_batch"),
+    "cold": Row("course", graders.pytest_in_process, "cold_runs", 1, ours=graders.gradelab_alone),
+    "cold-all-cores": Row(
+        "course", graders.pytest_in_process, "cold_runs", 1, ours=graders.gradelab_alone, pinned=False
+    ),
+}
+
+
+def time_grader(grader: graders.Grader, course: Course, size: int, pinned: bool) -> graders.Result:
+    """Milliseconds a submission, and the scores. A first, untimed class of one compiles the checks."""
+    for count in (1, size):
+        work = Path(tempfile.mkdtemp(dir=course.root.parent))
+        source = write_class(work / "class", draw_class(course, count))
+        with one_core() if pinned else nullcontext():
+            seconds, scores = grader(course, source, work)
+    if len(scores) != size or None in scores.values():
+        raise click.ClickException(f"{grader.__name__} did not score all {size} submissions.")
+    return 1000 * seconds / size, scores
+
+
+@click.command(help=__doc__, context_settings={"show_default": True})
+@click.argument("names", nargs=-1, type=click.Choice(list(ROWS)))
+@click.option("--batch", default=200, help="Submissions for gradelab and gradescope-utils.")
+@click.option("--pytest-batch", default=40, help="Submissions for pytest.")
+@click.option("--notebook-batch", default=10, help="Submissions for Otter and nbgrader.")
+@click.option("--cold-runs", default=5, help="Students who each start the grader themselves.")
+def main(names: tuple[str, ...], **sizes: int) -> None:
+    rows = {name: ROWS[name] for name in names or ROWS}
+    for row in rows.values():
+        programs(row.package or "gradelab")
+    programs("gradelab")
+    table = Table("Row", "Against", "Their ms", "Our ms", "Speed-up", "Equal scores")
+    differences, ours = [], {}
+    with scratch() as folder:
+        courses = {
+            name: write_course(name, folder / name) for name in {row.workload for row in rows.values()}
+        }
+        for name, row in rows.items():
+            size = sizes["batch" if row.ours is graders.gradelab_batch else row.size]
+            if (key := (row.ours, courses[row.workload].root, row.pinned)) not in ours:
+                ours[key] = time_grader(row.ours, courses[row.workload], size, row.pinned)
+            our_ms, expected = ours[key]
+            their_ms, scores = time_grader(
+                row.peer, courses[row.workload], min(size, sizes[row.size]), row.pinned
+            )
+            unequal = [
+                f"{name}: {student} scored {score}, and {expected[student]} with gradelab."
+                for student, score in scores.items()
+                if not math.isclose(score, expected[student])
+            ]
+            differences += unequal
+            version = installed_version(row.package, row.package) if row.package else ""
+            table.row(
+                name,
+                f"{row.peer.__name__} {version}".strip(),
+                f"{their_ms:.1f}",
+                f"{our_ms:.1f}",
+                f"{their_ms / our_ms:.2f}x",
+                f"{len(scores) - len(unequal)} of {len(scores)}",
+                target=f"{row.target}x" if row.target else "",
+                met=their_ms / our_ms >= (row.target or 0),
+            )
+    if differences:
+        raise click.ClickException("\n".join(["The graders disagree.", *differences]))
+    table.finish()
+
+
+if __name__ == "__main__":
+    main()

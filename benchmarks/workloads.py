@@ -1,0 +1,85 @@
+"""Courses to grade, and classes of sample students who answer them."""
+
+import json
+import random
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from benchmarks import ports
+from benchmarks.environments import ROOT, programs
+from gradelab.authoring.variants import parse
+from gradelab.course import FOLDERS, Course
+
+WORKLOADS = ("small", "core", "course")
+CORE = ("dropout_mask", "early_stopping", "l1_vs_l2", "debug_eval_dropout")
+MIX = {"solution": 30, "right": 30, "wrong": 32, "stub": 8}  # Percent of a class's files.
+SEED = 1
+
+Submission = tuple[str, dict[str, str]]  # A student's id, and their files by name.
+Scores = dict[str, float | None]
+
+
+def write_course(workload: str, root: Path) -> Course:
+    if workload == "small":
+        return Course.load(write_files(root, ports.gradelab_course()))
+    for folder in FOLDERS:
+        shutil.copytree(ROOT / folder, root / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "pyproject.toml", root)
+    if workload == "core":
+        whole = Course.load(root)
+        for exercise in set(whole.exercises).difference(whole.select(CORE)):
+            for path in (whole.stub(exercise), *whole.graders(exercise)):
+                path.unlink()
+    return Course.load(root)
+
+
+def draw_class(course: Course, size: int) -> Iterator[Submission]:
+    """No two files are equal, so no cache can help. A smaller class is the start of a larger one."""
+    rng = random.Random(SEED)
+    pools = {exercise: _answers(course, exercise) for exercise in course.exercises}
+    for number in range(size):
+        student, files = f"sample-{number:06}", {}
+        for exercise, pool in pools.items():
+            [kind] = rng.choices(list(MIX), list(MIX.values()))
+            files[f"{exercise}.py"] = signed(rng.choice(pool[kind] or pool["solution"]), student)
+        yield student, files
+
+
+def signed(source: str, student: str) -> str:
+    return f"{source}\nAUTHOR = {student!r}\n"
+
+
+def _answers(course: Course, exercise: str) -> dict[str, list[str]]:
+    solution = course.solution(exercise).read_text()
+    path = course.root / "solutions" / "variants" / f"{exercise}.py"
+    variants = parse(path.read_text(), path.name, solution).variants if path.exists() else []
+    return {
+        "solution": [solution],
+        "right": [variant.source for variant in variants if variant.is_right],
+        "wrong": [variant.source for variant in variants if not variant.is_right],
+        "stub": [course.stub(exercise).read_text()],
+    }
+
+
+def write_files(folder: Path, files: Mapping[str, str | bytes]) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def write_class(folder: Path, submissions: Iterable[Submission]) -> Path:
+    for student, files in submissions:
+        write_files(folder / student, files)
+    return folder
+
+
+def batch_command(course: Course, source: Path, out: Path, environment: str = "gradelab") -> list[object]:
+    gradelab = programs(environment) / "gradelab"
+    return [gradelab, "batch", source, f"--out={out}", f"--course={course.root}", f"--seed={SEED}"]
+
+
+def batch_scores(out: Path) -> Scores:
+    return {path.stem: json.loads(path.read_bytes())["score"] for path in out.glob("reports/*.json")}
