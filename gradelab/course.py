@@ -71,7 +71,7 @@ class Course:
 
     def files(self) -> dict[str, bytes]:
         """Everything that makes up the course, by its path from the root."""
-        paths = [self.root / "pyproject.toml", self.root / "conftest.py"]
+        paths = [self.root / "pyproject.toml", *sorted(self.root.glob("*.py"))]
         for folder in FOLDERS:
             paths += sorted((self.root / folder).rglob("*"))
         named = {path.relative_to(self.root).as_posix(): path for path in paths if path.is_file()}
@@ -80,6 +80,16 @@ class Course:
             for name, path in named.items()
             if "__pycache__" not in name and "/." not in name
         }
+
+    def grading_files(self) -> dict[str, bytes]:
+        """The files that can change a result, settings aside."""
+        inert = ("exercises/", "solutions/variants/", "pyproject.toml", "grade.py")
+        return {name: data for name, data in self.files().items() if not name.startswith(inert)}
+
+    def fingerprint(self) -> str:
+        from gradelab.environment import fingerprint
+
+        return fingerprint(self.grading_files(), self.exercises, self.settings.limits)
 
     def select(self, names: tuple[str, ...]) -> tuple[str, ...]:
         """The exercises that `names` mean, in course order; all of them if there are no names."""

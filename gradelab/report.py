@@ -47,7 +47,7 @@ class Report(Struct, kw_only=True):
     format: Literal[1] = 1
     score: float | None
     max_score: float
-    confinement: Confinement
+    confinement: Confinement | None  # Null if no grader lived to say.
     files: dict[str, str] = {}  # The SHA-256 of each file graded, by name.
     stalled: bool = False  # The wall clock ended a check, so another run may score differently.
     exercises: list[ExerciseResult]

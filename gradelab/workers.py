@@ -16,6 +16,7 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar
 
 from gradelab.course import Course
+from gradelab.environment import versions
 from gradelab.errors import GraderFault, InputError
 from gradelab.sandbox import Mode, Sandbox
 from gradelab.sandbox.process import ENGINE, ONE_THREAD
@@ -36,6 +37,7 @@ class Setup:
     exercises: Sequence[str]
     mode: Mode
     secrets: Sequence[Path] = ()  # Besides the course's own.
+    graders: str = ""  # The course's fingerprint, if results will be stored under it.
 
 
 class WorkerLost(GraderFault):
@@ -44,11 +46,14 @@ class WorkerLost(GraderFault):
 
 class Workers(Protocol):
     capacity: int
+    versions: dict[str, str]
 
     def submit(self, task: Task) -> Future[Any]: ...
 
     def check_health(self) -> None:
         """Raise if the tasks in hand will never finish."""
+
+    def close(self) -> None: ...
 
 
 def stream(workers: Workers, tasks: Iterable[tuple[Label, Task]]) -> Iterator[tuple[Label, Future[Any]]]:
@@ -78,11 +83,12 @@ class LocalWorkers:
     def __init__(self, setup: Setup, jobs: int | None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.capacity = jobs or cores or 1
+        self.versions = versions()
         self._setup = setup
         self._threads = ThreadPoolExecutor(self.capacity)
         self._processes: dict[int, subprocess.Popen[bytes]] = {}  # By the thread that feeds each.
         self._lock = threading.Lock()
-        self._closed = False
+        self.is_closed = False
 
     def submit(self, task: Task) -> Future[Any]:
         return self._threads.submit(self._run, task)
@@ -92,7 +98,7 @@ class LocalWorkers:
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
+            self.is_closed = True
         for process in list(self._processes.values()):
             _dismiss(process)
         self._threads.shutdown(cancel_futures=True)
@@ -107,7 +113,7 @@ class LocalWorkers:
                 _send(process.stdin, task)
                 result, error = pickle.load(process.stdout)  # From our own worker, never from a child.
             except (BrokenPipeError, EOFError, ValueError, pickle.UnpicklingError):
-                if not self._closed:
+                if not self.is_closed:
                     _reap(self._processes.pop(threading.get_ident()))
                 continue
             if error:
@@ -117,7 +123,7 @@ class LocalWorkers:
 
     def _process(self) -> subprocess.Popen[bytes]:
         with self._lock:
-            if self._closed:
+            if self.is_closed:
                 raise GraderFault("Grading was stopped.")
             if threading.get_ident() not in self._processes:
                 path = json.dumps([os.path.dirname(ENGINE), *sys.path])
@@ -173,6 +179,8 @@ def _work(setup: Setup, inbox: SimpleQueue[Any], replies: BinaryIO) -> None:
         from gradelab.grading.grader import Grader  # pytest loads while the sandbox starts.
 
         with Grader(course, sandbox, setup.exercises) as grader:
+            if setup.graders and setup.graders != course.fingerprint():
+                raise InputError("The course changed during this run. Run the same command again.")
             while task := inbox.get():
                 _send(replies, (task(grader), None))
 

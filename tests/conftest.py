@@ -2,14 +2,18 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import textwrap
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
+
+collect_ignore = ["courses"]  # Their graders are input to the tests.
 
 
 @pytest.fixture(scope="session")
@@ -72,3 +76,12 @@ def write():
         return folder
 
     return run
+
+
+@pytest.fixture
+def public_folder():
+    """pytest's own temporary folders are closed to other users."""
+    folder = Path(tempfile.mkdtemp(prefix="test é "))
+    folder.chmod(0o755)
+    yield folder
+    shutil.rmtree(folder)

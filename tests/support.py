@@ -1,5 +1,6 @@
 """What several test files need besides fixtures."""
 
+import csv
 import os
 import shutil
 import subprocess
@@ -10,6 +11,8 @@ from pathlib import Path
 
 import psutil
 import pytest
+
+from tests.answers import RIGHT
 
 ROOT = Path(__file__).resolve().parents[1]
 NOBODY = 65534
@@ -55,6 +58,20 @@ def checks(report, exercise=None):
 
 def outcomes(report, exercise=None):
     return [check["outcome"] for check in checks(report, exercise).values()]
+
+
+def gradebook(out):
+    """The rows of a batch's gradebook, by student."""
+    with (out / "gradebook.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def slow_class(folder, write, size=16):
+    """Writes a class that takes long enough to be interrupted, and returns each student's total."""
+    for number in range(size):
+        source = RIGHT.replace("3 * a", "a") if number % 2 else RIGHT
+        write(folder, {f"s{number}/twice.py": f"{source}time.sleep(0.15)  # {number}"})
+    return {f"s{number}": str(4 - number % 2) for number in range(size)}
 
 
 def processes_using(folder):

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from contextlib import closing
 
 import click
-from tqdm import tqdm
 
 from gradelab.authoring.structure import check_problems, file_problems
 from gradelab.authoring.trials import Plan, Result, Trial
 from gradelab.course import Course
 from gradelab.errors import InputError
 from gradelab.text import printable
+from gradelab.views.progress import progress
 from gradelab.workers import LocalWorkers, Setup, stream
 
 COLUMNS = {
@@ -54,8 +54,7 @@ def run_audit(
     with closing(LocalWorkers(setup, jobs)) as workers:
         for exercise, problem in workers.submit(check_problems).result():
             problems[exercise].append(problem)
-        finished = stream(workers, enumerate(trials))
-        for index, future in tqdm(finished, total=len(trials), unit=" answers", disable=None, leave=False):
+        for index, future in stream(workers, enumerate(progress(trials, "Auditing"))):
             results[index] = future.result()
 
     tallies: dict[str, Counter[str]] = defaultdict(Counter)

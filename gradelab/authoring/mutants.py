@@ -64,6 +64,7 @@ def _places(parent: ast.AST) -> Iterator[tuple[ast.AST, Any, Any, Any]]:
     for name, value in ast.iter_fields(parent):
         if name in ("annotation", "returns") or isinstance(parent, ast.Raise | ast.Assert):
             continue
+        holder: Any
         holder, slots = (value, range(len(value))) if isinstance(value, list) else (vars(parent), [name])
         for slot in slots:
             if isinstance(node := holder[slot], ast.AST):

@@ -27,7 +27,8 @@ def file_problems(course: Course, exercise: str) -> Iterator[str]:
             if name not in solution:
                 yield f"The stub defines {name} and the solution does not. Add it to the solution."
             elif solution[name] != arguments:
-                yield f"The stub has {name}({arguments}), the solution {name}({solution[name]}). Make them agree."
+                both = f"The stub has {name}({arguments}), the solution {name}({solution[name]})."
+                yield f"{both} Make them agree."
 
 
 def check_problems(grader: "Grader") -> list[tuple[str, str]]:

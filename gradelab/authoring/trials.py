@@ -82,8 +82,8 @@ class Trial:
                 )
             case "mutant" if result.passed_all and not self.is_excused:
                 return (
-                    f"A mutant survives at solutions/{self.exercise}.py, line {self.line}. Add a check that it "
-                    f'fails or, if it is right too, excuse it:\nequivalent("{self.label}", "why")'
+                    f"A mutant survives at solutions/{self.exercise}.py, line {self.line}. Add a check "
+                    f'that it fails or, if it is right too, excuse it:\nequivalent("{self.label}", "why")'
                 )
             case "mutant" if self.is_excused and not result.passed_all:
                 return (

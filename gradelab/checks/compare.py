@@ -95,7 +95,7 @@ def diagnosed(
 
 def _parts(actual: Any, expected: Any, what: str) -> Iterator[tuple[str, Any, Any]]:
     """The matching parts of two results, down to arrays and single values."""
-    if isinstance(expected, tuple) or (isinstance(expected, list) and not is_numeric(expected)):
+    if isinstance(expected, tuple) or (isinstance(expected, list) and not _is_array(expected)):
         for index, found in enumerate(as_tuple(actual, len(expected), what)):
             yield from _parts(found, expected[index], f"{what}[{index}]")
     elif isinstance(expected, Mapping):
@@ -108,6 +108,14 @@ def _parts(actual: Any, expected: Any, what: str) -> Iterator[tuple[str, Any, An
             yield from _parts(actual[key], value, f"{what}[{key!r}]")
     else:
         yield what, actual, expected
+
+
+def _is_array(values: list[Any]) -> bool:
+    """False of a list such as [w, b], whose parts differ in shape."""
+    try:
+        return is_numeric(values) and np.ndim(values) > 0
+    except ValueError:
+        return False
 
 
 def _compare_exactly(actual: Any, expected: Any, what: str) -> None:

@@ -1,5 +1,6 @@
 """One submission on its way through the checks."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -40,6 +41,8 @@ class Attempt:
         self.details: dict[Check, str] = {}  # Unsealed messages: for instructors, never for a report.
         self.failed: list[Check] = []  # Checks that ran and did not pass.
         self.stalled = False
+        self.error: BaseException | None = None  # What ended the latest check.
+        self._began = time.monotonic()
 
     @property
     def module(self) -> Any:
@@ -61,7 +64,7 @@ class Attempt:
         assert answer
         output = answer.end()
         self.stalled |= answer.stalled
-        error = answer.stopped or error  # A check that swallowed a timeout has not passed.
+        error = self.error = answer.stopped or error  # A check that swallowed a timeout has not passed.
         result = self._record(check, judge(error, answer, self._limits) if error else Verdict("passed"))
         if not check.hidden:
             result.notes = self._notes
@@ -83,6 +86,9 @@ class Attempt:
             return Verdict("grader_error", check.fault)
         if f"{check.exercise}.py" not in self.files:
             return Verdict("missing", f"There is no file named {check.exercise}.py.")
+        if 0 < (allowed := self._limits.submission_seconds) < time.monotonic() - self._began:
+            self.stalled = True
+            return Verdict("blocked", f"Earlier checks used up the {allowed:g} s that a submission has.")
         for name in check.requires:
             if unmet := self._unmet.get((check.exercise, name)):
                 if unmet.outcome in ("not_started", "missing"):

@@ -7,7 +7,7 @@ import pytest
 if TYPE_CHECKING:
     from gradelab.grading.judge import Judge
 
-JUDGE = pytest.StashKey["Judge"]()
+JUDGE: "pytest.StashKey[Judge]" = pytest.StashKey()
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -41,6 +41,7 @@ class Grader:
             stack.callback(config._ensure_unconfigure)
             config._do_configure()
             self._session = pytest.Session.from_config(config)
+            self._session.exitstatus = pytest.ExitCode.OK
             config.hook.pytest_sessionstart(session=self._session)
             self.checks = self._collect()
             self.judge = config.stash[JUDGE] = Judge(self._course, self.checks, self._place)

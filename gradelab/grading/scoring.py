@@ -24,7 +24,7 @@ def score(
     tests = {test["nodeid"]: test for test in json_report["tests"]}
     exercises = []
     for exercise, own in groupby(checks, lambda check: check.exercise):
-        results = [_result(check, check.item and tests.get(check.item.nodeid), faults) for check in own]
+        results = [_result(check, tests.get(check.item and check.item.nodeid), faults) for check in own]
         loading = attempt.loading.get(exercise, Loading())
         scored = all(result.outcome != "grader_error" for result in results)
         exercises.append(

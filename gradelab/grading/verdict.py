@@ -54,10 +54,8 @@ def judge(error: BaseException, answer: Answer, limits: Limits) -> Verdict:
         return Verdict("not_started", f"{subject} is not written yet.")
     if raised := answer.explain(error):
         if raised.builtin == "MemoryError":
-            return Verdict(
-                "error",
-                f"{subject} needed more than {limits.memory_mib} MiB of memory.{where(raised, answer.sources)}",
-            )
+            excess = f"{subject} needed more than {limits.memory_mib} MiB of memory."
+            return Verdict("error", excess + where(raised, answer.sources))
         return Verdict("error", f"{subject} raised {narrate(raised, answer.sources)}", _recognize(raised))
     if isinstance(error, MissingName) or (isinstance(error, AttributeError) and error.obj is answer.module):
         if answer.load_error:

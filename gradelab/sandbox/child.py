@@ -95,10 +95,7 @@ class Child:
 
     def run(self) -> NoReturn:
         sys.stdout = sys.stderr = io.TextIOWrapper(
-            self._output,  # type: ignore[type-var]
-            "utf-8",
-            "backslashreplace",
-            write_through=True,
+            self._output, "utf-8", "backslashreplace", write_through=True
         )
         try:
             self._send(signal("ready"))

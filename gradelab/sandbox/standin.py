@@ -1,6 +1,6 @@
 """The objects that a check holds in place of the student's module, functions and instances."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 
@@ -26,9 +26,7 @@ class Module:
         found = self.__remote.request(name, "read", name)
         if type(found) is not tuple or not found:
             raise MissingName(name, name=name)
-        if isinstance(found[0], Handle):
-            vars(found[0])["__name__"] = name
-        return found[0]
+        return _named(found[0], name)
 
 
 class Function:
@@ -43,9 +41,9 @@ class Function:
     def __repr__(self) -> str:
         return f"<function {self.__name__}>"
 
-    def reloaded(self) -> Callable[..., Any]:
+    def reloaded(self) -> Any:
         """This function from a fresh copy of its module, which remembers no earlier call."""
-        return self._remote.request(self.__name__, "reload", self.__name__)  # type: ignore[no-any-return]
+        return _named(self._remote.request(self.__name__, "reload", self.__name__), self.__name__)
 
 
 class Handle:
@@ -61,10 +59,7 @@ class Handle:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        value = self._ask("getattr", name)
-        if isinstance(value, Handle):
-            vars(value)["__name__"] = name
-        return value
+        return _named(self._ask("getattr", name), name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         self._ask("setattr", name, value)
@@ -103,6 +98,12 @@ class Handle:
 
     def __repr__(self) -> str:
         return f"<{self._type_name} object>"
+
+
+def _named(value: Any, name: str) -> Any:
+    if isinstance(value, Handle):
+        vars(value)["__name__"] = name
+    return value
 
 
 def type_name(value: object) -> str:

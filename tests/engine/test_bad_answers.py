@@ -2,8 +2,6 @@
 
 import json
 import os
-import shutil
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -16,15 +14,6 @@ WAYS = {"landlock": "landlock", "ordinary user": "landlock", "no landlock": "use
 
 def cases_for(way):
     return BAD | ODD | ({} if way == "spawned" else FORBIDDEN)
-
-
-@pytest.fixture
-def public_folder():
-    """pytest's own temporary folders are closed to other users."""
-    folder = Path(tempfile.mkdtemp(prefix="test é "))
-    folder.chmod(0o755)
-    yield folder
-    shutil.rmtree(folder)
 
 
 @pytest.mark.parametrize("way", WAYS)

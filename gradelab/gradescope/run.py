@@ -1,0 +1,57 @@
+"""Grades the one submission in Gradescope's folder layout. `run_autograder` starts it."""
+
+import os
+import sys
+from pathlib import Path
+
+import msgspec
+
+from gradelab.batch.intake import read_single
+from gradelab.course import Course
+from gradelab.errors import GraderFault, InputError
+from gradelab.files import write_atomically
+from gradelab.gradescope.results import NOT_SCORED, results
+from gradelab.sandbox import Sandbox
+from gradelab.sandbox.process import ONE_THREAD
+
+PLAN = "plan.json"
+# The metadata holds the results of earlier submissions, hidden checks included.
+CLOSED = ("source", "results", "submission_metadata.json")
+
+
+class Plan(msgspec.Struct):
+    seed: int
+    exercises: list[str]
+
+
+def main(root: Path) -> int:
+    os.environ.update(ONE_THREAD)
+    out = root / "results/results.json"
+    write_atomically(out, msgspec.json.encode(NOT_SCORED))
+    try:
+        write_atomically(out, msgspec.json.encode(_grade(root)))
+    except (InputError, GraderFault) as error:
+        print(error, file=sys.stderr)  # Only staff see this.
+        return GraderFault.exit_status
+    return 0
+
+
+def _grade(root: Path) -> dict[str, object]:
+    closed = [root / name for name in CLOSED if (root / name).exists()]
+    for path in closed:
+        path.chmod(path.stat().st_mode & 0o700)
+    plan = msgspec.json.decode((root / "source" / PLAN).read_bytes(), type=Plan)
+    course = Course.load(root / "source/course")
+    with Sandbox(course.settings.limits, closed, "confined") as sandbox:
+        from gradelab.grading.grader import Grader  # pytest loads while the sandbox starts.
+
+        work = read_single(root / "submission", plan.exercises)
+        with Grader(course, sandbox, plan.exercises) as grader:
+            report = grader.grade({} if work.refused else work.files, plan.seed)
+    if report.score is None:
+        raise GraderFault("\n".join(f"{check.id}: {fault}" for check, fault in grader.faults.items()))
+    return results(report, [item.detail for item in work.attention])
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))
