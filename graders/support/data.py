@@ -27,3 +27,11 @@ def stable_rate(X, lam=0.0):
     """A learning rate at which gradient descent converges on X, with a bias and an L2 penalty of `lam`."""
     # The trace of the data loss's Hessian bounds its largest eigenvalue.
     return float(1 / (np.square(X, dtype=float).sum() / len(X) + 1 + lam))
+
+
+def easy_to_overfit(rng, n=30, d=24):
+    """Return (X, y, X_val, y_val) for pictures: few noisy rows, and only the first three features matter."""
+    X = rng.normal(size=(n + 300, d))
+    X[:, :3] *= 2  # So that the signal is learned well before the noise.
+    y = X[:, :3] @ [0.9, -0.7, 0.5] + 1.5 * rng.normal(size=len(X))
+    return X[:n], y[:n], X[n:], y[n:]
