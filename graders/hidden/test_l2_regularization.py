@@ -1,0 +1,121 @@
+"""Hidden checks for l2_regularization."""
+
+import numpy as np
+import pytest
+
+from gradelab import agree, call
+from graders.hidden.support import descent
+from graders.hidden.support import l2_regularization as mistaken
+from graders.hidden.support.descent import expect_edges, named
+from graders.hidden.support.edges import expect_pure
+from graders.support import l2_regularization as known
+from graders.support.data import nonzero, regression
+
+
+def point(rng, n=7, d=3, **kind):
+    """Arguments for loss or gradient."""
+    return *regression(rng, n, d, **kind), nonzero(rng, d), nonzero(rng), rng.uniform(0.6, 0.9)
+
+
+def edge_points(rng):
+    X, y, w, b, lam = point(rng)
+    whole_X, whole_y = regression(rng, integer=True)
+    whole_w = rng.permutation([3, -1, 5])
+    return {
+        known.INTEGERS: [
+            (whole_X, whole_y, whole_w, 2, 3),
+            (whole_X, whole_y, w, b, lam),
+            (whole_X, y, whole_w, b, lam),
+            (X, y, whole_w, 2, lam),
+        ],
+        known.SHAPES: [
+            (np.asfortranarray(X), y, w, b, lam),
+            *(point(rng, *shape) for shape in descent.SHAPES),
+        ],
+        known.SPECIAL_VALUES: [
+            (X, y, w, b, 0.0),
+            (X, y, w * [1, 0, 1], 0.0, 5e3),
+            (X, y, 0 * w, -abs(b), lam),
+            (X, X @ w + abs(b), w, abs(b), lam),
+            point(rng, constant=True),
+            (np.where([True, False, False], 1.0, X), y, w, b, lam),  # A column of ones is not the bias.
+        ],
+        known.SIZES: [
+            (X * 1e25, y * 1e25, w, b * 1e25, lam),
+            (X * 1e-14, y, w * 1e14, b, lam * 1e-14),
+            (X * 1e14, y, w * 1e-14, b, lam * 1e28),
+            (X, y * 1e-2, w * 1e-2, b * 1e-2, lam),
+            (X, y + 1e4, w, b + 1e4, lam),
+        ],
+    }
+
+
+@pytest.mark.points(0.75)
+def test_loss(student, solution, rng):
+    """loss is right on random data"""
+    calls = call(*point(rng)), call(*point(rng, 9, 5)), call(*point(rng))
+    agree(student.loss, solution.loss, *calls, mistakes=mistaken.LOSS)
+
+
+@pytest.mark.points(0.5)
+@pytest.mark.requires("test_loss")
+def test_loss_edges(student, solution, rng):
+    """loss is right for integers, and for any shape and size"""
+    expect_edges(student.loss, solution.loss, edge_points(rng))
+
+
+@pytest.mark.points(0.25)
+@pytest.mark.requires("test_loss")
+def test_loss_conventions(student, solution, rng):
+    """loss takes its arguments by name, leaves them alone and remembers nothing"""
+    expect_pure(student.loss, solution.loss, *(named("X y w b lam", point(rng)) for _ in range(2)))
+
+
+def test_gradient(student, solution, rng):
+    """gradient is right on random data"""
+    calls = call(*point(rng)), call(*point(rng, 9, 5)), call(*point(rng))
+    agree(student.gradient, solution.gradient, *calls, mistakes=mistaken.GRADIENT)
+
+
+@pytest.mark.points(0.75)
+@pytest.mark.requires("test_gradient")
+def test_gradient_edges(student, solution, rng):
+    """gradient is right for integers, and for any shape and size"""
+    expect_edges(student.gradient, solution.gradient, edge_points(rng))
+
+
+@pytest.mark.points(0.5)
+@pytest.mark.requires("test_gradient")
+def test_gradient_conventions(student, solution, rng):
+    """gradient takes its arguments by name, leaves them alone and remembers nothing"""
+    expect_pure(student.gradient, solution.gradient, *(named("X y w b lam", point(rng)) for _ in range(2)))
+
+
+@pytest.mark.points(0.75)
+def test_train(student, solution, rng):
+    """train is right on random data"""
+    calls = call(*descent.run(rng)), call(*descent.run(rng, 9, 5, epochs=6)), call(*descent.run(rng))
+    agree(student.train, solution.train, *calls, mistakes=mistaken.TRAIN)
+
+
+@pytest.mark.points(0.75)
+@pytest.mark.requires("test_train")
+def test_train_edges(student, solution, rng):
+    """train is right for integers, and for any shape and size"""
+    expect_edges(student.train, solution.train, descent.edge_runs(rng))
+
+
+@pytest.mark.points(0.5)
+@pytest.mark.requires("test_train_edges")
+def test_every_step(student, solution, rng):
+    """train takes exactly `epochs` steps, however few or many"""
+    edges = {known.STEP_COUNT: [descent.run(rng, epochs=0), descent.run(rng, epochs=1)]}
+    expect_edges(student.train, solution.train, edges | {known.CUT_SHORT: descent.tempting_runs(rng)})
+
+
+@pytest.mark.points(0.25)
+@pytest.mark.requires("test_train")
+def test_train_conventions(student, solution, rng):
+    """train takes its arguments by name, leaves them alone and remembers nothing"""
+    calls = (named("X y lam lr epochs", descent.run(rng, epochs=epochs)) for epochs in (3, 2))
+    expect_pure(student.train, solution.train, *calls)
