@@ -57,15 +57,15 @@ class Scene:
     def copies(self, exercise: str) -> list[str]:
         return [exercise, *(f"{exercise}_{number}" for number in range(1, self.times))]
 
-    def command(self, *arguments: object) -> list[object]:
-        return [programs("gradelab") / "gradelab", *arguments, f"--course={self.course.root}"]
+    def once(self, *arguments: object) -> float:
+        return run(programs("gradelab") / "gradelab", *arguments, cwd=self.course.root).seconds
 
     def typical(self, action: Callable[[int], float]) -> float:
         """The first run is left out, since it compiles bytecode."""
         return median([action(number) for number in range(self.repeats + 1)][1:])
 
     def seconds(self, *arguments: object) -> float:
-        return self.typical(lambda _: run(*self.command(*arguments), cwd=self.folder).seconds)
+        return self.typical(lambda _: self.once(*arguments))
 
 
 def help_text(scene: Scene) -> Figures:
@@ -84,13 +84,14 @@ def watch(scene: Scene) -> Figures:
         _wait_for(lambda: report.read_bytes() != before)  # A report holds the hash of each file.
         return time.perf_counter() - began
 
-    with running(*scene.command("--watch", f"--submission={answers}", f"--json={report}")):
+    options = ["--watch", f"--submission={answers}", f"--json={report}"]
+    with running(programs("gradelab") / "gradelab", *options, cwd=scene.course.root):
         _wait_for(report.exists)
         yield WARM, scene.typical(save)
 
 
 def audit(scene: Scene) -> Figures:
-    yield "audit of one exercise", run(*scene.command("audit", *scene.copies(scene.exercise))).seconds
+    yield "audit of one exercise", scene.once("audit", *scene.copies(scene.exercise))
 
 
 def plot(scene: Scene) -> Figures:
@@ -98,10 +99,7 @@ def plot(scene: Scene) -> Figures:
 
 
 def handout(scene: Scene) -> Figures:
-    def build(number: int) -> float:
-        return run(*scene.command("handout", f"--out={scene.folder / f'handout{number}.zip'}")).seconds
-
-    yield "handout", scene.typical(build)
+    yield "handout", scene.typical(lambda number: scene.once("handout", f"--out=../handout{number}.zip"))
 
 
 def archive(scene: Scene) -> Figures:
