@@ -9,9 +9,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from gradelab import __version__
-from gradelab.authoring.project import HOME, engine_files, pyproject, require_vacant, requirements, write_new
+from gradelab.authoring.project import (
+    HOME,
+    engine_files,
+    pyproject,
+    rendered,
+    require_vacant,
+    requirements,
+    write_new,
+)
 from gradelab.authoring.structure import check_problems
 from gradelab.authoring.unsolved import require_unsolved
+from gradelab.cli import instructor
 from gradelab.course import Course, Settings
 from gradelab.errors import GraderFault, InputError
 from gradelab.files import write_atomically
@@ -22,7 +31,6 @@ from gradelab.student.session import modules_of, open_session
 from gradelab.text import decode
 
 STUDENT_ENGINE = re.compile(r"gradelab/((checks|cli|grading|sandbox|student|views)/)?\w+\.(py|ini)")
-NO_INSTRUCTOR_COMMANDS = b'"""A handout has no commands for instructors."""\n\nCOMMANDS = []\n'
 INSTRUCTOR_PACKAGES = (
     "filelock",
     "jinja2",
@@ -72,8 +80,9 @@ def write_handout(course: Course, exercises: Sequence[str], out: Path) -> str:
 
 def _student_engine() -> dict[str, bytes]:
     files = {name: data for name, data in engine_files().items() if STUDENT_ENGINE.fullmatch(name)}
+    refusals = rendered("instructor", names=[command.name for command in instructor.COMMANDS])
     licence = (HOME / "LICENSE").read_bytes()
-    return files | {"gradelab/cli/instructor.py": NO_INSTRUCTOR_COMMANDS, "gradelab/LICENSE": licence}
+    return files | {"gradelab/cli/instructor.py": refusals, "gradelab/LICENSE": licence}
 
 
 def _grade_stubs(course: Course, exercises: Sequence[str]) -> tuple[Report, dict[str, bytes]]:

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
+from string import Template
 from typing import Any
 
 import msgspec
@@ -52,6 +53,11 @@ def pyproject(settings: Settings, **tables: Any) -> bytes:
     """Its pytest table keeps `pytest graders` from adopting a configuration found in a submission."""
     tools = {"gradelab": msgspec.to_builtins(settings), "pytest": {"ini_options": PYTEST_OPTIONS}}
     return tomli_w.dumps(tables | {"tool": tools}).encode()
+
+
+def rendered(template: str, **values: object) -> bytes:
+    text = (Path(__file__).with_name("templates") / f"{template}.txt").read_text("utf-8")
+    return Template(text).substitute(values).encode()
 
 
 def require_vacant(path: Path) -> None:

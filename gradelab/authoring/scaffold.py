@@ -4,20 +4,19 @@ import keyword
 import re
 import sys
 from pathlib import Path, PurePosixPath
-from string import Template
 
-from gradelab.authoring.project import HOME, pyproject, require_vacant, write_new
+from gradelab.authoring.project import HOME, pyproject, rendered, require_vacant, write_new
 from gradelab.cli import command_line
 from gradelab.course import Course, Settings
 from gradelab.errors import InputError
 from gradelab.student.reset import STUBS, original_stub
 
 TEMPLATES = {
-    "exercises/$id.py": "stub",
-    "graders/test_$id.py": "practice",
-    "graders/hidden/test_$id.py": "hidden",
-    "solutions/$id.py": "solution",
-    "solutions/variants/$id.py": "variants",
+    "exercises/{}.py": "stub",
+    "graders/test_{}.py": "practice",
+    "graders/hidden/test_{}.py": "hidden",
+    "solutions/{}.py": "solution",
+    "solutions/variants/{}.py": "variants",
 }
 WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 PACKAGES = ("conftest", "gradelab", "matplotlib", "numpy", "pytest")
@@ -26,10 +25,7 @@ PACKAGES = ("conftest", "gradelab", "matplotlib", "numpy", "pytest")
 def write_exercise(root: Path, exercise: str) -> str:
     """Write a small working exercise to edit into a real one, and say what was written."""
     _check_id(exercise)
-    files = {}
-    for name, template in TEMPLATES.items():
-        text = (Path(__file__).with_name("templates") / f"{template}.txt").read_text("utf-8")
-        files[Template(name).substitute(id=exercise)] = Template(text).substitute(id=exercise).encode()
+    files = {name.format(exercise): rendered(template, id=exercise) for name, template in TEMPLATES.items()}
     if not (root / "pyproject.toml").exists():
         files["pyproject.toml"] = pyproject(Settings())
     write_new(root, files)

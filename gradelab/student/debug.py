@@ -48,7 +48,7 @@ def debug_exercise(course: Course, exercise: str, seed: int) -> None:
     else:
         click.echo("Every practice check passes.")
     if has_breakpoint:
-        click.echo(f"It will stop at your breakpoint. {KEYS} `n` runs a line, `c` carries on.")
+        click.echo(f"It will stop at your breakpoint, where `n` runs a line and `c` carries on.\n{KEYS}")
     elif not failure:
         return click.echo("To step through your code, put breakpoint() in it and run this again.")
     elif failure.outcome == "crashed" or "MiB of memory" in failure.message:

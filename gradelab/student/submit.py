@@ -44,12 +44,15 @@ def _warnings(exercise: ExerciseResult) -> Iterator[str]:
     outcomes = {check.outcome for check in exercise.checks}
     unwritten = [check for check in exercise.checks if check.outcome in ("not_started", "missing")]
     functions = dict.fromkeys(check.functions[-1] for check in unwritten if check.functions)
+    broken = [check for check in exercise.checks if check.outcome in ("error", "timeout", "crashed")]
     if exercise.load_error:
         yield f"{name} does not load. {exercise.load_error}"
     elif outcomes == {"missing"} and not functions:
         yield f"{name} is missing. `reset {exercise.id}` brings back its stub."
     elif outcomes == {"not_started"}:
         yield f"{name} is not started."
+    elif broken:
+        yield f"{name} does not run to its end. {broken[0].message}"
     elif functions:
         yield f"{name} is not finished. Still to write: {', '.join(functions)}."
     elif exercise.score == 0 and exercise.max_score:

@@ -1,0 +1,104 @@
+"""Watch, plot, reset and submit, in a handout."""
+
+import json
+import shutil
+import signal
+from zipfile import ZipFile
+
+from tests.support import ROOT
+
+PLOT = """
+    def draw(student, figure, rng):
+        figure.subplots().set_title(f"{student.fine(4)} cents")
+"""
+
+
+def test_watch_regrades_only_what_was_saved(watching, validate, library, handout):
+    exercises = handout / "exercises"
+    with watching(handout) as watcher:
+        assert watcher.report_once(lambda screen: "lending" in screen)["score"] == 0
+
+        shutil.copy(library / "solutions/lending.py", exercises)
+        shutil.copy(library / "solutions/helpers.py", exercises)
+        watcher.report_once(lambda screen: "All exercises: 3/6. Next: fines" in screen)
+
+        (exercises / "fines.py").write_text("def fine(")
+        report = watcher.report_once(lambda screen: "SyntaxError" in screen and "lending" not in screen)
+        assert [exercise["score"] for exercise in validate(report)["exercises"]] == [0, 3]
+
+        (exercises / "fines.py").rename(exercises / "fines.py~")
+        shutil.copy(library / "solutions/fines.py", exercises / ".fines.tmp").rename(exercises / "fines.py")
+        assert watcher.report_once(lambda screen: "All exercises: 6/6" in screen)["score"] == 6
+
+        (exercises / "helpers.py").unlink()
+        assert watcher.report_once(lambda screen: "ModuleNotFoundError" in screen)["score"] == 3
+
+        watcher.process.send_signal(signal.SIGINT)
+        assert watcher.process.wait(60) == 0
+        assert watcher.screens()[-1].strip() == "Stopped watching."
+
+
+def test_plot_draws_the_students_results_or_says_why_not(run, write, handout):
+    write(handout, {"plots/fines.py": PLOT})
+    assert "fine is not written yet" in run("plot", "fines", status=2).stderr
+    assert "These have one: fines" in run("plot", "lending", status=2).stderr
+    assert ".png or .svg" in run("plot", "fines", "--out", "exercises/fines.py", status=2).stderr
+    assert not (handout / "fines.png").exists()
+
+    write(handout, {"exercises/fines.py": "def fine(days): return 7 * days"})
+    run("plot", "exercises/fines.py", "--out", "fines.svg")
+    assert "28 cents" in (handout / "fines.svg").read_text()
+
+
+def test_plot_of_the_real_course(gradelab, tmp_path):
+    gradelab("plot", "l1_vs_l2", f"--submission={ROOT / 'solutions'}", cwd=tmp_path)
+    assert (tmp_path / "l1_vs_l2.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_reset_keeps_every_version(run, commit, library, handout):
+    answer, stub = handout / "exercises/fines.py", (library / "exercises/fines.py").read_bytes()
+    versions = [b"first = 1\r\n", "second = 'é'".encode("utf-16")]
+    for version in versions:
+        answer.write_bytes(version)
+        commit(handout)  # A student's own history is not the original.
+        run("reset", "fines")
+        assert answer.read_bytes() == stub
+    assert "Nothing was changed" in run("reset", "fines").stdout
+    answer.unlink()
+    run("reset", "fines")
+    assert answer.read_bytes() == stub
+    assert [path.read_bytes() for path in sorted(handout.glob("backups/*"))] == versions
+
+
+def test_reset_in_a_checkout_uses_git(gradelab, commit, course):
+    assert "no original" in gradelab("reset", "fines", "--course", course, status=2).stderr
+    commit(course)
+    answer = course / "exercises/fines.py"
+    stub = answer.read_text()
+    answer.write_text("mine = 1")
+    gradelab("reset", "fines", "--course", course)
+    assert (answer.read_text(), (course / "backups/fines_1.py").read_text()) == (stub, "mine = 1")
+
+
+def test_submit_writes_a_zip_that_batch_grades(gradelab, run, library, handout, tmp_path):
+    shutil.copytree(library / "solutions", handout / "exercises", dirs_exist_ok=True)
+    assert "Warning" not in run("submit", "--out", tmp_path / "class/zoe.zip").stdout
+    gradelab("batch", tmp_path / "class", "--course", library, "--out", tmp_path / "graded", "--jobs", 1)
+    assert json.loads((tmp_path / "graded/reports/zoe.json").read_bytes())["score"] == 10
+
+
+def test_submit_warns_and_still_writes(run, write, handout):
+    write(handout, {"exercises/fines.py": "\ndef fine(", "exercises/fines (1).py": ""})
+    screen = run("submit").stdout
+    assert "fines.py does not load" in screen and "fines.py, line 2" in screen
+    assert "lending.py is not started" in screen
+    assert "fines (1).py is left out" in screen
+    with ZipFile(handout / "submission.zip") as archive:
+        assert archive.namelist() == ["fines.py", "helpers.py", "lending.py"]
+
+    write(handout, {"exercises/fines.py": "def fine(days): breakpoint()"})
+    (handout / "exercises/lending.py").unlink()
+    screen = run("submit").stdout
+    assert "breakpoint() waits for the keyboard" in screen
+    assert "lending.py is missing" in screen
+    assert "must end in .zip" in run("submit", "--out", "exercises/fines.py", status=2).stderr
