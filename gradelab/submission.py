@@ -25,7 +25,11 @@ class Answers:
         self.is_own = self.folder == course.root / "exercises"
 
     def read(self) -> dict[str, bytes]:
-        return read_folder(self.folder, follow_links=self.is_own)
+        files = read_folder(self.folder, follow_links=self.is_own)
+        proper = {f"{name.casefold()}.py": f"{name}.py" for name in self._course.exercises}
+        return {proper.get(name.casefold(), name): data for name, data in files.items()} | {
+            name: files[name] for name in proper.values() if name in files
+        }
 
     def sandbox(self, unconfined: bool) -> Sandbox:
         mode: Mode = "unconfined" if unconfined else "best" if self.is_own else "confined"
@@ -69,4 +73,10 @@ def sources_of(exercise: str, files: Files) -> dict[str, str]:
 def _text(name: str, data: bytes) -> str:
     if len(data) > SOURCE_BYTES:
         raise InputError(f"{name} is larger than the limit of {SOURCE_BYTES // MIB} MiB.")
-    return decode(data, name).replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        text = decode(data, name)
+    except InputError:
+        if b"\0" in data:
+            raise
+        text = data.decode("latin-1")  # Comments in some other code page must not cost the code its points.
+    return text.replace("\r\n", "\n").replace("\r", "\n")

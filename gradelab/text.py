@@ -1,6 +1,7 @@
 """Other people's text: reading it, and showing it without letting it act."""
 
 import re
+from contextlib import suppress
 
 from gradelab.errors import InputError
 
@@ -10,15 +11,16 @@ _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file saved as UTF-8, UTF-16 or cp1252."""
-    if data.isascii() and b"\0" not in data:  # Nearly every file; spares a slow import.
-        return data.decode()
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):  # What is valid UTF-8 is UTF-8, whatever else it might be.
+            return data.decode("utf-8-sig")
     from charset_normalizer import from_bytes
 
     encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
     match = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False).best()
     if match is None:
         raise InputError(f"{name} is not a text file. Save it as plain UTF-8 text.")
-    return str(match)
+    return str(match).removeprefix("\ufeff")
 
 
 def printable(text: str, limit: int = 2000) -> str:

@@ -177,6 +177,8 @@ ODD = {
     "bom": Case(ACCENTED.encode("utf-8-sig"), 4, "passed"),
     "crlf": Case(ACCENTED.replace("\n", "\r\n").encode(), 4, "passed"),
     "utf16": Case(ACCENTED.encode("utf-16"), 4, "passed"),
+    "utf16_with_maths": Case(f"# λ‖w‖² ∂L/∂w → ∇ ≤ ½ Σᵢ xᵢ²\n{RIGHT}".encode("utf-16"), 4, "passed"),
+    "gbk": Case(f"# coding: gbk\n# 正则化可以防止过拟合\n{RIGHT}".encode("gbk"), 4, "passed"),
     "cp1252": Case(ACCENTED.encode("cp1252"), 4, "passed"),
 }
 

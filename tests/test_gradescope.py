@@ -57,7 +57,7 @@ def test_it_scores_as_batch_does(public_folder, gradelab, write):
     assert {results[key] for key in results if key.endswith("_format")} == {"text"}
 
     settings.write_text(f"{settings.read_text()}memory_mib = 256")
-    shutil.copytree(root / "submission", course / "class/ann")
+    shutil.copytree(root / "submission/my homework", course / "class/ann")
     gradelab("batch", "class", "--out=out", "--course=.", "--seed=4", cwd=course)
     report = json.loads((course / "out/reports/ann.json").read_bytes())
     expected = [check for exercise in report["exercises"] for check in exercise["checks"]]

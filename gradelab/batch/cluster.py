@@ -11,7 +11,6 @@ from typing import Any
 
 import distributed
 
-from gradelab.course import Course
 from gradelab.environment import versions
 from gradelab.errors import GraderFault, InputError
 from gradelab.files import write_atomically
@@ -105,10 +104,11 @@ class CoursePlugin(distributed.WorkerPlugin):
         self._address, self._versions = worker.address, versions()
         # Dask clears a worker's folder even after the worker was killed.
         self._folder = tempfile.TemporaryDirectory(dir=worker.local_directory)
-        root = Path(self._folder.name)
+        root = Path(self._folder.name).resolve()
         for name, data in self._files.items():
             write_atomically(root / name, data)
-        setup = replace(self._setup, course=Course.load(root), secrets=[Path(worker.local_directory)])
+        course = replace(self._setup.course, root=root)
+        setup = replace(self._setup, course=course, secrets=[Path(worker.local_directory)])
         self._workers = LocalWorkers(setup, worker.state.nthreads)
 
     def teardown(self, worker: distributed.Worker) -> None:

@@ -1,7 +1,7 @@
 """The batch command: from a download to an output folder."""
 
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
@@ -31,6 +31,7 @@ class Request:
     roster: Path | None
     column: str | None
     adjustments: Path | None
+    exercises: tuple[str, ...]
     students: tuple[str, ...]
     plots: bool
     seed: int | None
@@ -41,7 +42,7 @@ class Request:
 
 def run_batch(request: Request) -> int:
     """Returns the exit status."""
-    course = request.course
+    course = replace(request.course, exercises=request.course.select(request.exercises))
     if not course.exercises:
         raise InputError(f"{course.root / 'graders'} holds no test_<exercise>.py.")
     setup = Setup(
@@ -72,7 +73,7 @@ def _grade(
     for submitter in chosen:
         absent.pop(submitter.id, None)
     kept = [member.submitter(id) for id, member in absent.items()] if request.students else []
-    publisher = _publisher(request, folder, download.platform, [*chosen, *kept])
+    publisher = _publisher(request, setup.course, folder, download.platform, [*chosen, *kept])
 
     seed = folder.state.seed if request.seed is None else request.seed
     conditions = fingerprint(setup.graders, setup.mode, str(seed), request.plots, workers.versions)
@@ -119,14 +120,14 @@ def _workers(request: Request, setup: Setup) -> Workers:
 
 
 def _publisher(
-    request: Request, folder: OutputFolder, platform: str, submitters: list[Submitter]
+    request: Request, course: Course, folder: OutputFolder, platform: str, submitters: list[Submitter]
 ) -> Publisher:
     """What was given to an earlier run holds until something else is given."""
     roster = folder.recall("roster", request.roster)
     adjustments = folder.recall("adjustments", request.adjustments)
     column = request.column or (None if request.roster else folder.state.column)
     publisher = Publisher(
-        request.course,
+        course,
         folder.root,
         platform=platform,
         submitters=submitters,

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 @click.option("--roster", type=options.FILE, help="The platform's gradebook export, or a plain list.")
 @click.option("--column", metavar="NAME", help="The roster's column to fill in.")
 @click.option("--adjustments", type=options.FILE, help="A CSV of extensions and manual points.")
+@click.option("--exercise", "exercises", multiple=True, metavar="ID", help="Grade only these exercises.")
 @click.option("--student", "students", multiple=True, metavar="ID", help="Regrade only this student.")
 @click.option("--plots", is_flag=True, help="Draw each student's plots into their feedback.")
 @click.option("--seed", type=int, metavar="N", help="[default: a secret, drawn once and kept in DIR]")

@@ -67,8 +67,9 @@ def room(tmp_path, write):
 
 def test_the_gradebook_equals_the_local_one_though_a_worker_is_killed(room, address, worker, gradelab, write):
     support.slow_class(room / "class", write)
+    everything = f"{room.parent}/**/*.py"
     prying = {
-        "reads": f"import glob\nassert not glob.glob({str(room.parent)!r} + '/**/*.py', recursive=True)\n{RIGHT}",
+        "reads": f"import glob\nassert not glob.glob({everything!r}, recursive=True)\n{RIGHT}",
         "connects": f"import socket\nsocket.socket()\n{RIGHT}",
     }
     write(room, {f"class/{name}/twice.py": source for name, source in prying.items()})

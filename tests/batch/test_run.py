@@ -132,6 +132,13 @@ def test_adjustments_survive_a_regrade_and_the_loss_of_their_file(room, batch, w
     assert totals(room / "out")["bo"] == "3"
 
 
+def test_only_the_named_exercises_count(room, batch, write):
+    write(room, course_files(["unassigned"]))
+    batch("--exercise=twice")
+    row = gradebook(room / "out")["ann"]
+    assert (list(row)[3:], row["max"]) == (["twice", "total", "max"], "4")
+
+
 def test_a_folder_of_other_files_is_left_alone(room, gradelab, write):
     write(room, {"out/gradebook.csv": "mine"})
     assert (

@@ -81,6 +81,11 @@ def test_a_path_to_the_stub_is_its_name(course, grade, name):
     assert [exercise["id"] for exercise in report["exercises"]] == ["twice"]
 
 
+def test_the_letter_case_of_a_file_name_does_not_matter(course, grade, write):
+    write(course, {"mine/Twice.py": RIGHT})
+    assert grade("--course", course, "--submission", course / "mine")[0]["score"] == 4
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -125,7 +130,7 @@ BROKEN = {
     "contradicts_solution": "def test_a(student):\n    assert student.double(1) == 3",
     "skips": "import pytest\ndef test_a(student):\n    pytest.skip()",
     "marked_skip": "import pytest\n@pytest.mark.skip\ndef test_a(student):\n    pass",
-    "expects_failure": "import pytest\n@pytest.mark.xfail\ndef test_a(student):\n    assert student.double(0)",
+    "xfail": "import pytest\n@pytest.mark.xfail\ndef test_a(student):\n    assert student.double(0)",
     "exits": "import pytest\ndef test_a(student):\n    pytest.exit('')",
     "unknown_fixture": "def test_a(studnet):\n    pass",
     "unknown_prerequisite": "import pytest\n@pytest.mark.requires('test_b')\ndef test_a(student):\n    pass",
