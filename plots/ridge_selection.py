@@ -1,0 +1,32 @@
+"""Validation error against lam, and the curves that three values of lam fit."""
+
+import numpy as np
+
+DEGREE = 12
+LAMS = np.logspace(-8, 2, 41)
+
+
+def draw(student, figure, rng):
+    x = rng.permutation(np.linspace(-1, 1, 25))
+    y = np.sin(3 * x) + rng.normal(scale=0.3, size=len(x))
+    grid = np.linspace(-1, 1, 200)
+    X = np.asarray(student.polynomial_features(x, DEGREE))
+    errors = np.asarray(student.cross_validate(X, y, LAMS))
+    chosen = float(student.choose_lam(LAMS, errors))
+    Z, Z_grid = map(np.asarray, student.standardize(X, np.asarray(student.polynomial_features(grid, DEGREE))))
+    fits = {lam: student.fit_ridge(Z, y, lam) for lam in (*LAMS, chosen)}
+
+    left, right = figure.subplots(1, 2)
+    left.loglog(LAMS, errors, color="C1", label="validation (5 folds)")
+    left.loglog(LAMS, [student.rmse(y, Z @ w + b) for w, b in map(fits.get, LAMS)], "C0", label="training")
+    left.axvline(chosen, color="C2", linestyle="--", label=f"chosen: lam = {chosen:.2g}")
+    left.set(title="Only validation error can choose lam", xlabel="lam", ylabel="RMSE")
+    left.yaxis.set_major_formatter("{x:g}")
+    left.legend()
+
+    right.plot(x, y, "k.", label="data")
+    for lam, style in ((LAMS[0], "C3:"), (chosen, "C2-"), (LAMS[-1], "C7-.")):
+        w, b = fits[lam]
+        right.plot(grid, Z_grid @ w + b, style, label=f"lam = {lam:.2g}")
+    right.set(title=f"Polynomials of degree {DEGREE}", xlabel="x", ylabel="y", ylim=(-2, 2))
+    right.legend()
