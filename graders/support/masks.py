@@ -90,21 +90,22 @@ def expect_drop_rates(draw, rng, what):
         return all(plausible(np.count_nonzero(mask), mask.size, rate(p)) for p, mask in masks.items())
 
     if follows(lambda p: p):
+        draws = masks[0.66].tobytes()
+        if (period := draws.find(draws[:200], 1)) > 0:  # By chance: below 1e-40.
+            fail(f"{what} repeats its mask after {period} units.", SHARED_MASK)
         return
-    expect_unshared(draw(SMALL, 0.5, rng), what)  # Shared draws are too few to tell their rate.
     overall = np.mean(list(masks.values()))
     mistaken = [*MISTAKEN_RATES, (P_IGNORED, lambda p: overall)]
     mistake = next((mistake for mistake, rate in mistaken if follows(rate)), DROP_RATE)
-    if mistake is DROP_RATE:
-        expect_uncorrelated(masks[0.66], what)
+    expect_independent_units(draw, rng, what)  # Draws that depend on each other can miss any rate.
     shares = " and ".join(f"{mask.mean():.1%} at p={p}" for p, mask in masks.items())
     fail(f"Of 30,000 units, {what} drops {shares}.", mistake)
 
 
 def expect_extreme_rates(draw, rng, what):
     """The rate holds near 0 and 1, even where that leaves no survivor. False alarms: 5e-10."""
-    cases = [((500, 12), 0, 1), ((900, 12), 0.004, 1), ((900, 12), 0.996, 1)]
-    for shape, p, calls in [*cases, ((1, 2), 1e-6, 3), ((1, 2), 1 - 1e-6, 3)]:
+    large = [((rows, 12), p, 1) for rows, p in ((200, 0), (800, 0.004), (1300, 0.998), (900, 1 - 1e-6))]
+    for shape, p, calls in [*large, ((1, 2), 1e-6, 3), ((1, 2), 1 - 1e-6, 3)]:
         dropped = np.array([draw(shape, p, rng) for _ in range(calls)])
         if not plausible(np.count_nonzero(dropped), dropped.size, p):
             fail(f"{what} drops {dropped.sum()} of {dropped.size} units at p={p}.", EXTREME_P)
