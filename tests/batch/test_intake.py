@@ -243,8 +243,10 @@ def test_the_depth_limit_counts_the_students_own_folder(hand_in, depth):
         (lambda: {f"{n}/dropout_mask.py": bytes(MIB) for n in range(33)}, "32 MiB of Python"),
         (lambda: dict.fromkeys(["a.zip", "b.zip"], bytes(65 * MIB)), "128 MiB of zips"),
         (lambda: dict.fromkeys(map(str, range(50_001)), b""), "50,000 files"),
+        (lambda: {"a.zip": zipped({f"{n:65000}": b"" for n in range(130)})}, "8 MiB of file names"),
+        (lambda: {f"dropout_mask-{n}.py": b"" for n in range(1001)}, "1,000 answers"),
     ],
-    ids=["python", "zips", "files"],
+    ids=["python", "zips", "files", "names", "copies"],
 )
 def test_a_bomb_in_the_class_zip_refuses_that_student_alone(tmp_path, files, words):
     (tmp_path / "class.zip").write_bytes(zipped(under("ada", files()) | under("bob", ANSWER)))

@@ -11,7 +11,9 @@ from gradelab.limits import MIB, SOURCE_BYTES
 ZIP_BYTES = 128 * MIB
 UNPACKED_BYTES = 512 * MIB
 PYTHON_BYTES = 32 * MIB
+NAME_BYTES = 8 * MIB
 ENTRIES = 50_000
+PYTHON_FILES = 1_000
 FOLDER_DEPTH = 24
 ZIP_DEPTH = 4
 
@@ -61,6 +63,7 @@ class Contents:
     def source(self, file: File) -> bytes:
         """A Python file, cut one byte past the limit so that the engine refuses that file alone."""
         data = file.read(SOURCE_BYTES + 1)
+        self._spend(1, PYTHON_FILES, f"{PYTHON_FILES:,} answers and helpers")
         self._spend(len(data), PYTHON_BYTES, f"{PYTHON_BYTES // MIB} MiB of Python")
         return data
 
@@ -78,6 +81,8 @@ class Contents:
             return []
         unpacked = sum(info.file_size for info in archive.infolist())
         self._spend(unpacked, UNPACKED_BYTES, f"{UNPACKED_BYTES // MIB} MiB once unzipped")
+        spelled = sum(len(info.filename) for info in archive.infolist())
+        self._spend(spelled, NAME_BYTES, f"{NAME_BYTES // MIB} MiB of file names")
         return list_zip(archive, f"{file.path}/")
 
     def _spend(self, amount: int, limit: int, what: str) -> None:

@@ -92,7 +92,10 @@ class _Matcher:
         self._chosen[module] = chosen
         self._work.files[f"{module}.py"] = data
         self._work.origins[f"{module}.py"] = path
-        if rivals := [found.file.path for found, _, other in read if not _same_text(other, data)]:
+        lines = data.splitlines() if len(read) > 1 else []
+        if rivals := [
+            each.file.path for each, _, other in read if other != data and other.splitlines() != lines
+        ]:
             self._note(
                 "ambiguous", f"Several files could be {module}.py. Graded {path}, not {listing(rivals)}."
             )
@@ -158,7 +161,3 @@ def _likelihood(found: Found, copy_number: int, data: bytes) -> tuple[int, ...]:
     in_exercises = bool(found.folders) and found.folders[-1].lower() == "exercises"
     in_solutions = any(folder.lower() == "solutions" for folder in found.folders)
     return found.upload, not in_solutions, -unfinished, in_exercises, -len(found.folders), copy_number
-
-
-def _same_text(one: bytes, other: bytes) -> bool:
-    return one is other or one.splitlines() == other.splitlines()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from gradelab.batch.intake.tree import File, Folder, Node
+from gradelab.batch.intake.tree import LONGEST_NAME, File, Folder, Node
 
 _PYTHON = re.compile(r"(.+)\.py(?: ?\(\d+\))?(?:\.txt)?", re.IGNORECASE)
 # What Canvas, browsers and file managers add to the name of a second copy.
@@ -15,7 +15,8 @@ _COPY_MARK = re.compile(
 _OTHER_ARCHIVE = re.compile(r"\.(?:rar|7z|tgz|tar|zipx|(?:tar\.)?(?:gz|bz2|xz|zst))$", re.IGNORECASE)
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
 _HANDOUT_SIGNS = ("grade.py", "gradelab", "graders")
-_LONGEST_NAME = 255
+_MOST_MARKS = 6
+_LONGEST_MARK = 37
 
 # Files in these folders may share the exercises' names, but are never answers.
 TOOL_FOLDERS = {"backups", "gradelab", "graders", "node_modules", "plots", "site-packages", "venv"}
@@ -54,18 +55,18 @@ def passed_over(nodes: Iterable[Node]) -> set[str]:
 
 
 def is_handout(nodes: Iterable[Node]) -> bool:
-    return COURSE_FOLDERS <= passed_over(nodes)
+    return passed_over(nodes) >= COURSE_FOLDERS
 
 
 @lru_cache(maxsize=4096)
 def readings(name: str) -> tuple[tuple[str, int], ...]:
     """The modules that a file may be, each with a copy number: `a-2.py` is `a-2`, or else copy 2 of `a`."""
-    match = _PYTHON.fullmatch(name) if len(name) <= _LONGEST_NAME else None
+    match = _PYTHON.fullmatch(name) if len(name) <= LONGEST_NAME else None
     if not match:
         return ()
     stem, copy = match[1].lstrip(), 0
     found = [(stem, copy)]
-    while mark := _COPY_MARK.search(stem):
+    while len(found) <= _MOST_MARKS and (mark := _COPY_MARK.search(stem, len(stem) - _LONGEST_MARK)):
         stem, copy = stem[: mark.start()], copy + int(mark[1] or mark[2] or 1)
         found.append((stem, copy))
     return tuple(found)

@@ -17,6 +17,7 @@ from typing import IO, NamedTuple
 
 from gradelab.text import printable
 
+LONGEST_NAME = 255
 _ENCRYPTED_FLAG = 0x1
 _UTF8_FLAG = 0x800
 # zipfile inflates these a piece at a time. It would expand a bzip2 or LZMA bomb all at once.
@@ -119,7 +120,10 @@ def clean(name: str) -> str:
     """One spelling of a name, whichever system wrote it, and safe to print."""
     if name.isascii() and name.isprintable():
         return name
-    return printable(re.sub("[\t\n]", " ", unicodedata.normalize("NFC", name)), len(name) * 10)
+    parts = re.sub("[\t\n]", " ", name).split("/")
+    # Normalizing is quadratic in a run of accents.
+    composed = (unicodedata.normalize("NFC", part) if len(part) <= LONGEST_NAME else part for part in parts)
+    return printable("/".join(composed), len(name) * 10)
 
 
 def list_folder(folder: str, prefix: str = "", skip: Path | None = None) -> list[Node]:
