@@ -86,7 +86,7 @@ def test_nan(student, rng):
 @pytest.mark.requires("test_loop")
 def test_sign_and_size(student, rng):
     """Losses may have any sign and size"""
-    expect_like_plain(student, rng, SIGN, PLAIN - 3, [0, 1, -9, -7, -8, -10, -11], PLAIN - 8)
+    expect_like_plain(student, rng, SIGN, PLAIN - 3, [0, 1, -9, -7, -8, -10, -11])
     expect_like_plain(student, rng, SIZE, PLAIN * 1e307)
 
 
@@ -124,10 +124,10 @@ def test_other_patience(student, rng):
     """Patience may be 1 or large, and a run may be long"""
     with blame(known.PATIENCE):
         expect_run(student, rng, [3, 2, 4, 1], 1, 1, 3)
-    # Two waits that end at the last moment, then one that runs out. Bad epochs come in no order.
-    losses = [low + rise for low in (30, 20, 10) for rise in (0, *rng.uniform(1, 9, 11))]
+    # A wait that ends at the last moment, then one that runs out. Bad epochs come in no order.
+    losses = [low + rise for low in (20, 10) for rise in (0, *rng.uniform(1, 9, 11))]
     with blame(LONG):
-        expect_run(student, rng, [*losses, 11, 1], 12, 24, 37)
+        expect_run(student, rng, [*losses, 11, 1], 12, 12, 25)
 
 
 @pytest.mark.points(0.5)

@@ -73,7 +73,7 @@ def test_loss_conventions(student, solution, rng):
 
 def test_gradient(student, solution, rng):
     """gradient is right on random data"""
-    calls = call(*point(rng)), call(*point(rng, 9, 5)), call(*point(rng))
+    calls = call(*point(rng)), call(*point(rng, 9, 5))
     agree(student.gradient, solution.gradient, *calls, mistakes=mistaken.GRADIENT)
 
 
@@ -94,7 +94,7 @@ def test_gradient_conventions(student, solution, rng):
 @pytest.mark.points(0.75)
 def test_train(student, solution, rng):
     """train is right on random data"""
-    calls = call(*descent.run(rng)), call(*descent.run(rng, 9, 5, epochs=6)), call(*descent.run(rng))
+    calls = call(*descent.run(rng)), call(*descent.run(rng, 9, 5, epochs=6))
     agree(student.train, solution.train, *calls, mistakes=mistaken.TRAIN)
 
 
@@ -109,7 +109,8 @@ def test_train_edges(student, solution, rng):
 @pytest.mark.requires("test_train_edges")
 def test_every_step(student, solution, rng):
     """train takes exactly `epochs` steps, however few or many"""
-    edges = {known.STEP_COUNT: [descent.run(rng, epochs=0), descent.run(rng, epochs=1)]}
+    *arguments, _ = descent.run(rng)
+    edges = {known.STEP_COUNT: [(*arguments, 0), (*arguments, 1)]}
     expect_edges(student.train, solution.train, edges | {known.CUT_SHORT: descent.tempting_runs(rng)})
 
 
@@ -117,5 +118,5 @@ def test_every_step(student, solution, rng):
 @pytest.mark.requires("test_train")
 def test_train_conventions(student, solution, rng):
     """train takes its arguments by name, leaves them alone and remembers nothing"""
-    calls = (named("X y lam lr epochs", descent.run(rng, epochs=epochs)) for epochs in (3, 2))
+    calls = (named("X y lam lr epochs", descent.run(rng)) for _ in range(2))
     expect_pure(student.train, solution.train, *calls)

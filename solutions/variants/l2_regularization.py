@@ -1,4 +1,3 @@
-
 from gradelab import right, wrong
 
 right("a norm", old="np.sum(w**2)", new="np.linalg.norm(w) ** 2")
