@@ -23,6 +23,7 @@ from gradelab.sandbox.frames import HEADER, signal, sizes
 from gradelab.sandbox.loader import Loader
 from gradelab.sandbox.mutables import Unsendable
 from gradelab.sandbox.raised import Raised, describe, revive
+from gradelab.sandbox.standin import invoke_replacing
 
 SEED_GLOBALS = (random.seed, np.random.seed)
 OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -91,7 +92,12 @@ class Child:
         self._loader = Loader({})
         self._module = ModuleType("unloaded")
         self._stop_line = 0
-        self._operations = OPERATIONS | {"invoke": self._invoke, "read": self._read, "reload": self._reload}
+        self._operations = OPERATIONS | {
+            "invoke": self._invoke,
+            "read": self._read,
+            "reload": self._reload,
+            "replace": self._replace,
+        }
 
     def run(self) -> NoReturn:
         sys.stdout = sys.stderr = io.TextIOWrapper(
@@ -159,6 +165,9 @@ class Child:
 
     def _invoke(self, name: str, /, *args: Any, **keywords: Any) -> Any:
         return getattr(self._module, name)(*args, **keywords)
+
+    def _replace(self, *request: Any) -> Any:
+        return invoke_replacing(self._module, *request)
 
     def _read(self, name: str) -> tuple[Any, ...]:
         return (getattr(self._module, name),) if hasattr(self._module, name) else ()

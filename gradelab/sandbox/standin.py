@@ -1,6 +1,6 @@
 """The objects that a check holds in place of the student's module, functions and instances."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 
@@ -104,6 +104,29 @@ def _named(value: Any, name: str) -> Any:
     if isinstance(value, Handle):
         vars(value)["__name__"] = name
     return value
+
+
+def replacing(module: Any, name: str, /, **replacements: Any) -> Callable[..., Any]:
+    """The function `name`, run with some of its module's names bound to `replacements`."""
+
+    def function(*args: Any, **keywords: Any) -> Any:
+        request = (name, replacements, args, keywords)
+        if isinstance(module, Module):
+            return module._Module__remote.request(name, "replace", *request)
+        return invoke_replacing(module, *request)
+
+    function.__name__ = name
+    return function
+
+
+def invoke_replacing(module: Any, name: str, replacements: dict[str, Any], args: Any, keywords: Any) -> Any:
+    names = vars(module)
+    originals = {replaced: names[replaced] for replaced in replacements if replaced in names}
+    names.update({replaced: replacements[replaced] for replaced in originals})
+    try:
+        return getattr(module, name)(*args, **keywords)
+    finally:
+        names.update(originals)
 
 
 def type_name(value: object) -> str:

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from gradelab import replacing
+
 PLAIN = [None, True, -(10**40), 1.5, 2j, "é\ud800", b"\0", (1, [2, {"a": {3}}]), np.int8(3), "x" * 5000]
 
 
@@ -84,3 +86,10 @@ def test_global_random_numbers(student, note):
 
 def test_a_fixture_of_pytest(student, tmp_path):
     assert student.echo(tmp_path.name) == tmp_path.name
+
+
+def test_names_are_replaced_for_one_call(student):
+    assert replacing(student, "echo_rate", echo=lambda rate: -rate, RATE=3)() == -3
+    with pytest.raises(ZeroDivisionError):
+        replacing(student, "echo_rate", echo=lambda rate: rate / 0)()
+    assert student.echo_rate() == 0.25

@@ -77,3 +77,7 @@ def count_of(counter):
 
 def global_draw():
     return np.random.random()
+
+
+def echo_rate():
+    return echo(RATE)
