@@ -90,10 +90,7 @@ def test_fresh(student, rng):
 def test_extreme_p(student, rng):
     """dropout works at p = 0, and with p near 0 or 1"""
     masks.expect_extreme_rates(dropout_zeros(student), rng, "dropout")
-    with blame(masks.EXTREME_P):
-        for p, shape in ((0, (3, 5)), (1e-4, (3, 5)), (0.998, (900, 12))):
-            a = masks.activations(shape)
-            masks.expect_survivors(in_training(student)(a.copy(), p, rng), a, 1 / (1 - p), "dropout(a)")
+    masks.expect_extreme_scales(in_training(student), rng, "dropout(a)")
 
 
 @pytest.mark.points(0.5)

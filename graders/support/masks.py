@@ -11,6 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from gradelab import Mistake, as_array, call, close, common, expect, fail, plausible
+from graders.support.blame import blame
 
 NOTHING_DROPPED = Mistake("nothing-dropped", "In training, some units must become 0. Is the mask used?")
 ALL_DROPPED = Mistake("everything-dropped", "Some units must survive. Print your draws before you use them.")
@@ -194,6 +195,14 @@ def expect_scaled(layer, rng, what):
             message = f"{label} multiplies the survivors by {factors[0]:.7g}, but should by {scale}."
             fail(message, _scaling_mistake(factors[0], p, factors.size / a.size))
         expect_survivors(out, a, scale, label)
+
+
+def expect_extreme_scales(layer, rng, what):
+    """The scale holds near p = 0 and p = 1, where an epsilon or a cap would show."""
+    with blame(EXTREME_P):
+        for p, scale, rows in ((0, 1, 2), (1e-4, 1.00010001, 2), (0.998, 500, 900)):
+            a = activations((rows, 12))
+            expect_survivors(layer(a.copy(), p, rng), a, scale, f"{what} with p={p}")
 
 
 def _scaling_mistake(factor, p, survived):
