@@ -6,12 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from gradelab.batch.model import Attention
-from gradelab.batch.output.people import Person, index_of
-from gradelab.batch.output.roster import role_of
+from gradelab.batch.output.people import Index, Person, index_of
+from gradelab.batch.output.roster import bare_id, role_of
 from gradelab.batch.output.tables import Table, label, read_table
 from gradelab.batch.output.values import parse_number, parse_time
 from gradelab.errors import InputError
@@ -26,6 +27,7 @@ _HEADINGS = {
     "reason": "reason reasons comment comments note notes",
 }
 _FIELDS = {heading: name for name, headings in _HEADINGS.items() for heading in headings.split()}
+_PARTS = {"exercise", "question", "problem", "task", "check"}
 _DURATION = re.compile(r"(?i)\+?(\d{1,4}(?:[.,]\d+)?)\s*(?:(d|days?)|(h|hrs?|hours?))?")
 _COLUMNS = "a student column, a reason column, and any of points, score, extension, deadline and submitted"
 
@@ -34,8 +36,8 @@ _COLUMNS = "a student column, a reason column, and any of points, score, extensi
 class Adjustment:
     """One row of the file."""
 
-    where: str = field(repr=False)  # Moving a row changes nothing for the student.
-    student: str = field(repr=False)
+    where: str = field(compare=False)
+    student: tuple[str, ...] = field(compare=False)  # Each id or name that the row gives.
     reason: str = ""
     points: Decimal | None = None
     score: Decimal | None = None
@@ -81,28 +83,34 @@ def read_adjustments(
     if not who or not set(fields.values()) - {"reason"}:
         raise InputError(f"{path} needs a header row with {_COLUMNS}.")
     attention = [
-        Attention("", "adjustment_unused", f"The column {cell!r} of {path.name} is not read. Use {_COLUMNS}.")
+        Attention("", "adjustment-unused", f"The column {cell!r} of {path.name} is not read. Use {_COLUMNS}.")
         for i, cell in enumerate(table.header)
         if cell and i not in fields and i not in who and any(row[i] for row in table.rows.values())
     ]
+    if "score" in fields.values() and {label(cell) for cell in table.header} & _PARTS:
+        raise InputError(f"{path}: a score replaces the total, not one exercise. Use the points column.")
     index = index_of(people)
     granted: defaultdict[Person, list[Adjustment]] = defaultdict(list)
     for number in table.rows:
         if (adjustment := _read_row(table, number, who, fields)) is None:
             continue
-        found = index.best(adjustment.student)
-        if len(found) > 1:  # Ids may differ in case alone.
-            alike = [person for person in found if person.id.casefold() == adjustment.student.casefold()]
-            exactly = [person for person in alike if person.id == adjustment.student]
-            found = exactly if exactly and alike == found else found
+        found = _meant(adjustment.student, index)
         if len(found) == 1:
             _check_agrees(adjustment, granted[found[0]])
             granted[found[0]].append(adjustment)
         else:
             fits = f"could be {' or '.join(p.id for p in found[:5])}" if found else "is nobody in this class"
-            detail = f"Row {number} of the adjustments is not applied: {adjustment.student!r} {fits}."
-            attention.append(Attention("", "adjustment_unused", detail))
+            named = ", ".join(adjustment.student)
+            detail = f"Row {number} of the adjustments is not applied: {named!r} {fits}."
+            attention.append(Attention("", "adjustment-unused", detail))
     return dict(granted), attention
+
+
+def _meant(keys: tuple[str, ...], index: Index[Person]) -> list[Person]:
+    """Whoever fits all of a row's known keys. If they disagree, as after a typo, everyone they fit."""
+    fits = [found for key in keys if (found := index.best(key))]
+    common = [person for person in fits[0] if all(person in found for found in fits)] if fits else []
+    return common or list(dict.fromkeys(chain(*fits)))
 
 
 def _read_row(table: Table, number: int, who: list[int], fields: dict[int, str]) -> Adjustment | None:
@@ -123,17 +131,18 @@ def _read_row(table: Table, number: int, who: list[int], fields: dict[int, str])
         values[target] = f"{values[target]} {value}" if target in values else value
     if values.keys() <= {"reason"}:
         return None  # A class list with only some rows filled in.
-    given = {index: role_of(table.header[index]) for index in who if cells[index]}
-    ids = [cells[i] for i, role in given.items() if role not in ("name", "first", "last")]
-    names = [cells[i] for i, role in given.items() if role == "name"]
-    student = next(iter(ids + names), " ".join(cells[i] for i in given))
+    halves = [index for index in who if role_of(table.header[index]) in ("first", "last")]
+    keys = [bare_id(cells[index]) for index in who if index not in halves]
+    student = tuple(filter(None, [*keys, " ".join(cells[index] for index in halves).strip()]))
     if not student:
         raise InputError(f"{where} names no student.")
-    return Adjustment(where, student.lstrip("#'"), **values)
+    return Adjustment(where, student, **values)
 
 
 def _check_agrees(new: Adjustment, earlier: list[Adjustment]) -> None:
     for old in earlier:
+        if old == new and new.points:
+            raise InputError(f"{new.where} repeats {old.where}. Remove it, or give it a reason of its own.")
         for name in ("score", "submitted"):
             if len({getattr(old, name), getattr(new, name)} - {None}) > 1:
-                raise InputError(f"{new.where} and {old.where} disagree on {name} for {new.student!r}.")
+                raise InputError(f"{new.where} and {old.where} disagree on {name} for {new.student[0]!r}.")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
 from typing import Annotated, Any
-from zoneinfo import ZoneInfo
 
 import msgspec
 
@@ -55,7 +54,7 @@ class LatePolicy:
         """Each started day after the deadline counts, once the grace is over. The longest extension holds."""
         regular = self.local(self.deadline)
         granted = [regular + to if isinstance(to, timedelta) else self.local(to) for to in extensions]
-        deadline = max(granted, default=regular)
+        deadline = max([regular, *granted])
         arrived = self.local(submitted)
         # Grace is real time. Days go by the wall clock, so they end at the same hour all year.
         late = _instant(arrived) - _instant(deadline) > self.grace
@@ -66,6 +65,8 @@ class LatePolicy:
 def read_policy(table: dict[str, Any]) -> LatePolicy | None:
     if not table:
         return None
+    from zoneinfo import ZoneInfo
+
     typed = {name: value.isoformat() if isinstance(value, date) else value for name, value in table.items()}
     try:
         settings = msgspec.convert(typed, _Settings)

@@ -1,6 +1,5 @@
 """What the class got wrong: the figures of class.html."""
 
-import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
@@ -91,4 +90,4 @@ def mean(totals: list[Decimal]) -> Decimal | None:
 
 
 def median(totals: list[Decimal]) -> Decimal | None:
-    return round(statistics.median(totals), 2) if totals else None
+    return mean(sorted(totals)[(len(totals) - 1) // 2 : len(totals) // 2 + 1])

@@ -2,38 +2,43 @@
 
 import base64
 import hashlib
+import os
+import re
 from collections import defaultdict
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
-from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from gradelab import __version__
 from gradelab.batch.model import Attention, Graded
 from gradelab.batch.output import overview
 from gradelab.batch.output.marks import Terms
 from gradelab.batch.output.rows import Check, Row, is_missing, status_of
+from gradelab.batch.output.shelf import page_url
 from gradelab.batch.output.values import exact, plain
 from gradelab.course import Course
 from gradelab.text import printable
 from gradelab.views.causes import causes
 
 _TEMPLATES = Path(__file__).with_name("templates")
-# What these say is about another student too.
-_NOT_FOR_STUDENTS = ("colli", "duplicate", "grader")
 
 
 @cache
 def _points(value: Decimal | float | None) -> str:
-    return "" if value is None else plain(round(exact(float(value)), 2))
+    return "" if value is None else plain(round(exact(float(value)), 4))
 
 
 @cache
 def _environment() -> Environment:
+    # Compiling the templates costs as much as a hundred pages, so they are kept with Python's bytecode.
+    kept = str(_TEMPLATES.with_name("__pycache__"))
+    compiled = FileSystemBytecodeCache(kept, f"%s.{__version__}.jinja") if os.access(kept, os.W_OK) else None
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
+        bytecode_cache=compiled,
         autoescape=True,
         auto_reload=False,
         undefined=StrictUndefined,
@@ -44,7 +49,7 @@ def _environment() -> Environment:
         "points": _points,
         "printable": lambda text: printable(text, 10_000),
         "base64": lambda data: Markup(base64.b64encode(data).decode()),
-        "page": lambda row: f"feedback/{quote(row.stem)}.html",
+        "page": lambda row: page_url(row.stem),
     }
     return environment
 
@@ -75,7 +80,8 @@ def feedback_page(title: str, row: Row, graded: Graded, terms: Terms) -> bytes:
         )
         for each in exercises
     }
-    notices = [item.detail for item in graded.attention if not any(w in item.kind for w in _NOT_FOR_STUDENTS)]
+    # A collision can be with a classmate's files.
+    notices = [item.detail for item in graded.attention if item.kind != "collision"]
     return _render(
         "feedback.html",
         title=title,
@@ -106,7 +112,7 @@ def class_page(
     for rate in rates:
         by_exercise[rate.exercise].append(rate)
     for item in attention:
-        by_kind[item.kind].append(item)
+        by_kind[re.sub("[-_]", " ", item.kind).capitalize()].append(item)
     script_hash = base64.b64encode(hashlib.sha256(_asset("class.js").encode()).digest()).decode()
     return _render(
         "class.html",

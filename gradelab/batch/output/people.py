@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 from gradelab.batch.model import Attention, Submitter
 from gradelab.batch.output.roster import Entry, Role, Roster
+from gradelab.batch.output.tables import narrow
 from gradelab.text import printable
 
 T = TypeVar("T")
@@ -57,7 +58,7 @@ class Index(Generic[T]):
 
 
 def _folded(key: str) -> str:
-    return unicodedata.normalize("NFKC", key).casefold().strip()
+    return narrow(key).casefold().strip()
 
 
 def _loose(key: str) -> str:
@@ -133,10 +134,10 @@ def gather(submitters: Sequence[Submitter], roster: Roster | None, platform: str
             possible[entry].append(person.id)
         listed = ", ".join(map(_described, alike[:5]))
         if found:
-            person.flag("ambiguous_match", f"Fits several roster rows: {listed}. Left out of upload.csv.")
+            person.flag("ambiguous-match", f"Fits several roster rows: {listed}. Left out of upload.csv.")
         else:
             namesake = f" The roster has that name under another id: {listed}." if alike else ""
-            person.flag("not_on_roster", f"Is not on the roster, so is left out of upload.csv.{namesake}")
+            person.flag("not-on-roster", f"Is not on the roster, so is left out of upload.csv.{namesake}")
     for entry, claimants in claims.items():
         _settle(entry, claimants)
         possible[entry] += [person.id for _, person in claimants]
@@ -153,7 +154,7 @@ def _settle(entry: Entry, claimants: list[tuple[int, Person]]) -> None:
         else:
             others = ", ".join(other.id for _, other in claimants[:6] if other is not person)
             detail = f"The roster row {_described(entry)} also fits {others}. Left out of upload.csv."
-            person.flag("ambiguous_match", detail)
+            person.flag("ambiguous-match", detail)
 
 
 def _absent(roster: Roster, people: list[Person], possible: dict[Entry, list[str]]) -> list[Person]:
@@ -167,9 +168,9 @@ def _absent(roster: Roster, people: list[Person], possible: dict[Entry, list[str
                 person.id += " (roster)"
             taken.add(person.id)
             if maybe := ", ".join(possible.get(entry, [])[:5]):
-                person.flag("no_submission", f"Has no certain submission. It may be that of {maybe}.")
+                person.flag("no-submission", f"Has no certain submission. It may be that of {maybe}.")
             else:
-                person.flag("no_submission", "Is on the roster and submitted nothing.")
+                person.flag("no-submission", "Is on the roster and submitted nothing.")
             absent.append(person)
     return absent
 

@@ -18,14 +18,16 @@ from gradelab.batch.output.marks import Terms, terms_of
 from gradelab.batch.output.people import Person, gather
 from gradelab.batch.output.roster import read_roster
 from gradelab.batch.output.rows import Row, Status, checks_of, status_of, summarize
-from gradelab.batch.output.shelf import Shelf, digest, file_stems
+from gradelab.batch.output.shelf import Shelf, digest, file_stems, page_url
 from gradelab.batch.output.upload import Upload
 from gradelab.course import Course
 from gradelab.errors import InputError
 from gradelab.files import write_atomically
+from gradelab.report import Report
 from gradelab.text import printable
 
 _JSON = msgspec.json.Encoder(decimal_format="number")
+_NOTHING_GRADED = Report(score=None, max_score=0, confinement=None, exercises=[])
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,11 @@ class Publisher:
         """Check the roster, the adjustments and the late policy. Nothing is written yet."""
         if column and not roster:
             raise InputError("--column names a column of the roster, so it needs --roster FILE.")
-        self._course, self._out = course, out
+        self._course, self._out, self._platform = course, out, platform
         self._policy = read_policy(course.settings.late)
         listed = read_roster(roster) if roster else None
         self._upload = Upload.choose(listed, column, course.title) if listed else None
-        self._people = gather(submitters, listed, platform.casefold())
+        self._people = gather(submitters, listed, platform)
         granted, self._attention = read_adjustments(adjustments, self._people) if adjustments else ({}, [])
         self._terms = {each: terms_of(each, granted.get(each, []), self._policy) for each in self._people}
         self._submitters = {each.submitter.id: each for each in self._people if each.submitter}
@@ -128,15 +130,18 @@ class Publisher:
 
     def _concerns(self, person: Person, row: Row) -> list[Attention]:
         terms, found = self._terms[person], []
-        if person.submitter and person.submitter.marked_late and not terms.submitted_at:
+        settled = terms.submitted_at or any(change.score is not None for change in terms.changes)
+        if person.submitter and person.submitter.marked_late and not settled:
             detail = (
-                "Is marked late, but the download does not say by how much, so no penalty was applied. "
+                "Is marked late, but the download does not say by how much, so nothing was taken off. "
                 "Give the time in the submitted column of the adjustments."
+                if self._policy
+                else "Is marked late. The course has no late policy, so nothing was taken off."
             )
-            found.append(Attention(person.id, "late_unknown", detail))
+            found.append(Attention(person.id, "late-unknown", detail))
         if row.mark.total is None and any(change.points for change in terms.changes):
             detail = "Has no score to add points to. To give one, use the score column of the adjustments."
-            found.append(Attention(person.id, "adjustment_unused", detail))
+            found.append(Attention(person.id, "adjustment-unused", detail))
         return found
 
     def _policy_concerns(self) -> list[Attention]:
@@ -144,15 +149,18 @@ class Publisher:
             if not any(change.extension for terms in self._terms.values() for change in terms.changes):
                 return []
             detail = "Extensions have no effect, because the course has no [tool.gradelab.late]."
-            return [Attention("", "adjustment_unused", detail)]
+            return [Attention("", "adjustment-unused", detail)]
+        if self._platform == "canvas":  # It marks the late ones, and each of those is listed.
+            return []
         untimed = sum(not self._terms[person].submitted_at for person in self._submitters.values())
         detail = f"The download gives no time for {untimed} of the submissions, so they have no late penalty."
-        return [Attention("", "late_unknown", detail)] if untimed else []
+        return [Attention("", "late-unknown", detail)] if untimed else []
 
 
 def _report(row: Row, graded: Graded, terms: Terms) -> bytes:
     """The score report, with a `student` object after its format number."""
     student = {
+        "feedback": page_url(row.stem),
         "id": row.id,
         "name": row.name,
         "status": row.status,
@@ -163,8 +171,7 @@ def _report(row: Row, graded: Graded, terms: Terms) -> bytes:
         "adjustments": terms.changes,
         "final_score": row.mark.total,
     }
-    report = {"score": None, "max_score": None, "exercises": list[object]()}
-    fields = msgspec.structs.asdict(graded.report) if graded.report else report
+    fields = msgspec.structs.asdict(graded.report or _NOTHING_GRADED)
     if status_of(graded) != "graded":
         fields["score"] = None  # Missing is not zero.
     return msgspec.json.format(_JSON.encode({"format": 1, "student": student, **fields}), indent=1) + b"\n"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from gradelab.batch.output.tables import Table, label, read_table
+from gradelab.batch.output.tables import Table, label, narrow, read_table
 from gradelab.errors import InputError
 
 Format = Literal["canvas", "moodle", "blackboard", "brightspace", "list"]
@@ -25,6 +25,8 @@ _HEADINGS: dict[Role, str] = {
 }
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
+_WHOLE_NUMBER = re.compile(r"^(\d+)[.,]00?$")
+_ROUNDED_ID = re.compile(r"(?i)\d(?:[.,]\d+)?E\+\d+")
 _NOT_STUDENTS = {"pointspossible", "studenttest", "total", "totals", "average", "mean", "median", "sum"}
 
 
@@ -62,7 +64,7 @@ def worksheet_columns(header: list[str]) -> tuple[int, int] | None:
 
 
 def _suffix(heading: str) -> str:
-    before, bracket, word = heading.rpartition("(")
+    before, bracket, word = narrow(heading).rpartition("(")
     return label(word) if before and bracket and word.endswith(")") else ""
 
 
@@ -74,7 +76,14 @@ def read_roster(path: Path) -> Roster:
     for number, cells in table.rows.items():
         if any("\n" in cells[index] or "\r" in cells[index] for index in roles):
             raise InputError(f"{table.where(number)}: a name or id spans lines. Look for an unclosed quote.")
+        for index in roles:  # Taken for a number, the id 12 is saved as 12.0.
+            cells[index] = _WHOLE_NUMBER.sub(r"\1", cells[index])
         entry = _entry(cells, roles)
+        if rounded := [key for _, key in entry.keys if _ROUNDED_ID.fullmatch(key)]:
+            raise InputError(
+                f"{table.where(number)}: a spreadsheet has rounded the id {rounded[0]}. "
+                "Use the file as it was downloaded, or keep that column as text."
+            )
         is_student = entry.keys if kind != "list" else entry.id
         if is_student and not {label(entry.name), label(entry.id)} & _NOT_STUDENTS:
             # A student in two sections is listed twice; namesakes without ids are two people.
@@ -102,7 +111,8 @@ def _roles(table: Table) -> dict[int, Role]:
         if numbered:
             first = next((i for i in numbered if roles.get(i) == "id"), numbered[0])
             roles[first] = "participant"
-            if "name" not in roles.values() and first + 1 not in (*worksheet, len(table.header)):
+            is_text = any(map(str.isalpha, "".join(filled.get(first + 1, ()))))
+            if is_text and "name" not in roles.values() and first + 1 not in worksheet:
                 roles.setdefault(first + 1, "name")
     if list(roles.values()).count("name") > 1:  # In "student,name", the first is an id.
         roles |= {i: "id" for i in roles if label(table.header[i]) == "student"}
@@ -154,5 +164,9 @@ def _entry(cells: list[str], roles: dict[int, Role]) -> Entry:
 def _key(cell: str, role: Role) -> str:
     if role == "participant":
         return match[1] if (match := _PARTICIPANT.fullmatch(cell)) else ""
-    # Brightspace writes #007 and people write '007 or ="007", all to keep the zeros.
+    return bare_id(cell)
+
+
+def bare_id(cell: str) -> str:
+    """Brightspace writes #007 and people write '007 or ="007", all to keep the zeros."""
     return re.sub(r'^="(.*)"$', r"\1", cell).lstrip("#'")

@@ -69,7 +69,7 @@ def summarize(student: str, name: str, graded: Graded, terms: Terms) -> Row:
     row = Row(student, name, status if mark.total is None else "graded", mark, scores=scores)
     row.attention = [Attention(student, item.kind, printable(item.detail)) for item in graded.attention]
     if status in ("missing", "refused") and not row.attention:
-        row.attention.append(Attention(student, "nothing_graded", "No file could be graded."))
+        row.attention.append(Attention(student, "nothing-graded", "No file could be graded."))
     if report:
         row.maximum = sum((exact(each.max_score) for each in report.exercises), Decimal(0))
         row.attention += [Attention(student, kind, printable(text, 300)) for kind, text in _concerns(report)]
@@ -87,17 +87,17 @@ def _concerns(report: Report) -> list[tuple[str, str]]:
     for exercise in report.exercises:
         if exercise.score is None:
             faults = (check.message for check in exercise.checks if check.outcome == "grader_error")
-            found.append(("grader_error", f"The grader failed on {exercise.id}. {next(faults, '')}".strip()))
+            found.append(("grader-error", f"The grader failed on {exercise.id}. {next(faults, '')}".strip()))
         elif exercise.missing_packages:
             packages = ", ".join(exercise.missing_packages)
             found.append(
-                ("missing_packages", f"{exercise.id}.py imports {packages}, which the grader lacks.")
+                ("missing-packages", f"{exercise.id}.py imports {packages}, which the grader lacks.")
             )
         elif exercise.load_error:
             error = " ".join(exercise.load_error.split())
-            found.append(("load_error", f"{exercise.id}.py did not load to its end. {error}"))
+            found.append(("load-error", f"{exercise.id}.py did not load to its end. {error}"))
     if report.score is None and all(exercise.score is not None for exercise in report.exercises):
-        found.append(("grader_error", "The grader failed."))
+        found.append(("grader-error", "The grader failed, so there is no score."))
     if report.stalled:
         found.append(("stalled", "The wall clock ended a check, so another run may score differently."))
     return found

@@ -1,11 +1,13 @@
 """The per-student files of an output folder, and the record of what they were made from."""
 
 import hashlib
+import os
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import quote
 
 import msgspec
 
@@ -15,12 +17,16 @@ from gradelab.files import PARTIAL_SUFFIX, write_atomically
 _UNSAFE = re.compile(r"[^\w .,'()@+\u0300-\u036f-]|^[ .-]|[ .]$")
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)")
 _LONGEST = 100  # Bytes.
-# Each folder, its files' suffix, and something that is near the top of every file that we write there.
-_FOLDERS = (("reports", ".json", b'"format": 1'), ("feedback", ".html", b'content="gradelab"'))
+_FOLDERS = (("reports", ".json"), ("feedback", ".html"))
 
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
+
+
+def page_url(stem: str) -> str:
+    """From the output folder. A student's report and page both begin with it, which marks them as ours."""
+    return f"feedback/{quote(stem, errors='replace')}.html"
 
 
 def file_stems(ids: Iterable[str]) -> dict[str, str]:
@@ -65,14 +71,14 @@ class Shelf:
                 self._earlier = _Record()
         return self._earlier
 
-    def _files(self, stem: str) -> list[Path]:
-        return [self._out / f"{folder}/{stem}{suffix}" for folder, suffix, _ in _FOLDERS]
+    def _files(self, stem: str) -> list[str]:
+        return [f"{self._out}/{folder}/{stem}{suffix}" for folder, suffix in _FOLDERS]
 
     def find(self, stem: str, fingerprint: str) -> Row | None:
         """The row of an earlier run, if its files were made from the same things and are still there."""
         record = self._record()
         row = record.rows.get(stem)
-        if row is None or row.fingerprint != fingerprint or not all(map(Path.is_file, self._files(stem))):
+        if row is None or row.fingerprint != fingerprint or not all(map(os.path.isfile, self._files(stem))):
             return None
         if row.layout:
             self.layouts[row.layout] = record.layouts[row.layout]
@@ -92,7 +98,7 @@ class Shelf:
             self._path.unlink(missing_ok=True)
             self._changed = True
         for path, data in zip(self._files(stem), (report, page), strict=True):
-            write_atomically(path, data)
+            write_atomically(Path(path), data)
 
     def close(self, rows: list[Row]) -> None:
         """Record `rows`, and remove the files of everyone else."""
@@ -100,19 +106,17 @@ class Shelf:
         if self._changed or kept.keys() != self._record().rows.keys():
             record = _Record(kept, dict(sorted(self.layouts.items())))
             write_atomically(self._path, msgspec.msgpack.encode(record))
-        for folder, suffix, signature in _FOLDERS:
-            wanted = {f"{stem}{suffix}".casefold(): f"{stem}{suffix}" for stem in kept}
-            for path in (self._out / folder).glob("*"):
-                twin = wanted.get(path.name.casefold())
-                # Where case is ignored, a file can keep the spelling that it had before.
-                if twin and (twin == path.name or path.samefile(path.with_name(twin))):
-                    continue
-                if path.suffix == PARTIAL_SUFFIX or (path.suffix == suffix and _starts_with(path, signature)):
+        for folder, suffix in _FOLDERS:
+            (self._out / folder).mkdir(parents=True, exist_ok=True)
+            for name in set(os.listdir(self._out / folder)).difference(stem + suffix for stem in kept):
+                path = self._out / folder / name
+                if path.suffix == PARTIAL_SUFFIX or (path.suffix == suffix and _is_ours(path)):
                     path.unlink()
 
 
-def _starts_with(path: Path, signature: bytes) -> bool:
+def _is_ours(path: Path) -> bool:
+    """False for the instructor's own files, such as a renamed copy with remarks."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return signature in file.read(200)
+        return f'"{page_url(path.stem)}"'.encode() in file.read(500)

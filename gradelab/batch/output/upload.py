@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from gradelab.batch.model import Attention
 from gradelab.batch.output.roster import ID_ROLES, Entry, Roster, worksheet_columns
-from gradelab.batch.output.tables import defused, label, to_csv
+from gradelab.batch.output.tables import defused, label, narrow, to_csv
 from gradelab.batch.output.values import CENT, parse_number, plain
 from gradelab.errors import InputError
 
@@ -19,7 +19,12 @@ _GRADE_HEADINGS = {
     "list": r"(grade|score|points|mark)",
 }
 _POINTS_IN_HEADING = re.compile(r"(?i)(?:\[[^\[:]*:\D*|MaxPoints: *)(\d+(?:[.,]\d+)*)[^\[]*$")
-_CANVAS_ORDER = "student lastname firstname id sisuserid sisloginid integrationid rootaccount section"
+# The columns that say who a row is, in the order and spelling that each platform asks for.
+_WHO_HEADINGS = {
+    "canvas": "Student,LastName,FirstName,ID,SIS User ID,SIS Login ID,Integration ID,Root Account,Section",
+    "blackboard": "Last Name,First Name,Username",
+    "brightspace": "OrgDefinedId,Username",
+}
 _EXCUSED = ("ex", "excused", "exempt")
 
 
@@ -42,6 +47,11 @@ class Upload:
         found = found or [i for i in titles if label(name) == label(titles[i])]
         if not found and not wanted:
             found = list(titles)
+            if len(found) == 1 and roster.format != "moodle" and _holds_grades(roster, found[0]):
+                raise InputError(
+                    f"{header[found[0]]!r} in {roster.table.name} already holds grades, and may be another "
+                    f"assignment. To replace them, add --column {titles[found[0]]!r}."
+                )
         if len(found) == 1:
             heading = header[found[0]]
             if roster.format == "brightspace":
@@ -79,6 +89,8 @@ class Upload:
                 f"{self.heading!r} is out of {plain(points)} points and the course is out of {plain(maximum)}"
             )
             notes.append(f"{worth}, so the scores in upload.csv are {'' if points else 'not '}scaled to fit.")
+        if points is None and self.column is not None and self.roster.format != "list":
+            notes.append(f"The roster does not say what {self.heading!r} is out of, so nothing is scaled.")
         if replaced:
             notes.append(f"upload.csv changes {replaced} of the grades that {self.heading!r} already holds.")
         if self.column is None and self.roster.format != "list":
@@ -93,19 +105,16 @@ class Upload:
         if self.roster.format == "canvas":
             rows = (row for row in table.rows.values() if "pointspossible" in map(label, row[: column + 1]))
             return next((_number(row[column]) for row in rows), None)
-        if self.roster.format == "moodle":  # The maximum follows the grade, whatever it is called.
-            named = [i for i, cell in enumerate(table.header) if label(cell) == "maximumgrade"]
-            beside = named[0] if named else column + 1
-            return _number("".join(self.roster.entries[0].cells[beside : beside + 1]))
-        match = _POINTS_IN_HEADING.search(table.header[column])
+        if self.roster.format == "moodle":
+            return _worksheet_maximum(self.roster, column)
+        match = _POINTS_IN_HEADING.search(narrow(table.header[column]))
         return _number(match[1]) if match else None
 
     def _file(self, grades: dict[Entry, str], points: Decimal | None) -> bytes:
-        roster, header = self.roster, self.roster.table.header
+        roster = self.roster
         before, after = self._copied_columns()
         end_heading, end = (["End-of-Line Indicator"], ["#"]) if roster.format == "brightspace" else ([], [])
-        headings = [header[i] if header else roster.roles[i] for i in before]
-        lines = [[*headings, self.heading, *(header[i] for i in after), *end_heading]]
+        lines = [[*before.values(), self.heading, *after.values(), *end_heading]]
         if roster.format == "canvas" and points is not None:
             lines.append(["    Points Possible", *[""] * (len(before) - 1), plain(points)])
         for entry in roster.entries:
@@ -115,18 +124,28 @@ class Upload:
                 lines.append([*who, grades[entry], *(cells[i] for i in after), *end])
         return to_csv(lines, encoding="utf-8", quote_all=roster.format == "blackboard")
 
-    def _copied_columns(self) -> tuple[list[int], list[int]]:
-        """The roster's columns that the platform needs before the grade, and after it."""
-        roster = self.roster
-        labels = [label(cell) for cell in roster.table.header]
-        if roster.format == "moodle" and (worksheet := worksheet_columns(roster.table.header)):
-            return [i for i, role in roster.roles.items() if role == "participant"], [worksheet[1]]
-        needed = {
-            "canvas": _CANVAS_ORDER,
-            "blackboard": "lastname firstname username",
-            "brightspace": "orgdefinedid username",
-        }.get(roster.format, "")
-        return [labels.index(word) for word in needed.split() if word in labels] or list(roster.roles), []
+    def _copied_columns(self) -> tuple[dict[int, str], dict[int, str]]:
+        """The roster's columns, with their headings, that the platform needs before the grade and after."""
+        roster, header = self.roster, self.roster.table.header
+        if roster.format == "moodle" and (worksheet := worksheet_columns(header)):
+            who = {i: header[i] for i, role in roster.roles.items() if role == "participant"}
+            return who, {worksheet[1]: header[worksheet[1]]}
+        labels = [label(cell) for cell in header]
+        needed = _WHO_HEADINGS[roster.format].split(",") if roster.format in _WHO_HEADINGS else []
+        who = {labels.index(label(heading)): heading for heading in needed if label(heading) in labels}
+        return who or {i: header[i] if header else role for i, role in roster.roles.items()}, {}
+
+
+def _worksheet_maximum(roster: Roster, grade: int) -> Decimal | None:
+    """Whatever Moodle calls it, it is the same number in every row, and it usually follows the grade."""
+    header, found = roster.table.header, {}
+    for index in set(range(len(header))) - {grade, *roster.roles}:
+        first, *others = {entry.cells[index] for entry in roster.entries}
+        if not others and (number := _number(first)):
+            found[index] = number
+    named = [index for index in found if label(header[index]) == "maximumgrade"]
+    likeliest = named or [index for index in found if index == grade + 1 or len(found) == 1]
+    return found[likeliest[0]] if likeliest else None
 
 
 def _grade_columns(roster: Roster) -> dict[int, str]:
@@ -134,8 +153,12 @@ def _grade_columns(roster: Roster) -> dict[int, str]:
     header = roster.table.header
     if roster.format == "moodle" and (worksheet := worksheet_columns(header)):
         return {worksheet[0]: header[worksheet[0]]}
-    matches = (re.fullmatch(_GRADE_HEADINGS[roster.format], cell, re.I | re.S) for cell in header)
+    matches = (re.fullmatch(_GRADE_HEADINGS[roster.format], narrow(cell), re.I | re.S) for cell in header)
     return {index: match[1] for index, match in enumerate(matches) if match}
+
+
+def _holds_grades(roster: Roster, column: int) -> bool:
+    return any(_number(entry.cells[column]) is not None for entry in roster.entries)
 
 
 def _number(text: str) -> Decimal | None:

@@ -1,9 +1,10 @@
 """Numbers and times as people type them. What could mean two things is refused with ValueError."""
 
 import re
-import unicodedata
 from datetime import datetime, time
 from decimal import Decimal
+
+from gradelab.batch.output.tables import narrow
 
 END_OF_DAY = time(23, 59, 59)
 CENT = Decimal("0.01")
@@ -21,13 +22,13 @@ def plain(number: Decimal | None) -> str:
 
 def parse_number(text: str) -> Decimal:
     """A number with a decimal point or a decimal comma."""
-    cleaned = unicodedata.normalize("NFKC", text).lstrip("'").replace("\u2212", "-").replace("\u2013", "-")
+    cleaned = narrow(text).lstrip("'").replace("\u2212", "-").replace("\u2013", "-")
     cleaned = re.sub(r"^([-+]) +", r"\1", cleaned)
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cleaned):
         raise ValueError(f"the comma in {text!r} could mark decimals or thousands. Use a decimal point")
     if re.fullmatch(r"\d{1,3}(,\d{3}\.|\.\d{3},)\d+", cleaned):
         cleaned = re.sub("[,.]", "", cleaned, count=1)
-    if not re.fullmatch(r"[-+]?(\d{1,9}([.,]\d*)?|[.,]\d+)", cleaned):
+    if not re.fullmatch(r"[-+]?(\d{1,9}([.,]\d*)?|[.,]\d+)([Ee][-+]0?\d)?", cleaned):
         raise ValueError(f"{text!r} is not a number. Write one such as 2 or -1.5")
     return Decimal(cleaned.replace(",", "."))
 
@@ -37,7 +38,7 @@ def parse_time(text: str) -> datetime:
     from dateutil import parser
 
     advice = "Write it like 2026-02-04 23:59"
-    cleaned = unicodedata.normalize("NFKC", text)
+    cleaned = narrow(text)
     cleaned = re.sub(r"(?i)(UTC|GMT)(?=[-+]\d)", "", cleaned)  # dateutil reads UTC+2 as west of Greenwich.
     day_first = not re.match(r"\d{4}", cleaned)
 
