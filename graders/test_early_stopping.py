@@ -8,17 +8,19 @@ from graders.support.blame import blame
 from graders.support.early_stopping import Training
 
 FALLING = [9, 7, 6, 4, 3]
-DIP = [7, 4, 2, 3, 5]
+DIP = [7, 4, 0.5, 3.5, 5]
 AMPLE = 9  # More patience than these runs can use up.
 
 
 def expect_calls(student, rng, losses, patience, due, otherwise, wrong=None):
     """`wrong` maps a number of calls to the mistake that it shows."""
-    calls = Training(rng, losses).run(student, patience).calls
-    if calls != due:
+    training = Training(rng, losses).run(student, patience)
+    if (calls := training.calls) != due:
+        # A run that takes its last epoch for the best has had no reason to stop.
+        misled = calls > due and close(training.best_epoch, calls - 1) and losses[-1] > min(losses)
         fail(
             f"With the losses {losses} and patience={patience}, you ran {calls} epochs instead of {due}.",
-            (wrong or {}).get(calls, otherwise),
+            None if misled else (wrong or {}).get(calls, otherwise),
         )
 
 
@@ -30,7 +32,7 @@ def test_repeatable(student, rng):
         first = training.run(student, AMPLE).best_epoch, training.epochs_run
     except NameError:  # Perhaps no epoch improved. If the cause is another, this run raises too.
         Training(rng, [-1, -2]).run(student, AMPLE)
-        fail("Negative losses work, but positive ones leave a variable unset.", known.STARTS_AT_ZERO)
+        fail("Negative losses work, but positive ones leave a variable unset.", known.STARTS_TOO_LOW)
     try:
         second = training.run(student, AMPLE).best_epoch, training.epochs_run
     except NameError:
@@ -70,16 +72,16 @@ def test_loop(student, rng):
     """Each epoch trains and then validates, and a falling loss keeps training going"""
     training = Training(rng, FALLING).run(student, 2)
     assert training.calls, "train_epoch was never called."
-    if missed := set(range(training.calls)) - training.validated:
+    if missed := [epoch for epoch in range(training.calls) if (epoch + 1, epoch) not in training.validated]:
         fail(
-            f"val_loss never saw the weights from after epoch {min(missed)}.",
-            known.VALIDATES_FIRST if -1 in training.validated else known.NOT_VALIDATED,
+            f"val_loss never saw the weights from after epoch {missed[-1]}.",
+            known.VALIDATES_FIRST if (0, -1) in training.validated else known.NOT_VALIDATED,
         )
     if training.calls <= 3:
         negative = Training(rng, [loss - 10 for loss in FALLING]).run(student, 2)
         fail(
             f"With the losses {FALLING} and patience=2, you stopped after {training.calls} epochs.",
-            known.STARTS_AT_ZERO if negative.calls > training.calls else known.NEVER_IMPROVES,
+            known.STARTS_TOO_LOW if negative.calls > training.calls else known.NEVER_IMPROVES,
         )
 
 
@@ -118,9 +120,9 @@ def test_best_weights(student, rng):
 @pytest.mark.requires("test_loop")
 def test_patience(student, rng):
     """Training stops after `patience` epochs without improvement"""
-    losses = [30, 20, *range(21, 34)]
-    wrong = {5: known.STOPS_EARLY, 7: known.STOPS_LATE, 12: known.PATIENCE_FIXED, 15: known.NEVER_STOPS}
-    expect_calls(student, rng, losses, 4, 6, known.PATIENCE, wrong)
+    losses = [4, 3, 2] + [5] * 12
+    wrong = {6: known.STOPS_EARLY, 8: known.STOPS_LATE, 13: known.PATIENCE_FIXED, 15: known.NEVER_STOPS}
+    expect_calls(student, rng, losses, 4, 7, known.PATIENCE, wrong)
 
 
 @pytest.mark.points(0.5)
@@ -135,4 +137,4 @@ def test_in_a_row(student, rng):
 @pytest.mark.requires("test_patience")
 def test_lowest_so_far(student, rng):
     """A loss that falls, but not to a new low, is no improvement"""
-    expect_calls(student, rng, [2, 9, 5, 3, 1, 0.5, 0.2], 3, 4, known.PREVIOUS)
+    expect_calls(student, rng, [4, 3, 2, 9, 8, 7, 6, 1, 0.5], 4, 7, known.PREVIOUS)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gradelab import call, expect
+from gradelab import call, expect, fail
 from graders.support import l2_regularization as training
 from graders.support import validation_tracking as known
 
@@ -18,7 +18,12 @@ def expect_curves(student, lam, due, mistakes):
 
 
 def expect_best(student, losses, due, mistakes):
-    expect(student.best_epoch(losses.copy()), due, f"best_epoch({losses})", mistakes=mistakes)
+    try:
+        found = student.best_epoch(losses.copy())
+    except (AttributeError, TypeError) as error:
+        student.best_epoch(np.array(losses))  # Raises too, unless the list was the cause.
+        fail(f"best_epoch works on an array, but on a list it raised {error!r}.", known.CONTAINER)
+    expect(found, due, f"best_epoch({losses})", mistakes=mistakes)
 
 
 @pytest.mark.points(1.5)

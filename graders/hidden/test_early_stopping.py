@@ -43,14 +43,19 @@ def due(training, best_epoch, epochs_run):
 
 def expect_run(student, rng, losses, patience, best_epoch, epochs_run, **model):
     training = Training(rng, losses, **model).run(student, patience)
-    expect(outcome(training), due(training, best_epoch, epochs_run), f"The outcome of {losses}")
+    right = due(training, best_epoch, epochs_run)
+    last_weights = (training.weights_after(epochs_run - 1), *right[1:])
+    expect(outcome(training), right, f"The outcome of {losses}", mistakes={known.LAST_WEIGHTS: last_weights})
 
 
 def expect_like_plain(student, rng, mistake, *scripts, untrained=None):
     """An answer that errs in just the same way on PLAIN has lost points for that already, and passes."""
     for losses in scripts:
-        training = Training(rng, losses, untrained=untrained).run(student, 2)
-        found = outcome(training)
+        training = Training(rng, losses, untrained=untrained)
+        try:
+            found = outcome(training.run(student, 2))
+        except (ArithmeticError, NameError, TypeError, ValueError) as error:
+            found = repr(error)
         if not close(found, due(training, 2, 5)):
             training.losses = Training(rng, PLAIN).losses
             plain = outcome(training.run(student, 2))
@@ -65,7 +70,8 @@ def expect_like_plain(student, rng, mistake, *scripts, untrained=None):
 @pytest.mark.requires("test_loop")
 def test_plain_run(student, rng):
     """All three results of a run that stops early are right"""
-    expect_run(student, rng, PLAIN, 2, 2, 5)
+    with blame(None):  # A count that is one out here says nothing about the cause.
+        expect_run(student, rng, PLAIN, 2, 2, 5)
 
 
 @pytest.mark.points(0.75)
@@ -125,9 +131,9 @@ def test_other_patience(student, rng):
     with blame(known.PATIENCE):
         expect_run(student, rng, [3, 2, 4, 1], 1, 1, 3)
     # A wait that ends at the last moment, then one that runs out. Bad epochs come in no order.
-    losses = [low + rise for low in (20, 10) for rise in (0, *rng.uniform(1, 9, 11))]
+    losses = [low + rise for low in (2, 1) for rise in (0, *rng.uniform(1, 7, 11))]
     with blame(LONG):
-        expect_run(student, rng, [*losses, 11, 1], 12, 12, 25)
+        expect_run(student, rng, [*losses, 3, 0.5], 12, 12, 25)
 
 
 @pytest.mark.points(0.5)
@@ -148,12 +154,14 @@ def test_signature(student, rng):
 
 
 @pytest.mark.points(0.5)
-@after_basics
+@pytest.mark.requires("test_ends_of_a_run")
 def test_any_weights(student, rng):
     """The weights may have any shape and size"""
     with blame(WEIGHTS):
-        for shape, scale in (((2, 3), 1e50), ((2, 1, 3), 1), ((1,), 1e-20)):
-            expect_run(student, rng, [3, 2, 4], 2, 1, 3, shape=shape, scale=scale)
+        for shape, scale in (((2, 3), 1e50), ((2, 1, 3), 1), ((1,), 1)):
+            expect_run(student, rng, [2, 4], 2, 0, 2, shape=shape, scale=scale)
+    with blame(LONG):  # Weights that hardly move are no reason to stop.
+        expect_run(student, rng, [3, 2, 4], 2, 1, 3, scale=1e-20)
 
 
 @pytest.mark.points(0.25)

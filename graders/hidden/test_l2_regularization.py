@@ -9,6 +9,7 @@ from graders.hidden.support import l2_regularization as mistaken
 from graders.hidden.support.descent import expect_edges, named
 from graders.hidden.support.edges import expect_pure
 from graders.support import l2_regularization as known
+from graders.support.clues import right_on, suspect
 from graders.support.data import nonzero, regression
 
 
@@ -22,11 +23,12 @@ def edge_points(rng):
     whole_X, whole_y = regression(rng, integer=True)
     whole_w = rng.permutation([3, -1, 5])
     return {
-        known.INTEGERS: [
-            (whole_X, whole_y, whole_w, 2, 3),
-            (whole_X, whole_y, w, b, lam),
-            (whole_X, y, whole_w, b, lam),
-            (X, y, whole_w, 2, lam),
+        known.SIZES: [
+            (X * 1e45, y * 1e45, w, b * 1e45, lam),
+            (X * 1e-45, y, w * 1e45, b, lam * 1e-45),
+            (X * 1e14, y, w * 1e-14, b, lam * 1e28),
+            (X, y * 1e-2, w * 1e-2, b * 1e-2, lam),
+            (X + 1e3, y + 1e3, w, b + 1e3 * (1 - w.sum()), lam),
         ],
         known.SHAPES: [
             (np.asfortranarray(X), y, w, b, lam),
@@ -40,21 +42,24 @@ def edge_points(rng):
             point(rng, constant=True),
             (np.where([True, False, False], 1.0, X), y, w, b, lam),  # A column of ones is not the bias.
         ],
-        known.SIZES: [
-            (X * 1e25, y * 1e25, w, b * 1e25, lam),
-            (X * 1e-14, y, w * 1e14, b, lam * 1e-14),
-            (X * 1e14, y, w * 1e-14, b, lam * 1e28),
-            (X, y * 1e-2, w * 1e-2, b * 1e-2, lam),
-            (X, y + 1e4, w, b + 1e4, lam),
+        known.INTEGERS: [
+            (whole_X, whole_y, whole_w, 2, 3),
+            (whole_X, whole_y, w, b, lam),
+            (whole_X, y, whole_w, b, lam),
+            (X, y, whole_w, 2, lam),
         ],
     }
+
+
+def expect_ordinary(function, reference, mistakes, *points):
+    with suspect(descent.clues(function, reference, points[0], 4), otherwise=known.DATA_TERM):
+        agree(function, reference, *(call(*each) for each in points), mistakes=mistakes)
 
 
 @pytest.mark.points(0.75)
 def test_loss(student, solution, rng):
     """loss is right on random data"""
-    calls = call(*point(rng)), call(*point(rng, 9, 5)), call(*point(rng))
-    agree(student.loss, solution.loss, *calls, mistakes=mistaken.LOSS)
+    expect_ordinary(student.loss, solution.loss, mistaken.LOSS, point(rng), point(rng, 9, 5), point(rng))
 
 
 @pytest.mark.points(0.5)
@@ -73,8 +78,7 @@ def test_loss_conventions(student, solution, rng):
 
 def test_gradient(student, solution, rng):
     """gradient is right on random data"""
-    calls = call(*point(rng)), call(*point(rng, 9, 5))
-    agree(student.gradient, solution.gradient, *calls, mistakes=mistaken.GRADIENT)
+    expect_ordinary(student.gradient, solution.gradient, mistaken.GRADIENT, point(rng), point(rng, 9, 5))
 
 
 @pytest.mark.points(0.75)
@@ -94,8 +98,17 @@ def test_gradient_conventions(student, solution, rng):
 @pytest.mark.points(0.75)
 def test_train(student, solution, rng):
     """train is right on random data"""
-    calls = call(*descent.run(rng)), call(*descent.run(rng, 9, 5, epochs=6))
-    agree(student.train, solution.train, *calls, mistakes=mistaken.TRAIN)
+    X, y, lam, lr, _ = run = descent.run(rng)
+    stands_still = right_on(student.train, solution.train, call(X, y, lam, 1e-12, 1))
+    first_step = right_on(student.train, solution.train, call(X, y, lam, lr, 1))
+    slopes = right_on(student.gradient, solution.gradient, call(*point(rng)))
+    clues = descent.clues(student.train, solution.train, run, 2) | {
+        known.START: lambda: not stands_still(),
+        known.LATER_STEPS: lambda: slopes() and first_step(),
+    }
+    with suspect(clues):
+        calls = call(*run), call(*descent.run(rng, 9, 5, epochs=6))
+        agree(student.train, solution.train, *calls, mistakes=mistaken.TRAIN)
 
 
 @pytest.mark.points(0.75)

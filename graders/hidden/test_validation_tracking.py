@@ -10,6 +10,7 @@ from graders.hidden.support.edges import expect_pure
 from graders.hidden.support.validation_tracking import TRACK
 from graders.support import l2_regularization as training
 from graders.support import validation_tracking as known
+from graders.support.clues import right_on, suspect
 
 
 def with_validation(rng, run, m=4):
@@ -33,8 +34,14 @@ def curve(rng, length, *lowest):
 @pytest.mark.points(1.5)
 def test_curves(student, solution, rng):
     """train_with_validation is right on random data"""
-    calls = call(*ordinary(rng)), call(*ordinary(rng, 9, 5, m=6, epochs=5))
-    agree(student.train_with_validation, solution.train_with_validation, *calls, mistakes=TRACK)
+    function, reference = student.train_with_validation, solution.train_with_validation
+    X, y, *settings = descent.run(rng, 9, 5, epochs=5)
+    rising = X, y, np.vstack([X, X]), -np.append(y, y), *settings  # The better the fit, the worse this loss.
+    case = ordinary(rng)
+    calls = call(*case), call(*rising)
+    trains_right = right_on(function, reference, *calls, part=0)
+    with suspect({known.VALIDATION: trains_right} | descent.clues(function, reference, case, 4)):
+        agree(function, reference, *calls, mistakes=TRACK)
 
 
 @pytest.mark.requires("test_curves")
@@ -87,13 +94,13 @@ def test_best_epoch_edges(student, solution, rng):
             np.ones(4),
             curve(rng, 99, *range(20, 90, 3)),
         ],
+        known.INEXACT: [curve(rng, 6, 3) * 1e-300, 1 + np.array([3, 1, 2, 0, 1]) * 2.0**-52],
         known.RANGE: [
             curve(rng, 6, 3) * 1e300,
             curve(rng, 6, 3) - 5,
             np.array([2, 0, 1.0]),
             np.array([2, 0, -3, 1.0]),
         ],
-        known.INEXACT: [curve(rng, 6, 3) * 1e-300, 1 + np.array([3, 1, 2, 0, 1]) * 2.0**-52],
     }
     cases = {mistake: [(losses,) for losses in curves] for mistake, curves in edges.items()}
     # An answer may treat lists apart from arrays.

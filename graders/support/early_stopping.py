@@ -15,8 +15,8 @@ VALIDATES_FIRST = Mistake(
     "validates-before-training", "An epoch trains and then validates. The untrained weights do not compete."
 )
 NOT_VALIDATED = Mistake("epoch-not-validated", "Validate the current weights after every epoch.")
-STARTS_AT_ZERO = Mistake(
-    "best-starts-at-zero", "Epoch 0 must improve on your starting value, whatever its loss."
+STARTS_TOO_LOW = Mistake(
+    "best-starts-too-low", "Epoch 0 must beat your starting value whatever its loss, so 0 is too low."
 )
 NEVER_IMPROVES = Mistake(
     "improvement-missed",
@@ -58,7 +58,8 @@ class Training:
         self.max_epochs = len(losses)
         self.worse = 2 * abs(losses[0]) + 1  # Before and after the script.
         self.losses = dict(enumerate(losses)) | {-1: self.worse if untrained is None else untrained}
-        self.calls, self.validated = 0, set()
+        self.calls = 0
+        self.validated = set()  # Pairs of the calls so far and the epoch of the weights.
 
     def weights_after(self, epoch):
         return self.start + (epoch + 1) * self.step
@@ -78,7 +79,7 @@ class Training:
 
     def val_loss(self, weights):
         epoch = self.epoch_of(weights)
-        self.validated.add(epoch)
+        self.validated.add((self.calls, epoch))
         return float(self.losses.get(epoch, self.worse))
 
     def run(self, student, *patience):

@@ -24,9 +24,14 @@ PENALTY_SIGN = Mistake("penalty-sign", "Large weights must cost more, so that ea
 PENALTY_MISSING = Mistake(
     "penalty-missing", "lam has no effect. The penalty belongs in the loss and in its gradient."
 )
+PENALTY = Mistake("penalty-wrong", "All is well with lam = 0, so the fault is in the penalty's term.")
+DATA_TERM = Mistake("data-term-wrong", "The result is wrong even with lam = 0, so start with the data term.")
 BIAS_PENALIZED = Mistake("bias-penalized", "Only the weights are penalized.")
 STEP_COUNT = Mistake("step-count-wrong", "Take one step in every epoch, and return what the last one gives.")
 TWO_GRADIENTS = Mistake("two-gradients", "Step w and b from one gradient, computed before either moves.")
+LATER_STEPS = Mistake(
+    "later-steps-wrong", "The first step is right. Each later one takes a new gradient, and the same lr."
+)
 BIAS_STEP = Mistake("bias-step-wrong", "b takes a step in every epoch too, by the same rule as w.")
 RESCALED = Mistake(
     "features-rescaled", "Train on the features as they are, without centring or scaling them."

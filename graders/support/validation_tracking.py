@@ -12,6 +12,10 @@ LEAK = Mistake("trained-on-validation", "The validation rows are only measured. 
 WRONG_ROWS = Mistake(
     "measured-on-wrong-rows", "Each loss is the mean over its own rows, and the two sets differ in size."
 )
+VALIDATION = Mistake(
+    "validation-loss-wrong",
+    "The training losses are right. Measure the same way on X_val and y_val, as given.",
+)
 LENGTH = Mistake("one-loss-per-epoch", "Record one pair of losses in each epoch, and none before the first.")
 LOCAL_MINIMUM = Mistake(
     "first-local-minimum", "A loss can rise and then fall further. Look at all the epochs."

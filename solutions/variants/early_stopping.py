@@ -3,7 +3,11 @@ from collections import namedtuple
 
 from gradelab import right, wrong
 
-right("a deep copy", old="weights.copy()", new="copy.deepcopy(weights)")
+right(
+    "a deep copy",
+    old="best_weights = weights.copy()",
+    new="import copy; best_weights = copy.deepcopy(weights)",
+)
 right("nested lists", old="weights.copy()", new="weights.tolist()")
 right("validates twice", old="= loss, epoch, 0", new="= val_loss(weights), epoch, 0")
 right(
@@ -50,7 +54,7 @@ class _:
 wrong("last-weights-or-no-copy", "the last weights", old="return best_weights", new="return weights")
 wrong("last-weights-or-no-copy", "no copy", old="weights.copy()", new="weights")
 wrong("last-weights-or-no-copy", "a view", old="weights.copy()", new="weights[:]")
-wrong("weights-not-kept-whole", "a list of row views", old="weights.copy()", new="list(weights)")
+wrong("last-weights-or-no-copy", "a list of row views", old="weights.copy()", new="list(weights)")
 wrong("weights-not-kept-whole", "flattened", old="weights.copy()", new="weights.flatten()")
 wrong("weights-not-kept-whole", "squeezed", old="weights.copy()", new="weights.copy().squeeze()")
 wrong("weights-not-kept-whole", "clipped", old="weights.copy()", new="weights.clip(-1e6, 1e6)")
@@ -64,6 +68,13 @@ wrong("patience-fixed", "always 10", old="waited >= patience", new="waited >= 10
 wrong("patience-wrong", "at least 2", old="waited >= patience", new="waited >= max(patience, 2)")
 wrong("patience-wrong", "no patience", old="waited >= patience", new="waited")
 wrong("long-run-cut-short", "at most 10", old="waited >= patience", new="waited >= min(patience, 10)")
+wrong("best-epoch-wrong", "the lowest is never updated", old="= loss, epoch, 0", new="= np.inf, epoch, 0")
+wrong(
+    "epoch-not-validated",
+    "validates the best",
+    old="val_loss(weights)",
+    new="val_loss(best_weights if epoch else weights)",
+)
 wrong("trains-to-the-end", "no break", old="break", new="pass")
 wrong("compared-with-previous", "the previous loss", old="waited += 1", new="waited += 1; best_loss = loss")
 wrong("tie-counts-as-improvement", "<=", old="loss < best_loss", new="loss <= best_loss")
@@ -76,8 +87,8 @@ wrong("nan-mishandled", "NaN is 0", old="= val_loss(weights)", new="= np.nan_to_
 wrong(
     "nan-mishandled", "NaN is lowest", old="waited += 1", new="waited += 1; best_loss = min(loss, best_loss)"
 )
-wrong("best-starts-at-zero", "from 0", old="= np.inf", new="= best_epoch = waited = 0; best_weights = None")
-wrong("best-starts-at-zero", "from 0, with nothing else set", old="np.inf", new="0")
+wrong("best-starts-too-low", "from 0", old="= np.inf", new="= best_epoch = waited = 0; best_weights = None")
+wrong("best-starts-too-low", "from 0, with nothing else set", old="np.inf", new="0")
 wrong("improvement-missed", "highest wins", old="loss < best_loss", new="not epoch or loss > best_loss")
 wrong(
     "loss-size-assumed",

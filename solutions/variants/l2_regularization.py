@@ -3,7 +3,11 @@ from gradelab import right, wrong
 right("a norm", old="np.sum(w**2)", new="np.linalg.norm(w) ** 2")
 right("steps in place", old="w, b = w - lr * dw, b - lr * db", new="w -= lr * dw; b -= lr * db")
 right("a list and a 0-d array", old="return w, b", new="return [w.tolist(), np.array(b)]")
-right("a named tuple", old="return w, b", new="return namedtuple('Model', 'w b')(w, b)")
+right(
+    "a named tuple",
+    old="return w, b",
+    new="from collections import namedtuple; return namedtuple('Model', 'w b')(w, b)",
+)
 right("weight decay", old="w - lr * dw", new="(1 - lr * lam) * w - lr * gradient(X, y, w, b, 0)[0]")
 
 
@@ -60,6 +64,9 @@ wrong("penalty-gradient-factor", "2 * lam * w", old="lam * w", new="2 * lam * w"
 wrong("penalty-divided-by-n", "lam / n", old="lam * w", new="lam / len(y) * w")
 wrong("penalty-sign", "minus", old="+ lam * w", new="- lam * w")
 wrong("penalty-missing", "in the loss alone", old=" + lam * w", new="")
+wrong("penalty-wrong", "spares w[0]", old="lam * w", new="lam * np.append(0, w[1:])")
+wrong("data-term-wrong", "a median", old="residuals.sum() / len(y)", new="np.median(residuals)")
+wrong("fails-on-extreme-sizes", "X in float32", old="= X @ w", new="= X.astype(np.float32) @ w")
 wrong("penalty-form", "the L1 slope", old="lam * w", new="lam * np.sign(w)")
 wrong("bias-penalized", "b decays", old="residuals.sum() / len(y)", new="residuals.mean() + lam * b")
 wrong("not-averaged-over-rows", "db summed", old="residuals.sum() / len(y)", new="residuals.sum()")
@@ -95,6 +102,8 @@ wrong(
     new="b - lr * gradient(X, y, w - lr * dw, b, lam)[1]",
 )
 wrong("bias-step-wrong", "b stays", old="b - lr * db", new="b")
+wrong("start-not-zero", "b from the mean", old="), 0.0", new="), y.mean()")
+wrong("later-steps-wrong", "the rate decays", old="w - lr * dw", new="w - lr * dw / (1 + _)")
 wrong("features-rescaled", "centres X", old="= gradient(X,", new="= gradient(X - X.mean(axis=0),")
 wrong("start-not-zero", "from ones", old="np.zeros(", new="np.ones(")
 wrong(

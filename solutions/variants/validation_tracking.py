@@ -50,6 +50,12 @@ wrong("measured-on-wrong-rows", "over n", old="y_val, w, b)", new="y_val, w, b) 
 wrong("data-term-factor", "no half", old="(2 * len(y))", new="len(y)")
 wrong("not-averaged-over-rows", "summed", old="(2 * len(y))", new="2")
 wrong("bias-ignored", "measured without b", old="residuals = X @ w + b", new="residuals = X @ w")
+wrong(
+    "validation-loss-wrong",
+    "the best so far",
+    old="return train_losses, val_losses",
+    new="return train_losses, np.minimum.accumulate(val_losses)",
+)
 wrong("penalty-missing", "no penalty", old=" + lam * w", new="")
 wrong("penalty-gradient-factor", "2 * lam * w", old="lam * w", new="2 * lam * w")
 wrong("bias-penalized", "b decays", old="b = b - lr", new="b = b - lr * lam * b - lr")
@@ -138,6 +144,7 @@ wrong(
     old="argmin(val_losses)",
     new="argmax(np.diff([*val_losses, np.inf]) > 0)",
 )
+wrong("list-or-array-only", "a method", old="np.argmin(val_losses)", new="val_losses.argmin()")
 wrong("highest-loss", "argmax", old="argmin", new="argmax")
 wrong("loss-instead-of-epoch", "the loss", old="int(np.argmin(val_losses))", new="min(val_losses)")
 wrong(
