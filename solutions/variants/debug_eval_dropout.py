@@ -113,10 +113,12 @@ equivalent(
     "A draw equals p with chance 2**-53.",
 )
 equivalent(
-    "predict: params: dict, X: np.ndarray, p: float=0.5, *, rng: np.random.Generator -> params: dict, X: np.ndarray, p: float=0.75, *, rng: np.random.Generator",
+    "predict: params: dict, X: np.ndarray, p: float=0.5, *, rng: np.random.Generator "
+    "-> params: dict, X: np.ndarray, p: float=0.75, *, rng: np.random.Generator",
     "p has no effect at evaluation.",
 )
 equivalent(
-    "accuracy: params: dict, X: np.ndarray, y: np.ndarray, p: float=0.5, *, rng: np.random.Generator -> params: dict, X: np.ndarray, y: np.ndarray, p: float=0.75, *, rng: np.random.Generator",
+    "accuracy: params: dict, X: np.ndarray, y: np.ndarray, p: float=0.5, *, rng: np.random.Generator "
+    "-> params: dict, X: np.ndarray, y: np.ndarray, p: float=0.75, *, rng: np.random.Generator",
     "p has no effect at evaluation.",
 )
