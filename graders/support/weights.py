@@ -1,0 +1,25 @@
+"""Judging sparse weights, for which "close to 0" is not enough."""
+
+import numpy as np
+
+from gradelab import Mistake, as_array, fail
+
+NO_ZEROS = Mistake(
+    "no-exact-zeros",
+    "Removed weights are near 0, not at it. Subgradient steps hop across 0: make each weight stop there.",
+)
+SUMMARY_KEYS = ("l1_counts", "l2_counts", "l1_sparsity", "l2_sparsity")
+
+
+def expect_zeros(w, expected, what):
+    """Fail unless `w` is exactly 0 wherever `expected` is."""
+    w = as_array(w, np.shape(expected), what)
+    for index in np.flatnonzero((w != 0) & np.equal(expected, 0)):
+        fail(f"{what} at [{index}] is {w[index]:.3g}, but should be exactly 0.", NO_ZEROS)
+
+
+def summary_of(result):
+    """A result of compare_weights without any further keys, which cost nothing."""
+    if isinstance(result, dict) and result.keys() >= set(SUMMARY_KEYS):
+        return {key: result[key] for key in SUMMARY_KEYS}
+    return result
