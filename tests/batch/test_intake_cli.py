@@ -7,7 +7,7 @@ import pytest
 
 from tests.answers import RIGHT, course_files
 from tests.batch.test_intake import FLAGS, link_entry, patched, under, zipped
-from tests.support import gradebook
+from tests.support import ROOT, gradebook
 
 HALF_RIGHT = RIGHT.replace("2 * a", "a")
 
@@ -66,3 +66,28 @@ def test_awkward_folder_names_each_get_a_report(batch, tmp_path):
     scores = batch({f"{name}/twice.py": RIGHT for name in names})
     assert list(scores.values()) == [("graded", "4")] * len(names)
     assert len({path.name.casefold() for path in (tmp_path / "out/reports").iterdir()}) == len(names)
+
+
+def test_comments_in_any_encoding_cost_no_points(batch):
+    comments = {"utf-16": "λ‖w‖² ∂L/∂w → ∇ ≤ ½ Σᵢ xᵢ²", "gbk": "计算正则化损失", "cp1252": "ÀÉÎÕÜ àéîõü"}
+    files = {}
+    for encoding, comment in comments.items():
+        header = f"# coding: {encoding}\n# {comment}\n"
+        files[f"{encoding}/twice.py"] = f"{header}from mine import *\n".encode(encoding)
+        files[f"{encoding}/mine.py"] = (header + RIGHT).encode(encoding)
+    assert batch(files) == dict.fromkeys(comments, ("graded", "4"))
+
+
+def test_the_sample_class(gradelab, tmp_path):
+    samples, out = ROOT / "samples", tmp_path / "out"
+    options = ("--roster", samples / "roster.csv", "--out", out, "--jobs=1", "--seed=1")
+    gradelab("batch", samples / "class", *options)
+    rows = gradebook(out)
+    assert rows["sample-ada"]["total"] == "40"
+    assert {row["name"] for row in rows.values() if row["status"] != "graded"} == {
+        "Sample, Hana",
+        "Sample, Ivo",
+    }
+    reports = (out / "reports").iterdir()
+    unscaled = {path.stem for path in reports if b'"no-scaling"' in path.read_bytes()}
+    assert unscaled == {"sample-ben", "sample-chen", "sample-emeka"}
