@@ -1,21 +1,28 @@
 """Checks that call the student's function themselves, each time on fresh copies of the arguments."""
 
+import hashlib
+import pickle
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from gradelab import common
 from gradelab.checks.compare import TOLERANCE, close, diagnosed, gives, mismatch
 from gradelab.checks.failure import fail, only
+from gradelab.checks.stages import PLAIN_NUMBERS
 from gradelab.common import Mistake
 from gradelab.sandbox import standin
 from gradelab.sandbox.mutables import KINDS
 
 Function = Callable[..., Any]
+
+RESULTS_KEPT = 256  # For each function.
+_RESULTS: WeakKeyDictionary[Function, dict[bytes, Any]] = WeakKeyDictionary()
 
 
 class call:
@@ -33,6 +40,10 @@ class call:
         memo: dict[int, Any] = {}
         args = [_copy(value, memo) for value in self.args]
         return call(*args, **{name: _copy(value, memo) for name, value in self.keywords.items()})
+
+    @property
+    def key(self) -> bytes:
+        return hashlib.sha1(pickle.dumps((self.args, self.keywords), protocol=5)).digest()
 
     def named(self) -> dict[str, Any]:
         return {f"number {place}": value for place, value in enumerate(self.args, 1)} | self.keywords
@@ -53,7 +64,7 @@ def agree(
     """Fail unless `function` and `reference` agree on every call. `mistakes` gives functions that err."""
     results = []
     for failed in calls:
-        results.append((failed.on(function), failed.on(reference)))
+        results.append((failed.on(function), _trusted(reference, failed)))
         if not close(*results[-1], tolerance):
             break
     else:
@@ -63,11 +74,11 @@ def agree(
     expected = results[-1][1]
     with suppress(Exception):  # The remaining calls are more evidence, if the answer can make them.
         for other in calls[len(results) :]:
-            results.append((other.on(function), other.on(reference)))
+            results.append((other.on(function), _trusted(reference, other)))
 
     def explains(wrong: Function) -> bool:
         return all(
-            gives(actual, partial(made.on, wrong), tolerance)
+            gives(actual, partial(_trusted, wrong, made), tolerance)
             for made, (actual, _) in zip(calls, results, strict=False)
         )
 
@@ -124,10 +135,33 @@ def _on_fresh_copy(arguments: call, function: Function) -> Any:
 
 
 def _copy(value: Any, memo: dict[int, Any]) -> Any:
-    if isinstance(value, np.random.Generator) and id(value) not in memo:
-        kind = KINDS[np.random.Generator]  # Before NumPy 2, deepcopy loses what a generator spawns from.
-        memo[id(value)] = kind.create(kind.snapshot(value))
-    return value if callable(value) else deepcopy(value, memo)
+    """deepcopy, which is slow for arrays and, before NumPy 2, loses what a generator spawns from."""
+    if type(value) in PLAIN_NUMBERS or callable(value):
+        return value
+    if id(value) not in memo:
+        if type(value) is np.ndarray:
+            memo[id(value)] = value.copy("K")
+        elif type(value) is dict:
+            memo[id(value)] = {key: _copy(item, memo) for key, item in value.items()}
+        elif isinstance(value, np.random.Generator):
+            kind = KINDS[np.random.Generator]
+            memo[id(value)] = kind.create(kind.snapshot(value))
+        else:
+            return deepcopy(value, memo)
+    return memo[id(value)]
+
+
+def _trusted(function: Function, arguments: call) -> Any:
+    """The result of a course's own function. Every student gets the same inputs, so it is worked out once."""
+    try:
+        known, key = _RESULTS.setdefault(function, {}), arguments.key
+    except (TypeError, AttributeError, pickle.PicklingError):
+        return arguments.on(function)
+    if key not in known:
+        if len(known) >= RESULTS_KEPT:
+            known.clear()
+        known[key] = arguments.on(function)
+    return known[key]
 
 
 def _brief(value: Any) -> str:

@@ -38,9 +38,11 @@ def recognize(
         return common.SIGN_FLIPPED, ""
     if whole and (matches(expected + 1) or matches(expected - 1)):
         return common.OFF_BY_ONE, ""
-    if actual.any() and (matches(np.trunc(expected), 0) or matches(np.floor(expected), 0)):
+    # A lone 1 or -2 could have come from anywhere.
+    telling = np.count_nonzero(actual) > 1 or bool(np.any((np.abs(actual) > 2) | (actual % 1 != 0)))
+    if telling and (matches(np.trunc(expected), 0) or matches(np.floor(expected), 0)):
         return common.TRUNCATED, ""
-    if actual.any() and any(matches(np.round(expected, decimals), 1e-14) for decimals in range(6)):
+    if telling and any(matches(np.round(expected, decimals), 1e-14) for decimals in range(6)):
         return common.ROUNDED, ""
     sequences = [pair for pair in pairs if pair[0].ndim == 1 and len(pair[0]) >= DISTINCT_VALUES]
     if varied and sequences and all(_shifted(*pair, tolerance) for pair in sequences):

@@ -34,6 +34,7 @@ SHAPE_ERROR = re.compile(
     "could not be broadcast|broadcastable|core dimension|not aligned|could not broadcast"
 )
 CASTING_ERROR = re.compile(r"Cannot cast ufunc .* from dtype\('float\d+'\) to dtype\('u?int")
+NOT_RAISED = re.compile(r"^DID NOT RAISE (?:<class ')?(\w+).*")
 SIGNATURE_ERROR = re.compile(r"\(\) (takes|missing|got)")
 
 
@@ -61,12 +62,13 @@ def judge(error: BaseException, answer: Answer, limits: Limits) -> Verdict:
         if answer.load_error:
             return Verdict("error")  # The load error says it, once.
         return Verdict(
-            "missing", f"Your file does not define {error.name}. Keep the names that the stub has."
+            "missing", f"Your code does not define {error.name}. Keep the names that the stub has."
         )
     if isinstance(error, AssertionError | pytest.fail.Exception) and not isinstance(
         error, pytest.xfail.Exception
     ):
-        return Verdict("failed", str(error).strip() or "An assertion of the check does not hold.")
+        message = NOT_RAISED.sub(rf"{subject} should have raised \1.", str(error).strip())
+        return Verdict("failed", message or "An assertion of the check does not hold.")
     summary = f"{type(error).__name__}: {error}"
     untouched = isinstance(answer, RemoteAnswer) and not answer.called
     if (

@@ -34,7 +34,7 @@ class RemoteAnswer:
         self.load_error: Raised | None = None
         self.stalled = False
         self.stopped: Stopped | None = None
-        self.called: list[str] = []
+        self.called: list[str] = []  # The latest is last.
 
     def begin(self, seed: int, hidden: bool) -> None:
         """Start a check. Raises Stopped if the file cannot be loaded at all."""
@@ -65,8 +65,8 @@ class RemoteAnswer:
 
     def request(self, label: str, operation: str, /, *args: Any, **keywords: Any) -> Any:
         assert self._connection
-        if label not in self.called:
-            self.called.append(label)
+        if self.called[-1:] != [label]:
+            self.called = [*(other for other in self.called if other != label), label]
         if self._timeouts[label] >= TIMEOUTS_PER_FUNCTION:
             self.stopped = Stopped("blocked", f"ran out of time {TIMEOUTS_PER_FUNCTION} times already")
         if not self.stopped and not self._connection.is_open:
@@ -74,11 +74,10 @@ class RemoteAnswer:
         if self.stopped:
             raise self.stopped
         try:
-            return self._connection.request(operation, args, tuple(keywords.items()))
+            return self._connection.request(operation, tuple(keywords), *keywords.values(), *args)
         except Stopped as stopped:
             self.stopped, self.stalled = stopped, self.stalled or stopped.stalled
             self._timeouts[label] += stopped.outcome == "timeout"
-            self.called.append(self.called.pop(self.called.index(label)))
             raise
 
     def _load(self) -> None:

@@ -25,10 +25,18 @@ from gradelab.sandbox.mutables import Unsendable
 from gradelab.sandbox.raised import Raised, describe, revive
 from gradelab.sandbox.standin import invoke_replacing
 
+
+def _look_up(holder: object, name: str) -> tuple[Any, ...]:
+    try:
+        return (getattr(holder, name),)
+    except AttributeError:
+        return ()
+
+
 SEED_GLOBALS = (random.seed, np.random.seed)
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "call": operator.call,
-    "getattr": getattr,
+    "getattr": _look_up,
     "setattr": setattr,
     "len": len,
     "bool": bool,
@@ -154,9 +162,10 @@ class Child:
         for seed_global in SEED_GLOBALS:
             seed_global(seed)
 
-    def _perform(self, operation: str, args: tuple[Any, ...], keywords: Any) -> tuple[str, list[Any]]:
+    def _perform(self, operation: str, names: tuple[str, ...], *values: Any) -> tuple[str, list[Any]]:
+        keywords, args = dict(zip(names, values, strict=False)), values[len(names) :]
         try:
-            result = self._operations[operation](*args, **dict(keywords))
+            result = self._operations[operation](*args, **keywords)
         except BaseException as error:
             return "raise", list(astuple(describe(error, self._loader.filenames)))
         if operation == "call" and isinstance(args[0], type) and not isinstance(result, tuple):
@@ -170,7 +179,7 @@ class Child:
         return invoke_replacing(self._module, *request)
 
     def _read(self, name: str) -> tuple[Any, ...]:
-        return (getattr(self._module, name),) if hasattr(self._module, name) else ()
+        return _look_up(self._module, name)
 
     def _reload(self, name: str) -> Any:
         """The function `name` from a second, untouched copy of the module."""

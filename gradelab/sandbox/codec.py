@@ -25,11 +25,13 @@ GRADER, CHILD = 1, -1  # Each side numbers its own objects, so the sign of a key
 TUPLE, BYTES, TEXT, INTEGER, COMPLEX, SCALAR, NEW, KNOWN, HELD = range(9)
 
 TYPES = list(KINDS)
+ARRAYS = KINDS[ndarray]
 BARE = frozenset({type(None), bool, float})
 DECODED_BARE = BARE | {int, str}
 TOO_DEEP = f"contains itself, or is nested more than {VALUE_DEPTH} deep"
 # Comparing every object at every message would make a check of many calls quadratic.
 KEPT_UNUSED = 12
+ONLY_OURS = 2  # What getrefcount() says of an object that only a codec refers to.
 
 
 @dataclass(slots=True)
@@ -48,23 +50,29 @@ class Codec:
         self._held: dict[int, Any] = {}
         self._keys: dict[int, int] = {}
         self._originals: dict[int, Shared] = {}
+        self._released: list[int] = []
         self._blobs: list[bytes] = []
         self._blob_bytes = 0
         self._incoming = BytesIO()
         self._saw_known = False
 
     def pack(self, kind: str, values: list[Any]) -> bytes:
-        """A message of `values`, and of every shared object that changed. Empties `values`."""
+        """A message of `values`, of the shared objects that changed, and of those that this side dropped."""
         self._blobs, self._blob_bytes = [], 0
         changes = []
         for key, shared in list(self._shared.items()):
             snapshot = shared.kind.snapshot(shared.target)
             if not shared.kind.same(shared.snapshot, snapshot):
                 shared.snapshot = snapshot
-                changes.append([key, self._encode_all(snapshot, 0)])
+                changes.append([key, self._encode_snapshot(shared.kind, snapshot, 0)])
         encoded = self._encode_all(values, 0)
-        values.clear()
-        unused = self._release_unused() if self._side == CHILD else []
+        if self._side == GRADER:
+            unused = [key for key, shared in self._shared.items() if getrefcount(shared.target) <= ONLY_OURS]
+        else:
+            values.clear()
+            crowded = len(self._shared) > KEPT_UNUSED
+            self._release([key for key in self._shared if key < 0 or crowded])
+            unused, self._released = self._released, []
         structure = encode([kind, changes, encoded, unused])
         if len(structure) > STRUCTURE_BYTES:
             raise Unsendable(TOO_LARGE)
@@ -80,10 +88,13 @@ class Codec:
         if self._saw_known and self._side == GRADER:
             # Repeated references can describe a cycle, or a value far larger than its message.
             _weigh(values)
-            if any(self._shared[key].kind is not KINDS[ndarray] for key, _ in changes):
+            if any(self._shared[key].kind is not ARRAYS for key, _ in changes):
                 _weigh([shared.target for shared in self._shared.values()])
-        for key in unused:
-            del self._keys[id(self._shared.pop(key).target)]
+        if self._side == CHILD:
+            self._release(unused)
+        else:
+            for key in unused:
+                del self._keys[id(self._shared.pop(key).target)]
         return kind, values
 
     def undo(self) -> None:
@@ -104,15 +115,17 @@ class Codec:
         shared.kind.restore(shared.target, snapshot)
         shared.snapshot = shared.kind.snapshot(shared.target)
 
-    def _release_unused(self) -> list[int]:
-        """Forget objects that only this codec still refers to. Containers go before their items."""
-        crowded = len(self._shared) > KEPT_UNUSED
-        unused = []
-        for key in reversed(list(self._shared)):
-            if (key < 0 or crowded) and getrefcount(self._shared[key].target) <= 2:
+    def _release(self, keys: list[int]) -> None:
+        """Forget those that the answer has let go of, containers before their items."""
+        for key in reversed(keys):
+            if getrefcount(self._shared[key].target) <= ONLY_OURS:
                 del self._keys[id(self._shared.pop(key).target)]
-                unused.append(key)
-        return unused
+                self._released.append(key)
+
+    def _encode_snapshot(self, kind: Kind, snapshot: Snapshot, depth: int) -> list[Any]:
+        if kind is ARRAYS:  # By far the commonest, and all but its bytes can go as they are.
+            return [[BYTES, self._blob(snapshot[0])], *snapshot[1:]]
+        return self._encode_all(snapshot, depth)
 
     def _encode_all(self, values: Iterable[Any], depth: int) -> list[Any]:
         if depth > VALUE_DEPTH:
@@ -125,10 +138,10 @@ class Codec:
             return value
         if cls is str and len(value) < 4096 and value.isascii():
             return value
-        if cls is bytes:
-            return [BYTES, self._blob(value)]
         if cls is tuple:
-            return [TUPLE, self._encode_all(KINDS[list].snapshot(value), depth)]
+            if len(value) > STRUCTURE_BYTES:
+                raise Unsendable(TOO_LARGE)
+            return [TUPLE, self._encode_all(value, depth)]
         if (key := self._keys.get(id(value))) is not None:
             return [KNOWN, key] if key in self._shared else [HELD, key, cls.__name__]
         if cls is ndarray and value.dtype.kind in "biufc":
@@ -169,7 +182,7 @@ class Codec:
     def _share(self, target: Any, cls: type, depth: int) -> list[Any]:
         kind = KINDS[cls]
         snapshot = kind.snapshot(target)
-        content = self._encode_all(snapshot, depth)
+        content = self._encode_snapshot(kind, snapshot, depth)
         key = self._keys[id(target)] = self._next_key()
         self._shared[key] = Shared(target, kind, snapshot)
         return [NEW, key, TYPES.index(cls), content]

@@ -84,14 +84,14 @@ class ArrayKind(Kind):
         if target.nbytes > VALUE_BYTES:
             raise Unsendable(TOO_LARGE)
         flags = target.flags
-        return (target.dtype.str, flags.fnc, flags.writeable, ndarray.tobytes(target), *target.shape)
+        return (ndarray.tobytes(target), target.dtype.str, flags.fnc, flags.writeable, *target.shape)
 
     def same(self, old: Snapshot, new: Snapshot) -> bool:
         return old == new
 
     def create(self, snapshot: Snapshot) -> Any:
-        array = self._view(snapshot).copy("F" if snapshot[1] else "C")
-        if not snapshot[2]:
+        array = self._view(snapshot).copy("F" if snapshot[2] else "C")
+        if not snapshot[3]:
             array.flags.writeable = False
         return array
 
@@ -105,7 +105,7 @@ class ArrayKind(Kind):
             target[...] = content
 
     def _view(self, snapshot: Snapshot) -> Any:
-        code, _, _, data, *shape = snapshot
+        data, code, _, _, *shape = snapshot
         # Shape (10**9, 0) holds no data, yet a check that looped over it would never finish.
         if not data and math.prod(max(int(length), 1) for length in shape[:64]) > STRUCTURE_BYTES:
             raise Unsendable(TOO_LARGE)

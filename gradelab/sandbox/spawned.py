@@ -1,7 +1,9 @@
 """Unconfined children, for where there is no fork or no way to confine. The protocol is the same."""
 
+import ctypes
 import os
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -13,11 +15,15 @@ import psutil
 from gradelab.limits import MIB, Limits
 from gradelab.sandbox.process import ENVIRONMENT, command, describe_exit
 
+NO_ERROR_DIALOGS = 0x8003
+
 
 class Spawner:
     """Keeps one child starting while another works, since an interpreter is slow to start."""
 
     def __init__(self, limits: Limits, plotting: bool) -> None:
+        if sys.platform == "win32":  # Children inherit this. A dialog would keep a crashed one alive.
+            ctypes.windll.kernel32.SetErrorMode(NO_ERROR_DIALOGS)
         self._limits, self._plotting = limits, plotting
         self._spare = SpawnedProcess(limits, plotting)
 

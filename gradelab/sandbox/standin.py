@@ -23,10 +23,7 @@ class Module:
             raise AttributeError(name)
         if name in self.__remote.functions:
             return Function(self.__remote, name)
-        found = self.__remote.request(name, "read", name)
-        if type(found) is not tuple or not found:
-            raise MissingName(name, name=name)
-        return _named(found[0], name)
+        return _found(self.__remote.request(name, "read", name), name)
 
 
 class Function:
@@ -59,7 +56,7 @@ class Handle:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return _named(self._ask("getattr", name), name)
+        return _found(self._ask("getattr", name), name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         self._ask("setattr", name, value)
@@ -98,6 +95,12 @@ class Handle:
 
     def __repr__(self) -> str:
         return f"<{self._type_name} object>"
+
+
+def _found(reply: Any, name: str) -> Any:
+    if type(reply) is not tuple or not reply:
+        raise MissingName(name, name=name)
+    return _named(reply[0], name)
 
 
 def _named(value: Any, name: str) -> Any:

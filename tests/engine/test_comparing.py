@@ -72,6 +72,7 @@ def test_any_honest_form_passes(actual, expected):
         (DUE.astype(int), DUE, "truncated"),
         (DUE.round(3), DUE, "rounded"),
         (DUE + 2e-5, DUE, "imprecise"),
+        (-1, -0.6, None),
         (DUE**2, DUE, None),
         (5.0, 2.5, None),  # Any two numbers differ by some factor.
     ],
