@@ -40,7 +40,7 @@ def _expect_standard(z, what, sigma):
     if abs(z.mean()) > 7 * max(z.std(), 1) / math.sqrt(z.size):
         fail(f"The mean of {what} is {sigma * z.mean():.4g}, but should be near 0.", known.OFF_CENTRE)
     if not _is_standard(z):
-        fail(f"The standard deviation of {what} is {sigma * z.std():.4g}.", known.SPREAD)
+        fail(f"The standard deviation of {what} is {sigma * z.std():.4g}, not {sigma:g}.", known.SPREAD)
     if not all(_is_standard(z.sum(axis) / math.sqrt(z.shape[axis])) for axis in (0, 1)):
         fail(f"The row or column sums of {what} vary too much or too little.", known.SHARED)
     with blame(known.NOT_NORMAL):

@@ -65,6 +65,7 @@ wrong(
     old="_, prediction = forward(params, X, mask, p)",
     new="_, prediction = forward(params, X, mask, 1 - p)",
 )
+wrong("no-scaling", "in the forward pass", old="* mask / (1 - p)", new="* mask")
 wrong("mask-inverted", "1 - mask", old="* mask /", new="* (1 - mask) /")
 wrong("mask-ignored", "scaling alone", old="* mask /", new="/")
 wrong("bias-ignored", "no b2", old=' + params["b2"]', new="")

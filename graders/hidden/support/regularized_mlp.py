@@ -11,6 +11,10 @@ def inverted(mask, p):
     return mask / (1 - p)
 
 
+def unscaled(mask, p):
+    return mask
+
+
 def forward(params, X, y, mask, p, *, drop=inverted, relu=True, b1=1, b2=1):
     """The slope of relu, its output, the factors of dropout, and the residuals."""
     z = X @ params["W1"] + b1 * params["b1"]
@@ -56,7 +60,7 @@ def max_norm(
 
 
 FORWARD = {
-    known.NO_SCALING: [{"drop": lambda mask, p: mask}],
+    known.NO_SCALING: [{"drop": unscaled}],
     known.WRONG_SCALING: [
         {"drop": lambda mask, p: mask / p},
         {"drop": lambda mask, p: mask * (1 - p)},
@@ -71,8 +75,9 @@ FORWARD = {
     known.BIAS_PENALIZED: [{"biases": keys} for keys in (["b1"], ["b2"], ["b1", "b2"])],
 }
 BACKWARD = {
+    known.NO_SCALING: [{"drop": unscaled}, {"drop": unscaled, "back": inverted}],
     known.BACKWARD_MASK: [{"back": lambda mask, p: 1}, {"back": lambda mask, p: 1 / (1 - p)}],
-    known.BACKWARD_SCALE: [{"back": lambda mask, p: mask}],
+    known.BACKWARD_SCALE: [{"back": unscaled}],
     known.BACKWARD_RELU: [{"gate": False}],
     known.UNDROPPED: [{"dropped": False}],
 }
