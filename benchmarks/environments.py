@@ -31,8 +31,8 @@ def programs(name: str) -> Path:
     return folder / "bin"
 
 
-def installed_version(environment: str, package: str) -> str:
-    [record] = (HOME / environment).glob(f"lib/*/site-packages/{package.replace('-', '_')}-*.dist-info")
+def installed_version(package: str) -> str:
+    [record] = (HOME / package).glob(f"lib/*/site-packages/{package.replace('-', '_')}-*.dist-info")
     return record.stem.rpartition("-")[2]
 
 

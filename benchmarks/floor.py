@@ -53,9 +53,9 @@ def main(source: str, seed: str, out: str) -> None:
     checks, reference = collector.checks, Path("solutions")
     solutions = {exercise: load(reference, exercise) for exercise in {check.exercise for check in checks}}
     score(reference, checks, solutions, int(seed))
-    began = time.perf_counter()
+    wall, cpu = time.perf_counter(), time.process_time()
     scores = {folder.name: score(folder, checks, solutions, int(seed)) for folder in Path(source).iterdir()}
-    Path(out).write_text(json.dumps([time.perf_counter() - began, scores]))
+    Path(out).write_text(json.dumps([time.perf_counter() - wall, time.process_time() - cpu, scores]))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """Each grader in its fastest local mode.
 
 Each function grades the class in `source`, keeps its files in the new folder `work`, and returns the
-seconds that grading took, with start-up and reports, and the scores. Building an assignment is not timed.
+cost of each command that graded, with start-up and reports, and the scores.
+Building an assignment is not timed.
 """
 
 import csv
@@ -12,11 +13,11 @@ from pathlib import Path
 
 from benchmarks import ports
 from benchmarks.environments import programs
-from benchmarks.measure import run
+from benchmarks.measure import Cost, run
 from benchmarks.workloads import SEED, Scores, batch_command, batch_scores, write_files
 from gradelab.course import Course
 
-Result = tuple[float, Scores]
+Result = tuple[list[Cost], Scores]
 Grader = Callable[[Course, Path, Path], Result]
 
 OTTER = """\
@@ -30,13 +31,13 @@ for folder in pathlib.Path(sys.argv[1]).iterdir():
 
 def gradelab_batch(course: Course, source: Path, work: Path) -> Result:
     cost = run(*batch_command(course, source, work / "out"), "--jobs=1")
-    return cost.seconds, batch_scores(work / "out")
+    return [cost], batch_scores(work / "out")
 
 
 def gradelab_alone(course: Course, source: Path, work: Path) -> Result:
-    def grade(folder: Path, report: Path) -> float:
+    def grade(folder: Path, report: Path) -> Cost:
         options = [f"--submission={folder}", f"--seed={SEED}", f"--json={report}"]
-        return run(programs("gradelab") / "gradelab", *options, cwd=course.root).seconds
+        return run(programs("gradelab") / "gradelab", *options, cwd=course.root)
 
     return _one_process_each(source, work, grade, lambda report: report["score"])
 
@@ -44,11 +45,12 @@ def gradelab_alone(course: Course, source: Path, work: Path) -> Result:
 def floor(course: Course, source: Path, work: Path) -> Result:
     script = Path(__file__).with_name("floor.py")
     run(programs("gradelab") / "python", "-P", script, source, SEED, work / "floor.json", cwd=course.root)
-    return tuple(json.loads((work / "floor.json").read_text()))
+    *clocks, scores = json.loads((work / "floor.json").read_text())
+    return [Cost(*clocks)], scores
 
 
 def pytest_in_process(course: Course, source: Path, work: Path) -> Result:
-    def grade(folder: Path, report: Path) -> float:
+    def grade(folder: Path, report: Path) -> Cost:
         return _pytest(
             course.root, report, "graders", "--in-process", f"--submission={folder}", f"--seed={SEED}"
         )
@@ -59,7 +61,7 @@ def pytest_in_process(course: Course, source: Path, work: Path) -> Result:
 def pytest_plain(course: Course, source: Path, work: Path) -> Result:
     tests = _once(course.root.parent / "pytest", {"test_hw.py": ports.ORIGINAL, "pytest.ini": ""})
 
-    def grade(folder: Path, report: Path) -> float:
+    def grade(folder: Path, report: Path) -> Cost:
         return _pytest(tests, report, "test_hw.py", f"-opythonpath={folder}")
 
     return _one_process_each(source, work, grade, lambda report: report["summary"].get("passed", 0))
@@ -68,9 +70,9 @@ def pytest_plain(course: Course, source: Path, work: Path) -> Result:
 def gradescope_utils(course: Course, source: Path, work: Path) -> Result:
     tests = _once(course.root.parent / "gradescope", {"checks.py": ports.gradescope_module()})
 
-    def grade(folder: Path, report: Path) -> float:
+    def grade(folder: Path, report: Path) -> Cost:
         command = [programs("gradescope-utils") / "python", "-c", "import checks; checks.main()", report]
-        return run(*command, cwd=tests, env={"PYTHONPATH": str(folder)}).seconds
+        return run(*command, cwd=tests, env={"PYTHONPATH": str(folder)})
 
     return _one_process_each(source, work, grade, lambda report: report["score"])
 
@@ -81,7 +83,7 @@ def otter(course: Course, source: Path, work: Path) -> Result:
     write_files(work, {"tests/hw.py": ports.otter_test_file()})
     run(tools / "otter", "generate", **options)
     cost = run(tools / "python", "-c", OTTER, source, **options)
-    return cost.seconds, {path.stem: json.loads(path.read_text())[0] for path in work.glob("sample-*.json")}
+    return [cost], {path.stem: json.loads(path.read_text())[0] for path in work.glob("sample-*.json")}
 
 
 def nbgrader(course: Course, source: Path, work: Path) -> Result:
@@ -96,24 +98,22 @@ def nbgrader(course: Course, source: Path, work: Path) -> Result:
     cost = run(program, "autograde", "hw", **options)
     run(program, "export", **options)
     rows = csv.DictReader((work / "grades.csv").read_text().splitlines())
-    return cost.seconds, {row["student_id"]: float(row["score"]) for row in rows}
+    return [cost], {row["student_id"]: float(row["score"]) for row in rows}
 
 
 def _one_process_each(
-    source: Path, work: Path, grade: Callable[[Path, Path], float], score: Callable[[dict], float]
+    source: Path, work: Path, grade: Callable[[Path, Path], Cost], score: Callable[[dict], float]
 ) -> Result:
     reports = {folder: work / f"{folder.name}.json" for folder in source.iterdir()}
-    seconds = sum(grade(folder, report) for folder, report in reports.items())
-    return seconds, {
-        folder.name: score(json.loads(report.read_bytes())) for folder, report in reports.items()
-    }
+    costs = [grade(folder, report) for folder, report in reports.items()]
+    return costs, {folder.name: score(json.loads(report.read_bytes())) for folder, report in reports.items()}
 
 
-def _pytest(folder: Path, report: Path, *arguments: str) -> float:
+def _pytest(folder: Path, report: Path, *arguments: str) -> Cost:
     """With short tracebacks, and without the plugins that other packages bring along."""
     options = ["-q", "--tb=short", "-pno:cacheprovider", "-ppytest_jsonreport.plugin", "--json-report"]
     command = [programs("gradelab") / "pytest", *options, f"--json-report-file={report}", *arguments]
-    return run(*command, cwd=folder, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}, statuses=(0, 1)).seconds
+    return run(*command, cwd=folder, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}, statuses=(0, 1))
 
 
 def _once(folder: Path, files: dict[str, str]) -> Path:

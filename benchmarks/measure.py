@@ -19,8 +19,9 @@ CORES = sorted(os.sched_getaffinity(0))
 
 class Cost(NamedTuple):
     seconds: float
-    peak_mb: float  # Of the largest process in the command's tree.
-    output: str
+    cpu_seconds: float
+    peak_mb: float = 0  # Of the largest process in the command's tree.
+    output: str = ""
 
 
 def start(*command: object, env: dict[str, str] | None = None, **options: Any) -> subprocess.Popen[bytes]:
@@ -45,7 +46,7 @@ def run(*command: object, statuses: tuple[int, ...] = (0,), **options: Any) -> C
         output = log.read()
     if process.returncode not in statuses:
         raise click.ClickException(f"{process.args} ended with {process.returncode}:\n{output[-3000:]}")
-    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, output)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, output)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ Slow graders take the first few of the class. Any score that differs from gradel
 import math
 import tempfile
 from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ import click
 from benchmarks import graders
 from benchmarks.environments import installed_version, programs
 from benchmarks.measure import Table, one_core, scratch
-from benchmarks.workloads import draw_class, write_class, write_course
+from benchmarks.workloads import Scores, draw_class, write_class, write_course
 from gradelab.course import Course
 
 
@@ -45,16 +46,18 @@ ROWS = {
 }
 
 
-def time_grader(grader: graders.Grader, course: Course, size: int, pinned: bool) -> graders.Result:
+def time_grader(
+    grader: graders.Grader, course: Course, size: int, pinned: bool, cpu: bool
+) -> tuple[float, Scores]:
     """Milliseconds a submission, and the scores. A first, untimed class of one compiles the checks."""
     for count in (1, size):
         work = Path(tempfile.mkdtemp(dir=course.root.parent))
         source = write_class(work / "class", draw_class(course, count))
         with one_core() if pinned else nullcontext():
-            seconds, scores = grader(course, source, work)
+            costs, scores = grader(course, source, work)
     if len(scores) != size or None in scores.values():
         raise click.ClickException(f"{grader.__name__} did not score all {size} submissions.")
-    return 1000 * seconds / size, scores
+    return 1000 * sum(cost.cpu_seconds if cpu else cost.seconds for cost in costs) / size, scores
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
@@ -63,32 +66,35 @@ def time_grader(grader: graders.Grader, course: Course, size: int, pinned: bool)
 @click.option("--pytest-batch", default=40, help="Submissions for pytest.")
 @click.option("--notebook-batch", default=10, help="Submissions for Otter and nbgrader.")
 @click.option("--cold-runs", default=5, help="Students who each start the grader themselves.")
-def main(names: tuple[str, ...], **sizes: int) -> None:
+@click.option("--cpu", is_flag=True, help="Count CPU time, which a busy machine distorts less.")
+def main(names: tuple[str, ...], cpu: bool, **sizes: int) -> None:
     rows = {name: ROWS[name] for name in names or ROWS}
-    for row in rows.values():
-        programs(row.package or "gradelab")
-    programs("gradelab")
-    table = Table("Row", "Against", "Their ms", "Our ms", "Speed-up", "Equal scores")
-    differences, ours = [], {}
+    for environment in {"gradelab", *(row.package for row in rows.values() if row.package)}:
+        programs(environment)
+    unit = "CPU ms" if cpu else "ms"
+    table = Table("Row", "Against", f"Their {unit}", f"Our {unit}", "Speed-up", "Equal scores")
+    differences = []
     with scratch() as folder:
-        courses = {
-            name: write_course(name, folder / name) for name in {row.workload for row in rows.values()}
-        }
+
+        @cache
+        def course(workload: str) -> Course:
+            return write_course(workload, folder / workload)
+
+        @cache
+        def timed(grader: graders.Grader, workload: str, size: int, pinned: bool) -> tuple[float, Scores]:
+            return time_grader(grader, course(workload), size, pinned, cpu)
+
         for name, row in rows.items():
             size = sizes["batch" if row.ours is graders.gradelab_batch else row.size]
-            if (key := (row.ours, courses[row.workload].root, row.pinned)) not in ours:
-                ours[key] = time_grader(row.ours, courses[row.workload], size, row.pinned)
-            our_ms, expected = ours[key]
-            their_ms, scores = time_grader(
-                row.peer, courses[row.workload], min(size, sizes[row.size]), row.pinned
-            )
+            our_ms, expected = timed(row.ours, row.workload, size, row.pinned)
+            their_ms, scores = timed(row.peer, row.workload, min(size, sizes[row.size]), row.pinned)
             unequal = [
                 f"{name}: {student} scored {score}, and {expected[student]} with gradelab."
                 for student, score in scores.items()
                 if not math.isclose(score, expected[student])
             ]
             differences += unequal
-            version = installed_version(row.package, row.package) if row.package else ""
+            version = installed_version(row.package) if row.package else ""
             table.row(
                 name,
                 f"{row.peer.__name__} {version}".strip(),
