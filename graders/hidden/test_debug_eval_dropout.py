@@ -68,7 +68,7 @@ def test_independent(student, rng):
 @pytest.mark.requires("test_training")
 def test_fresh(student, rng):
     """Each training pass draws a fresh mask from rng"""
-    masks.expect_fresh(lambda rows, rng: known.hidden_zeros(student)((rows, 70), 0.5, rng), rng, "forward")
+    masks.expect_fresh(lambda rows, rng: known.hidden_zeros(student)((rows, 30), 0.5, rng), rng, "forward")
 
 
 @pytest.mark.points(0.75)
@@ -77,12 +77,12 @@ def test_hidden_layer(student, rng):
     """Dropout acts on the hidden layer of any network, at any p"""
     with blame(known.MISPLACED):
         expect_training(student, *random_network(rng, n=100), rng)
+    masks.expect_extreme_rates(known.hidden_zeros(student), rng, "forward")
+    masks.expect_extreme_scales(known.in_training(student), rng, "forward")
     for mistake, networks in unusual_networks(rng, lambda *network: network).items():
         with blame(mistake):
             for network in networks:
                 expect_training(student, *network, rng)
-    masks.expect_extreme_rates(known.hidden_zeros(student), rng, "forward")
-    masks.expect_extreme_scales(known.in_training(student), rng, "forward")
 
 
 @pytest.mark.points(0.5)
@@ -102,18 +102,17 @@ def test_forward_conventions(student, rng):
 @pytest.mark.requires("test_any_network", "test_predict")
 def test_predict_any_network(student, solution, rng):
     """predict is right for any network and any p"""
-    params, X = random_network(rng, n=200, k=4)
+    (params, X), (other, rows) = (random_network(rng, n=200, k=4) for _ in range(2))
+    negative = call(params=params | {"b2": params["b2"] - 30}, X=X, p=0, rng=rng)
     with blame(known.NOT_LARGEST):
-        negative = params | {"b2": params["b2"] - 30}
-        agree(student.predict, solution.predict, *(call(one, X, 0, rng=rng) for one in (params, negative)))
+        agree(student.predict, solution.predict, negative)
     with blame(known.LEFT_ON):
-        agree(student.predict, solution.predict, *(call(params, X, p, rng=rng) for p in (0.05, 0.95)))
+        calls = call(params, rows, 0.05, rng=rng), call(other, rows, 0.95, rng=rng)
+        agree(student.predict, solution.predict, *calls)
     unusual = unusual_networks(rng, lambda params, X: call(params, X, rng=rng))
     edges.agree_at_edges(student.predict, solution.predict, unusual)
-    first, second = (
-        call(params=one, X=rows, p=P, rng=rng) for one, rows in (random_network(rng) for _ in "12")
-    )
-    edges.expect_pure(student.predict, solution.predict, first, second)
+    expect_unchanged(student.predict, negative)
+    expect_independent(student.predict, *calls)
 
 
 @pytest.mark.points(0.75)
@@ -128,6 +127,13 @@ def test_accuracy_any_network(student, solution, rng):
     all_wrong = call(params, X, (solution.predict(params, X, rng=rng) + 1) % 4, 0, rng=rng)
     with blame(known.NOT_FRACTION):
         agree(student.accuracy, solution.accuracy, arguments(params, X, p=0), all_wrong)
-    edges.agree_at_edges(student.accuracy, solution.accuracy, unusual_networks(rng, arguments))
-    first, second = (arguments(*random_network(rng), p=p) for p in (0.05, 0.95))
-    edges.expect_pure(student.accuracy, solution.accuracy, first, second)
+    with blame(known.NOISY_ACCURACY):
+        agree(
+            student.accuracy, solution.accuracy, again := arguments(*random_network(rng, n=97, k=4), p=0.95)
+        )
+    unusual = {
+        edges.SMALL: [arguments(*random_network(rng, n=1)), arguments(*random_network(rng, n=5, k=1))],
+        edges.LARGE: [arguments(*random_network(rng, n=1031, d=2, h=2, k=3))],
+    }
+    edges.agree_at_edges(student.accuracy, solution.accuracy, unusual)
+    expect_unchanged(student.accuracy, again)

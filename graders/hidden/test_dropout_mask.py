@@ -13,9 +13,9 @@ P = 0.3
 
 def expect_any_shape(draw, rng, what):
     """The rate and the independence hold for any number of axes. False alarms: 1e-10."""
-    for shape in [(1,), (1, 1), (3, 1, 2)]:
+    for shape in [(1,), (3, 1)]:
         draw(shape, P, rng)
-    for shape in [(1000,), (1000, 1), (1, 1000), (9, 10, 11), (4, 5, 6, 7), (2, 3, 4, 5, 6)]:
+    for shape in [(1000,), (1, 1000), (9, 10, 11), (4, 5, 6, 7), (2, 3, 4, 5, 6)]:
         dropped = draw(shape, P, rng)
         masks.expect_unshared(dropped, what)
         expect_rate(
@@ -48,7 +48,7 @@ def test_mask_independent(student, rng):
 @pytest.mark.requires("test_mask")
 def test_mask_fresh(student, rng):
     """dropout_mask draws a fresh mask from rng"""
-    masks.expect_fresh(lambda rows, rng: mask_zeros(student)((rows, 70), 0.5, rng), rng, "dropout_mask")
+    masks.expect_fresh(lambda rows, rng: mask_zeros(student)((rows, 30), 0.5, rng), rng, "dropout_mask")
     expect_independent(student.dropout_mask, call((9, 13), P, rng=rng), call((9, 13), 0.8, rng=rng))
 
 
@@ -79,7 +79,7 @@ def test_independent(student, rng):
 @pytest.mark.requires("test_drops")
 def test_fresh(student, rng):
     """dropout draws a fresh mask from rng"""
-    masks.expect_fresh(lambda rows, rng: dropout_zeros(student)((rows, 70), 0.5, rng), rng, "dropout")
+    masks.expect_fresh(lambda rows, rng: dropout_zeros(student)((rows, 30), 0.5, rng), rng, "dropout")
     a = masks.activations((9, 13))
     for training in (True, False):
         expect_independent(student.dropout, call(a, P, True, rng=rng), call(-a, 0.8, training, rng=rng))

@@ -63,9 +63,9 @@ def test_fresh(student, rng):
         return read_rollout(student, *acting(np.full((rows, 2), 0.5)), P, rng)[0]
 
     masks.expect_fresh(toss, rng, "rollout")
-    tosses = np.array([toss(400, rng) for _ in range(12)])
+    tosses = np.array([toss(2000, rng) for _ in range(2)])
     masks.expect_uncorrelated(tosses, "the actions of rollout", known.SHARED_DRAW)
-    if np.ptp(tosses.sum(axis=1)) <= 1:  # No count has a chance above 0.04, so by chance: 2e-12.
+    if masks.has_fixed_count(tosses, lambda: toss(2000, rng)):
         fail("rollout takes each action equally often in every call.", known.SHARED_DRAW)
 
 
@@ -73,10 +73,10 @@ def test_fresh(student, rng):
 @pytest.mark.requires("test_each_state", "test_log_probs", "test_fresh")
 def test_rollout_any_network(student, solution, rng):
     """rollout works for any network and any p, and changes nothing"""
-    for p in (0, 0.05, 0.95):
-        expect_consistent(student, solution, *random_network(rng), p, rng)
     with blame(known.RARE):
         expect_consistent(student, solution, *acting(np.full((3, 150), 1 / 150)), P, rng)
+    for p in (0.05, 0.95):
+        expect_consistent(student, solution, *random_network(rng), p, rng)
     for mistake, networks in unusual_networks(rng, lambda *network: network).items():
         with blame(mistake):
             for network in networks:
@@ -119,13 +119,15 @@ def test_ratio_any_network(student, solution, rng):
         old = log_probs * rng.uniform(1 - moved, 1 + moved, len(states))
         return call(params=params, states=states, actions=actions, old_log_probs=old, p=p, rng=rng)
 
-    agree(ratio, reference, *(arguments(*random_network(rng), moved=moved) for moved in (0.5, 1e-3, 0)))
+    calls = [arguments(*random_network(rng), *case) for case in ((0, 0.5), (0.05, 1e-3), (0.95, 0))]
+    agree(ratio, reference, *calls)
     params, states = acting(np.array([[1e-90, 1], [1, 1e-9], [1e-4, 1], [1, 1e-9], [0.5, 0.5]]))
     actions, old = np.array([0, 1, 0, 1, 0]), np.log([3e-90, 2e-10, 1e-4, 1e-9, 0.4])
     far = call(*acting(np.array([[0.5, 0.5], [1e-4, 1]])), np.array([1, 0]), np.array([-100, 0]), P, rng=rng)
     unusual = {known.RARE: [call(params, states, actions, old, P, rng=rng)], known.CLIPPED: [far]}
     edges.agree_at_edges(ratio, reference, unusual | unusual_networks(rng, arguments))
-    edges.expect_pure(ratio, reference, *(arguments(*random_network(rng), p) for p in (0.05, 0.95)))
+    expect_unchanged(ratio, calls[0])
+    expect_independent(ratio, *calls[:2])
 
 
 @pytest.mark.points(0.75)

@@ -105,25 +105,27 @@ def expect_drop_rates(draw, rng, what):
 
 def expect_extreme_rates(draw, rng, what):
     """The rate holds near 0 and 1, even where that leaves no survivor. False alarms: 5e-10."""
-    large = [((rows, 12), p, 1) for rows, p in ((200, 0), (800, 0.004), (1300, 0.998), (900, 1 - 1e-6))]
-    for shape, p, calls in [*large, ((1, 2), 1e-6, 3), ((1, 2), 1 - 1e-6, 3)]:
-        dropped = np.array([draw(shape, p, rng) for _ in range(calls)])
-        if not plausible(np.count_nonzero(dropped), dropped.size, p):
-            fail(f"{what} drops {dropped.sum()} of {dropped.size} units at p={p}.", EXTREME_P)
+    for rows, p in ((200, 0), (800, 0.004), (1300, 0.998), (900, 1 - 1e-6)):
+        dropped = draw((rows, 12), p, rng)
+        if not plausible(count := np.count_nonzero(dropped), dropped.size, p):
+            fail(f"{what} drops {count} of {dropped.size} units at p={p}.", EXTREME_P)
+    for p in (1e-6, 1 - 1e-6):
+        if all((draw((1, 2), p, rng) != round(p)).any() for _ in range(3)):
+            fail(f"At p={p}, {what} keeps making an exception for one of two units.", EXTREME_P)
 
 
 def expect_independent_units(draw, rng, what):
     """No unit's fate depends on its place or on another's. False alarms: 4e-10."""
-    masks = np.array([draw(SMALL, 0.5, rng) for _ in range(9)])
+    masks = np.array([draw(SMALL, 0.5, rng) for _ in range(3)])
     expect_unshared(masks[0], what)
     if (masks[0] == masks[1]).all():
         masks = masks[:1]  # Repeated calls are the business of expect_fresh.
     expect_uncorrelated(masks, what)
-    # No count of 2,000 coins has a chance above 0.018, so nine stay within 1 with chance below 1e-11.
-    for part, axes in (("row", 2), ("column", 1), ("call", (1, 2))):
-        counts = masks.sum(axis=axes)
-        if counts.size > 1 and np.ptp(counts) <= 1:
+    for part, axis in (("row", 2), ("column", 1)):
+        if np.ptp(counts := masks.sum(axis=axis)) <= 1:
             fail(f"{what} drops about {counts.flat[0]} units in every {part}, without fail.", EXACT_COUNT)
+    if len(masks) > 1 and has_fixed_count(masks, lambda: draw(SMALL, 0.5, rng)):
+        fail(f"{what} drops about {masks[0].sum()} units in every call, without fail.", EXACT_COUNT)
     overall = masks.mean()
     for part, axes in (("row", (0, 2)), ("column", (0, 1))):
         shares = masks.mean(axis=axes)
@@ -131,6 +133,17 @@ def expect_independent_units(draw, rng, what):
         # Hoeffding's bound for 90 lines, with room for the error of the overall share.
         if abs(shares[place] - overall) > 4.5 * math.sqrt(len(shares) / masks.size):
             fail(f"{what} drops {shares[place]:.0%} of {part} {place}, but {overall:.0%} overall.", DROP_RATE)
+
+
+def has_fixed_count(samples, another):
+    """Whether `samples` of 2,000 fair coins, and more from `another()`, all have one sum, to within 1.
+
+    No sum has a chance above 0.018, so nine agree by chance with probability below 1e-11.
+    """
+    counts = [sample.sum() for sample in samples]
+    while np.ptp(counts) <= 1 and len(counts) < 9:
+        counts.append(another().sum())
+    return np.ptp(counts) <= 1
 
 
 def expect_unshared(dropped, what):

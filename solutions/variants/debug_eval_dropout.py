@@ -8,6 +8,7 @@ right("predict passes no generator on", old="False, rng=rng", new="False, rng=No
 right("predict returns a list", old="argmax(axis=1)", new="argsort(axis=1)[:, -1].tolist()")
 right("a rate of 0 at evaluation", old="if training:", new="p = p if training else 0\n    if True:")
 right("a binomial mask", old="(rng.random(hidden.shape) >= p)", new="rng.binomial(1, 1 - p, hidden.shape)")
+right("a single-precision scale", old="/ (1 - p)", new="/ np.float32(1 - p)")
 right("a spawned generator", old="rng.random", new="rng.spawn(1)[0].random")
 right("accuracy as a 0-d array", old="float(np.mean", new="np.array(np.mean")
 

@@ -106,7 +106,7 @@ wrong(
     old="probs[np.arange(len(states)), actions]",
     new="probs.max(axis=1)",
 )
-wrong("imprecise", "an epsilon in the log", old="np.log(probs[", new="np.log(1e-7 + probs[")
+wrong("fails-on-rare-actions", "an epsilon in the log", old="np.log(probs[", new="np.log(1e-7 + probs[")
 
 wrong("ratio-inverted", "old over new", old="/ np.exp(old_log_probs)", new="** -1 * np.exp(old_log_probs)")
 wrong("logs-and-probabilities-mixed", "no exp", old="np.exp(old_log_probs)", new="old_log_probs")
