@@ -1,5 +1,7 @@
 """Starts grade.py on a machine that may have only Python, so it uses the standard library alone."""
 
+from __future__ import annotations  # So that an old Python gets as far as being told it is old.
+
 import os
 import sys
 from importlib.util import find_spec
@@ -32,7 +34,8 @@ def _set_up(course: Path, environment: Path, python: Path) -> None:
     import subprocess
     import tomllib
 
-    settings = tomllib.loads((course / "pyproject.toml").read_text("utf-8-sig"))
+    path = course / "pyproject.toml"
+    settings = tomllib.loads(path.read_text("utf-8-sig")) if path.is_file() else {}
     packages = settings.get("project", {}).get("dependencies")
     if not packages:
         return print("There is nothing to set up: pyproject.toml lists no packages.")

@@ -1,6 +1,7 @@
 """Builds what students get. A file is in it only if something here names it."""
 
 import ast
+import os
 import re
 import subprocess
 import sys
@@ -66,7 +67,7 @@ def write_handout(course: Course, exercises: Sequence[str], out: Path) -> str:
         **_course_files(course.files(), exercises),
         **_student_engine(),
     }
-    _require_runnable(files)
+    _require_runnable(course, files)
     if out.suffix.lower() == ".zip":
         write_atomically(out, zipped(files))
     else:
@@ -142,11 +143,15 @@ def _readme(course: Course) -> bytes:
     return "\n".join([f"# {course.title}", *guide.splitlines()[1:], ""]).encode()
 
 
-def _require_runnable(files: Mapping[str, bytes]) -> None:
+def _require_runnable(course: Course, files: Mapping[str, bytes]) -> None:
     """Run the handout once, to catch a practice check that needs something left out of it."""
+    # An editable install puts a course on the path, where the handout would find what it lacks.
+    installed = [path for path in sys.path if path and Path(path).resolve() not in (HOME, course.root)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(installed)}
     with tempfile.TemporaryDirectory(prefix="gradelab-") as folder:
         write_new(Path(folder), files)
-        trial = subprocess.run([sys.executable, "grade.py"], cwd=folder, capture_output=True)
+        command = [sys.executable, "-S", str(Path(folder, "grade.py"))]
+        trial = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
     if trial.returncode:
         output = (trial.stdout + trial.stderr).decode(errors="replace")
         fault = output[max(output.find("Grader fault"), 0) :].rstrip()

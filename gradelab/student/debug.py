@@ -1,10 +1,10 @@
 """Reruns a failing practice check in this process, and opens the debugger in the student's code."""
 
-import _thread
 import bdb
 import os
 import pdb
 import re
+import signal
 import sys
 import threading
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ from gradelab.submission import Answers, Files, sources_of
 FAILING = ("failed", "error", "timeout", "crashed")
 BREAKPOINT = re.compile(r"^[^#\n]*\b(breakpoint|set_trace)\(", re.MULTILINE)
 # Goes in front of the answer while the failing check is sought, so that a breakpoint is not the failure.
-SKIP_BREAKPOINTS = "__import__('sys').breakpointhook = __import__('pdb').set_trace = lambda *a, **k: None; "
+SKIP_BREAKPOINTS = "__import__('sys').breakpointhook = __import__('pdb').set_trace = lambda *a, **k: None\n"
 KEYS = "Type `p NAME` to print a variable, `ll` to list the function, `q` to quit."
 
 
@@ -37,8 +37,10 @@ def debug_exercise(course: Course, exercise: str, seed: int) -> None:
         raise InputError(f"There is no file named {exercise}.py. `reset {exercise}` brings back its stub.")
     sources = sources_of(exercise, files)
     has_breakpoint = any(map(BREAKPOINT.search, sources.values()))
-    unstopped = {**files, f"{exercise}.py": f"{SKIP_BREAKPOINTS}\n{sources[exercise]}".encode()}
-    results = _practice_results(course, exercise, unstopped, seed)
+    unstopped = {**files, f"{exercise}.py": (SKIP_BREAKPOINTS * has_breakpoint + sources[exercise]).encode()}
+    results, load_error = _practise(course, exercise, unstopped, seed)
+    if load_error and not has_breakpoint:
+        return click.echo(f"{exercise}.py stopped loading. Fix that first.\n{load_error}")
     failure = next((result for result in results if result.outcome in FAILING), None)
 
     if failure:
@@ -58,14 +60,14 @@ def debug_exercise(course: Course, exercise: str, seed: int) -> None:
     _rerun(course, exercise, files, seed, [failure] if failure else results, hangs)
 
 
-def _practice_results(course: Course, exercise: str, files: Files, seed: int) -> list[CheckResult]:
-    """From the sandbox, where an answer that hangs or crashes does no harm."""
+def _practise(course: Course, exercise: str, files: Files, seed: int) -> tuple[list[CheckResult], str | None]:
+    """The results and any load error, from the sandbox, where a hang or a crash does no harm."""
     with open_session(course, [exercise], None, seed, Path(), unconfined=False) as session:
         practice = [check for check in session.grader.checks if not check.hidden]
         attempt = session.grader.judge.run(files, seed, practice)
         if faults := session.grader.judge.faults(attempt):
             raise GraderFault("\n".join(f"{check.id}: {fault}" for check, fault in faults.items()))
-    return list(attempt.results.values())
+    return list(attempt.results.values()), attempt.loading[exercise].error
 
 
 def _rerun(
@@ -76,11 +78,12 @@ def _rerun(
     os.environ["MPLBACKEND"] = "agg"  # As in grading: show() opens no window.
     bdb.BdbQuit = Quit  # type: ignore[assignment,misc]
     own = OwnFrames(course.root / "exercises")
-    alarm = threading.Timer(course.settings.limits.cpu_seconds, _thread.interrupt_main)
+    alarm = threading.Timer(course.settings.limits.cpu_seconds, _interrupt)
     with Grader(course, own.folder, [exercise]) as grader:
         checks = [check for check in grader.checks if check.id in {result.id for result in wanted}]
         try:
             if hangs:
+                signal.signal(signal.SIGINT, signal.default_int_handler)  # It may have come ignored.
                 alarm.start()
             sys.setprofile(own.remember)
             attempt = grader.judge.run(files, seed, checks, stop_early=True)
@@ -104,6 +107,14 @@ def _rerun(
         click.echo(result.message + f"\nHint ({result.mistake}): {result.hint}" * bool(result.mistake))
         if attempt.error and result.outcome in FAILING:
             own.inspect(attempt.error, "This is where it was raised.")
+
+
+def _interrupt() -> None:
+    """Ctrl-C from another thread, in the way that also wakes a `sleep` on this platform."""
+    if os.name == "nt":
+        signal.raise_signal(signal.SIGINT)
+    else:
+        os.kill(os.getpid(), signal.SIGINT)
 
 
 class OwnFrames:

@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from functools import partial
 
@@ -53,13 +55,20 @@ def commit():
 class Watcher:
     def __init__(self, process, folder):
         self.process, self.folder = process, folder
+        self._lines = []
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def _read(self):
+        with self.process.stdout as pipe:
+            for line in pipe:
+                self._lines.append(line.decode(errors="replace"))
 
     def screens(self):
-        return (self.folder / "screen.txt").read_text(errors="replace").split("Ctrl-C stops watching.")
+        return "".join(self._lines).split("Ctrl-C stops watching.")
 
     def report_once(self, condition):
         """The report, as soon as `condition(screen)` holds for the latest screen."""
-        wait_until(lambda: self.process.poll() is not None or any(map(condition, self.screens()[-2:-1])))
+        wait_until(lambda: self.process.poll() is not None or any(map(condition, self.screens()[-2:-1])), 300)
         assert self.process.poll() is None, self.screens()[-1]
         return json.loads((self.folder / "report.json").read_bytes())
 
@@ -68,11 +77,10 @@ class Watcher:
 def watching():
     @contextmanager
     def start(folder, python=(sys.executable,)):
-        with (folder / "screen.txt").open("w") as screen:
-            command = [*python, "grade.py", "--watch"]
-            process = subprocess.Popen(
-                command, cwd=folder, stdin=subprocess.DEVNULL, stdout=screen, stderr=screen
-            )
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        # A test run started in the background ignores Ctrl-C, and so would its children.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        process = subprocess.Popen([*python, "grade.py", "--watch"], cwd=folder, preexec_fn=heed, **pipes)
         try:
             yield Watcher(process, folder)
         finally:

@@ -44,17 +44,24 @@ def test_a_breakpoint_works_in_unfinished_code(debug):
     assert "('at', 1)" in debug(["breakpoint()", "raise NotImplementedError"])
 
 
-def test_a_hang_is_interrupted_where_it_is_stuck(debug, handout):
+@pytest.mark.parametrize("step", ["pass", "__import__('time').sleep(600)"])
+def test_a_hang_is_interrupted_where_it_is_stuck(debug, handout, step):
     settings = handout / "pyproject.toml"
-    settings.write_text(settings.read_text() + "[tool.gradelab.limits]\ncpu_seconds = 0.5\n")
-    screen = debug(["while days == 4:", "    pass", "return 30"])
+    settings.write_text(
+        settings.read_text() + "[tool.gradelab.limits]\ncpu_seconds = 0.5\nwait_seconds = 0.5\n"
+    )
+    screen = debug(["while days == 4:", f"    {step}", "return 30"])
     assert "interrupted here" in screen
     assert "('at', 4)" in screen
 
 
 @pytest.mark.parametrize(
     ("body", "expected"),
-    [("return 30 * days", "Every practice check passes"), ("__import__('os')._exit(1)", "Put breakpoint()")],
+    [
+        ("return 30 * days", "Every practice check passes"),
+        ("__import__('os')._exit(1)", "Put breakpoint()"),
+        ("return 30 * days\ninput()", "fines.py, line 4: input()"),
+    ],
 )
 def test_no_debugger_where_it_cannot_help(debug, body, expected):
     screen = debug([body])

@@ -72,7 +72,7 @@ def test_only_what_students_need_is_copied(gradelab, write, course, tmp_path):
     [
         ("exercises/fines.py", "= None", "= 500", "fines.py is solved, in whole or in part"),
         ("exercises/fines.py", "raise NotImplementedError", "return (30 *", "fines.py does not load"),
-        ("graders/test_fines.py", "import pytest", "import pytest, solutions.fines", "not run by itself"),
+        ("graders/test_fines.py", "import pytest", "import pytest, graders.hidden", "not run by itself"),
         ("graders/test_fines.py", "(student):", "(student, solution):", "uses the solution"),
     ],
 )

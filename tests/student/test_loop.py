@@ -5,7 +5,7 @@ import shutil
 import signal
 from zipfile import ZipFile
 
-from tests.support import ROOT
+from tests.support import ROOT, wait_until
 
 PLOT = """
     def draw(student, figure, rng):
@@ -35,7 +35,7 @@ def test_watch_regrades_only_what_was_saved(watching, validate, library, handout
 
         watcher.process.send_signal(signal.SIGINT)
         assert watcher.process.wait(60) == 0
-        assert watcher.screens()[-1].strip() == "Stopped watching."
+        wait_until(lambda: watcher.screens()[-1].strip() == "Stopped watching.")
 
 
 def test_plot_draws_the_students_results_or_says_why_not(run, write, handout):

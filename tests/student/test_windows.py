@@ -63,7 +63,7 @@ def test_solutions_and_stubs(handout):
         ("while True: pass", "timeout"),
         ("__import__('time').sleep(600)", "timeout"),
         ("__import__('os').abort()", "crashed"),
-        ("__import__('faulthandler')._read_null()", "crashed"),
+        ("np.lib.stride_tricks.as_strided(np.ones(1), (9,), (1 << 40,)).sum()", "crashed"),
         ("print('λ → ∞'); return 0.0", "failed"),
     ],
 )
