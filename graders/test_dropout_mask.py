@@ -1,10 +1,12 @@
 """Practice checks for dropout_mask. support/masks.py bounds the false alarms of each statistic."""
 
+from collections import Counter
+
 import pytest
 
 from gradelab import as_array, call, expect_unchanged, fail
 from graders.support import masks
-from graders.support.dropout_mask import dropout_zeros, in_training, mask_zeros
+from graders.support.dropout_mask import NOT_ZEROED, dropout_zeros, in_training, mask_zeros
 
 
 @pytest.mark.points(0.5)
@@ -26,8 +28,16 @@ def test_drops(student, rng):
         masks.expect_some_dropped(dropout_zeros(student), rng, "dropout")
     except AssertionError as failure:
         if getattr(failure, "mistake", None) is masks.NOTHING_DROPPED:
-            out = student.dropout(masks.activations(masks.SMALL), 0.5, False, rng=rng)
-            if masks.is_zero(as_array(out, masks.SMALL, "dropout(a)")).any():
+            trained, evaluated = (
+                as_array(
+                    student.dropout(masks.activations((9, 11)), 0.5, mode, rng=rng), (9, 11), "dropout(a)"
+                )
+                for mode in (True, False)
+            )
+            value, repeats = Counter(trained.flat).most_common(1)[0]
+            if 1 < repeats < 99:
+                fail(f"dropout sets the dropped units to {value:.7g}, not 0.", NOT_ZEROED)
+            if masks.is_zero(evaluated).any():
                 fail("dropout drops units with training=False, and none in training.", masks.FLAG_INVERTED)
         raise
 

@@ -6,6 +6,7 @@ from gradelab import Mistake, as_array, fail
 from graders.support import masks
 
 NOT_BINARY = Mistake("not-zero-or-one", "A mask only says who survives. Scaling is the job of dropout.")
+NOT_ZEROED = Mistake("dropped-not-zero", "Something is added after the mask. Check your brackets.")
 SIGN_OR_SIZE = Mistake(
     "depends-on-values", "Positive values work. Zeros, negative and huge values get the same treatment."
 )

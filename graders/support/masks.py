@@ -70,13 +70,11 @@ def is_zero(values):
 
 def expect_some_dropped(draw, rng, what):
     """Some units are dropped and some are kept. False alarms: 2**-1999."""
-    seen = set()
-    for _ in range(40):  # Enough to tell one coin for the whole array from no coin at all.
-        dropped = draw(SMALL, 0.5, rng)
-        if dropped.any() and not dropped.all():
-            return
-        seen.add(dropped.any())
-    if len(seen) == 2:
+    dropped = draw(SMALL, 0.5, rng)
+    if dropped.any() and not dropped.all():
+        return
+    # Enough calls to tell one coin for the whole array from no coin at all.
+    if any(draw(SMALL, 0.5, rng).all() != dropped.all() for _ in range(40)):
         fail(f"{what} drops either all units or none.", SHARED_MASK)
     if dropped.any():
         fail(f"{what} drops every unit at p=0.5.", ALL_DROPPED)
@@ -227,7 +225,8 @@ def _scaling_mistake(factor, p, survived):
         (2, P_IGNORED),
         (1 / survived, OBSERVED_SCALE),
     ]
-    return next((mistake for known, mistake in factors if close(factor, known)), WRONG_SCALE)
+    otherwise = common.IMPRECISE if close(factor * (1 - p), 1, 1e-4) else WRONG_SCALE
+    return next((mistake for known, mistake in factors if close(factor, known)), otherwise)
 
 
 def expect_idle(layer, rng, what, drops=DROPS_AT_EVALUATION):

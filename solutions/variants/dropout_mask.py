@@ -81,6 +81,9 @@ wrong(
 )
 
 wrong("no-scaling", "no scale", old=" / (1 - p)", new="")
+wrong("dropped-not-zero", "brackets lost", old="(1 - p)", new="1 - p")
+wrong("imprecise", "a large epsilon", old="(1 - p)", new="(1 - p + 1e-5)")
+wrong("not-zero-or-one", "the draws themselves", old=" >= p", new="", also=["nothing-dropped"])
 wrong("divided-by-p", "by p", old="(1 - p)", new="p")
 wrong("multiplied-by-keep", "times 1 - p", old="/ (1 - p)", new="* (1 - p)")
 wrong("wrong-scale", "times 1 + p", old="/ (1 - p)", new="* (1 + p)")
