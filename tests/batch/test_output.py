@@ -26,7 +26,8 @@ def test_a_download_becomes_a_gradebook_and_adjustments_survive_a_regrade(
             archive.writestr("obrienzoë_4821_99107_a.py", source)
             archive.writestr("obrienzoë_4821_99108_b-1.py", answers.RIGHT)
             archive.writestr("strangeral_5000_99109_a.ipynb", "{}")
-        gradelab("batch", "class.zip", "--out", out, "--course", course, "--jobs", 1, *options, cwd=tmp_path)
+        command = ("batch", "class.zip", "--out", out, "--course", course, "--jobs", 1, *options)
+        gradelab(*command, cwd=tmp_path, env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
         return read_csv(out / "gradebook.csv")
 
     options = ["--roster", "roster.csv", "--column", "HW 1", "--adjustments", "changes.csv"]
@@ -52,6 +53,12 @@ def test_a_download_becomes_a_gradebook_and_adjustments_survive_a_regrade(
     assert "Copied a line" in (out / "feedback/4821.html").read_text(encoding="utf-8")
     upload = (out / "upload.csv").read_text(encoding="utf-8").splitlines()
     assert upload == [line.replace("8.5", "9.38") for line in CANVAS_UPLOAD]
+
+
+def test_a_student_is_told_of_files_that_are_absent_or_untouched(tmp_path):
+    work = report(a=[check(0, 5, outcome="not_started")], b=[check(0, 5, outcome="missing")])
+    page = Published(tmp_path, [student("s1", work)], exercises=("a", "b")).page("s1")
+    assert "Not started" in page and 'b <span class="tag">no file' in page
 
 
 def test_sums_are_exact(tmp_path):

@@ -110,6 +110,7 @@ def test_only_a_score_gives_an_absent_student_a_total(tmp_path):
         ("student,points\nBo Sample,1", "could be s2 or s3"),
         ("id,name,points\ns2,Zoë Park,1", "could be s2 or s1"),
         ("student,points,ponts\ns1,,1", "'ponts' of adjustments.csv is not read"),
+        ("student,points,reason\ns1,,Two more points", "changes nothing"),
         ("student,extension\ns1,1", "Extensions have no effect"),
     ],
 )

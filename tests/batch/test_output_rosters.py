@@ -122,8 +122,9 @@ def test_a_resaved_roster_gives_the_same_upload(tmp_path, way):
     assert list(run.book) == ["4821", "4822"]
 
 
-def test_a_workbook_is_read(tmp_path):
-    cells = '<row><c t="inlineStr"><is><t>ID</t></is></c></row><row><c><v>20260000001</v></c></row>'
+def workbook(header, row):
+    headings = "".join(f'<c t="inlineStr"><is><t>{heading}</t></is></c>' for heading in header)
+    cells = f"<row>{headings}</row><row>{row}</row>"
     parts = {
         "_rels/.rels": '<Relationships><Relationship Id="w" Target="xl/workbook.xml" '
         'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/>'
@@ -137,8 +138,19 @@ def test_a_workbook_is_read(tmp_path):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, text in parts.items():
             archive.writestr(name, text)
-    run = Published(tmp_path, [student("20260000001")], roster=buffer.getvalue())
-    assert run.upload == ["ID,grade", "20260000001,8.5"]
+    return buffer.getvalue()
+
+
+def test_a_workbook_is_read_and_its_errors_are_not_blanks(tmp_path):
+    students, id = [student("20260000001")], "<c><v>20260000001</v></c>"
+    assert Published(tmp_path, students, roster=workbook(["ID"], id)).upload == [
+        "ID,grade",
+        "20260000001,8.5",
+    ]
+    with pytest.raises(InputError, match="#DIV/0!"):
+        Published(
+            tmp_path, students, adjustments=workbook(["ID", "points"], id + '<c t="e"><v>#DIV/0!</v></c>')
+        )
 
 
 def test_the_column_is_chosen_by_name_and_scaled(tmp_path):

@@ -93,6 +93,9 @@ def read_adjustments(
     granted: defaultdict[Person, list[Adjustment]] = defaultdict(list)
     for number in table.rows:
         if (adjustment := _read_row(table, number, who, fields)) is None:
+            if any(table.rows[number][i] for i, name in fields.items() if name == "reason"):
+                detail = f"Row {number} of the adjustments has a reason, but changes nothing."
+                attention.append(Attention("", "adjustment-unused", detail))
             continue
         found = _meant(adjustment.student, index)
         if len(found) == 1:

@@ -58,6 +58,14 @@ def check_rates(rows: list[Row], layouts: dict[str, tuple[Check, ...]]) -> list[
     return [rate for rate in rates.values() if rate.students]
 
 
+def hardest(rates: list[Rate]) -> list[Rate]:
+    """The most failed check of each exercise, worst first. One slip tends to fail its neighbours too."""
+    worst: dict[str, Rate] = {}
+    for rate in sorted((rate for rate in rates if rate.failed), key=lambda rate: -rate.failed):
+        worst.setdefault(rate.exercise, rate)
+    return list(worst.values())
+
+
 def common_mistakes(rows: list[Row]) -> list[CommonMistake]:
     """Commonest first."""
     found: dict[tuple[str, str], CommonMistake] = {}

@@ -95,7 +95,7 @@ def feedback_page(title: str, row: Row, graded: Graded, terms: Terms) -> bytes:
         plots=graded.plots,
         causes=causes,
         is_missing=is_missing,
-        passed=lambda exercise: sum(check.outcome == "passed" for check in exercise.checks),
+        count=lambda exercise, outcome: [check.outcome for check in exercise.checks].count(outcome),
     )
 
 
@@ -126,7 +126,7 @@ def class_page(
         median=overview.median(totals),
         histogram=overview.histogram(totals, maximum),
         rates=by_exercise,
-        hardest=sorted((rate for rate in rates if rate.failed), key=lambda rate: -rate.failed)[:6],
+        hardest=overview.hardest(rates),
         mistakes=overview.common_mistakes(rows),
         words=overview.own_words(rows),
         attention=dict(sorted(by_kind.items(), key=lambda item: (len(item[1]), item[0]))),

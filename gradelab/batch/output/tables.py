@@ -105,10 +105,8 @@ def _sheets(data: bytes, path: Path) -> list[list[list[str]]]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [
-            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in book.sheet_names
-        ]
+        tabs = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        sheets = [tab.to_python(skip_empty_area=False, preserve_errors=True) for tab in tabs]
     except CalamineError as error:
         raise InputError(f"{path} is not a readable workbook ({error}). Save it as CSV.") from error
     return [
