@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gradelab import call, expect, fail
+from gradelab import as_tuple, call, expect, fail
 from graders.support import l2_regularization as training
 from graders.support import validation_tracking as known
 
@@ -26,7 +26,6 @@ def expect_best(student, losses, due, mistakes):
     expect(found, due, f"best_epoch({losses})", mistakes=mistakes)
 
 
-@pytest.mark.points(1.5)
 def test_plain_curves(student):
     """With lam = 0, both losses are recorded after each of two steps"""
     mistakes = {
@@ -40,6 +39,12 @@ def test_plain_curves(student):
         training.BIAS_STEP: ([1.718, 0.9647702], [1.0323333, 0.3606493]),
     }
     expect_curves(student, 0.0, UNPENALIZED, mistakes)
+
+
+def test_training_curve(student):
+    """With lam = 0, the training losses are right"""
+    curves = call(X, Y, X_VAL, Y_VAL, 0.0, 0.1, 2).on(student.train_with_validation)
+    expect(as_tuple(curves, 2, "The result")[0], UNPENALIZED[0], "train_losses")
 
 
 def test_penalized_curves(student):

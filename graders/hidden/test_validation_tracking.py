@@ -31,7 +31,6 @@ def curve(rng, length, *lowest):
     return losses
 
 
-@pytest.mark.points(1.5)
 def test_curves(student, solution, rng):
     """train_with_validation is right on random data"""
     function, reference = student.train_with_validation, solution.train_with_validation
