@@ -42,7 +42,9 @@ def _set_up(course: Path, environment: Path, python: Path) -> None:
     print(f"Installing the packages into {environment.name}. This takes a minute.", flush=True)
     install = [str(python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *packages]
     steps = [[sys.executable, "-m", "venv", str(environment)], install]
-    if Path(sys.prefix).resolve() == environment.resolve():
+    if python.is_symlink() and not python.exists():
+        steps[0].append("--clear")  # The Python that it was made from is gone.
+    elif Path(sys.prefix).resolve() == environment.resolve():
         del steps[0]  # Windows could not overwrite the running python.exe.
     try:
         failed = any(map(subprocess.call, steps))

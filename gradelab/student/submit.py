@@ -55,5 +55,5 @@ def _warnings(exercise: ExerciseResult) -> Iterator[str]:
         yield f"{name} does not run to its end. {broken[0].message}"
     elif functions:
         yield f"{name} is not finished. Still to write: {', '.join(functions)}."
-    elif exercise.score == 0 and exercise.max_score:
-        yield f"{name} earns no points yet."
+    elif "failed" in outcomes:
+        yield f"{name} does not pass all of its checks yet."

@@ -80,8 +80,8 @@ def _footer(whole: Report, shown: Report) -> str:
     lines = [""]
     if whole.score is not None and len(whole.exercises) > len(shown.exercises):
         lines.append(f"All exercises: {whole.score:g}/{whole.max_score:g}")
-        unfinished = [result.id for result in whole.exercises if result.score != result.max_score]
-        if unfinished and shown.score == shown.max_score:
-            lines[-1] += f". Next: {unfinished[0]}"
+        unfinished = [each for each in whole.exercises if any(c.outcome != "passed" for c in each.checks)]
+        if unfinished and not any(each in unfinished for each in shown.exercises):
+            lines[-1] += f". Next: {unfinished[0].id}"
     lines.append(f"Graded at {strftime('%H:%M:%S')}. Save a file to grade it again; Ctrl-C stops watching.")
     return "\n".join(lines)

@@ -101,4 +101,6 @@ def test_submit_warns_and_still_writes(run, write, handout):
     screen = run("submit").stdout
     assert "breakpoint() waits for the keyboard" in screen
     assert "lending.py is missing" in screen
+    write(handout, {"exercises/fines.py": "MAX_FINE = 500\ndef fine(days): return 30"})
+    assert "fines.py does not pass all of its checks" in run("submit").stdout
     assert "must end in .zip" in run("submit", "--out", "exercises/fines.py", status=2).stderr

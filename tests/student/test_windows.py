@@ -81,6 +81,11 @@ def test_watch(watching, handout):
         assert watcher.report_once(lambda screen: "passed" in screen)["score"] == full
 
 
+def test_debug_interrupts_a_sleep(handout):
+    replace_loss(handout, "__import__('time').sleep(600)")
+    assert "interrupted here" in run(WINDOWS, handout, "debug", "robust_ridge", keys="q\n")
+
+
 def test_plot_debug_submit_and_reset(handout):
     run(WINDOWS, handout, "plot", "l1_vs_l2")
     assert (handout / "l1_vs_l2.png").read_bytes().startswith(b"\x89PNG")
