@@ -15,7 +15,7 @@ import click
 from benchmarks import graders
 from benchmarks.environments import installed_version, programs
 from benchmarks.measure import Table, one_core, scratch
-from benchmarks.workloads import Scores, draw_class, write_class, write_course
+from benchmarks.workloads import ROUND, Scores, draw_class, write_class, write_course
 from gradelab.course import Course
 
 
@@ -63,7 +63,7 @@ def time_grader(
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.argument("names", nargs=-1, type=click.Choice(list(ROWS)))
 @click.option("--batch", default=200, help="Submissions for gradelab and gradescope-utils.")
-@click.option("--pytest-batch", default=40, help="Submissions for pytest.")
+@click.option("--pytest-batch", default=ROUND, help="Submissions for pytest.")
 @click.option("--notebook-batch", default=10, help="Submissions for Otter and nbgrader.")
 @click.option("--cold-runs", default=5, help="Students who each start the grader themselves.")
 @click.option("--cpu", is_flag=True, help="Count CPU time, which a busy machine distorts less.")

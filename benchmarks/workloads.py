@@ -14,6 +14,9 @@ from gradelab.course import FOLDERS, Course
 WORKLOADS = ("small", "core", "course")
 CORE = ("dropout_mask", "early_stopping", "l1_vs_l2", "debug_eval_dropout")
 MIX = {"solution": 30, "right": 30, "wrong": 32, "stub": 8}  # Percent of a class's files.
+# A few answers cost a hundred times the usual. The draw repeats, so that classes of any multiple of this size
+# hold the same share of them.
+ROUND = 50
 SEED = 1
 
 Submission = tuple[str, dict[str, str]]  # A student's id, and their files by name.
@@ -35,15 +38,18 @@ def write_course(workload: str, root: Path) -> Course:
 
 
 def draw_class(course: Course, size: int) -> Iterator[Submission]:
-    """No two files are equal, so no cache can help. A smaller class is the start of a larger one."""
+    """No two files are equal, so no stored result helps. A smaller class is the start of a larger one."""
     rng = random.Random(SEED)
-    pools = {exercise: _answers(course, exercise) for exercise in course.exercises}
+    pools = {f"{exercise}.py": _answers(course, exercise) for exercise in course.exercises}
+
+    def draw(pool: dict[str, list[str]]) -> str:
+        [kind] = rng.choices(list(MIX), list(MIX.values()))
+        return rng.choice(pool[kind] or pool["solution"])
+
+    draws = [{name: draw(pool) for name, pool in pools.items()} for _ in range(ROUND)]
     for number in range(size):
-        student, files = f"sample-{number:06}", {}
-        for exercise, pool in pools.items():
-            [kind] = rng.choices(list(MIX), list(MIX.values()))
-            files[f"{exercise}.py"] = signed(rng.choice(pool[kind] or pool["solution"]), student)
-        yield student, files
+        student = f"sample-{number:06}"
+        yield student, {name: signed(source, student) for name, source in draws[number % ROUND].items()}
 
 
 def signed(source: str, student: str) -> str:
