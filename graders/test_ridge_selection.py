@@ -106,10 +106,10 @@ def test_cross_validate_example(student):
 @pytest.mark.points(0.5)
 def test_choose_example(student):
     """choose_lam matches the examples in graders/test_ridge_selection.py"""
-    lams = np.array([0.25, 40.0, 7.0, 90.0, 0.5])
-    mistakes = {known.NOT_THE_LAM: [2, 3.5], known.NOT_LOWEST: [0.25, 40, 90, 0.5]}
-    example(student.choose_lam, call(lams, np.array([5.0, 6.0, 3.5, 8.0, 4.0])), 7.0, mistakes)
-    example(student.choose_lam, call(lams, np.array([3.5, 3.5, 3.5, 8.0, 4.0])), 40.0, otherwise=known.TIE)
+    lams = np.array([0.25, 7.0, 40.0, 90.0, 0.5])
+    mistakes = {known.NOT_THE_LAM: [1, 3.5], known.NOT_LOWEST: [0.25, 40, 90, 0.5]}
+    example(student.choose_lam, call(lams, np.array([5.0, 3.5, 6.0, 8.0, 4.0])), 7.0, mistakes)
+    example(student.choose_lam, call(lams, np.array([5.0, 3.5, 3.5, 8.0, 3.5])), 40.0, otherwise=known.TIE)
 
 
 @pytest.mark.points(0.25)

@@ -5,7 +5,7 @@ import pytest
 
 from gradelab import call, expect_unchanged
 from graders.support import robust_ridge as known
-from graders.support.clues import example
+from graders.support.clues import built_on, example
 
 X = np.array([[1.0, 2.0], [3.0, -1.0], [-2.0, 1.0], [4.0, 3.0], [2.0, 5.0]])
 Y = np.array([3.0, 7.5, 4.0, 20.0, 4.0])
@@ -40,8 +40,7 @@ def test_corner(student):
     example(student.subgradient, call(X, y, W, B, 0.3), ([0.4, -2.3], -0.4), otherwise=known.CORNER)
 
 
-def test_train_example(student):
-    """train matches the examples in graders/test_robust_ridge.py"""
+def train_examples(student):
     far = Y + 100  # Every residual stays negative, so the data term's slopes never change.
     mistakes = {
         known.STEP_COUNT: [([0, 0], 0), ([1.365685, 1.707107], 0.853553)],
@@ -67,10 +66,21 @@ def test_train_example(student):
     example(student.train, call(X, far, 0.3, 0.5, 2), (w, 0.8535534), mistakes, known.PENALTY)
 
 
+def subgradient_keeps_arguments(student):
+    expect_unchanged(student.subgradient, call(X, Y, W, B, 0.3))
+
+
+def test_train_example(student):
+    """train matches the examples in graders/test_robust_ridge.py"""
+    built_on(
+        lambda: train_examples(student), (test_subgradient_example, subgradient_keeps_arguments), student
+    )
+
+
 @pytest.mark.points(0.5)
 @pytest.mark.requires("test_loss_example", "test_subgradient_example", "test_train_example")
 def test_arguments_unchanged(student):
     """No function changes its arguments"""
     expect_unchanged(student.loss, call(X, Y, W, B, 0.3))
-    expect_unchanged(student.subgradient, call(X, Y, W, B, 0.3))
+    subgradient_keeps_arguments(student)
     expect_unchanged(student.train, call(X, Y, 0.3, 0.5, 2))

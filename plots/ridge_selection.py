@@ -17,16 +17,17 @@ def draw(student, figure, rng):
     fits = {lam: student.fit_ridge(Z, y, lam) for lam in (*LAMS, chosen)}
 
     left, right = figure.subplots(1, 2)
-    left.loglog(LAMS, errors, color="C1", label="validation (5 folds)")
-    left.loglog(LAMS, [student.rmse(y, Z @ w + b) for w, b in map(fits.get, LAMS)], "C0", label="training")
-    left.axvline(chosen, color="C2", linestyle="--", label=f"chosen: lam = {chosen:.2g}")
-    left.set(title="Only validation error can choose lam", xlabel="lam", ylabel="RMSE")
-    left.yaxis.set_major_formatter("{x:g}")
+    left.semilogx(LAMS, errors, color="C1", label="validation (5 folds)")
+    left.semilogx(LAMS, [student.rmse(y, Z @ w + b) for w, b in map(fits.get, LAMS)], "C0", label="training")
+    left.axvline(chosen, color="C2", linestyle="--", label=f"chosen: lam = {chosen:.3g}")
+    left.set(title="Only validation error can choose lam", xlabel="lam", ylabel="RMSE", ylim=(0, 1.5))
     left.legend()
 
     right.plot(x, y, "k.", label="data")
     for lam, style in ((LAMS[0], "C3:"), (chosen, "C2-"), (LAMS[-1], "C7-.")):
         w, b = fits[lam]
-        right.plot(grid, Z_grid @ w + b, style, label=f"lam = {lam:.2g}")
-    right.set(title=f"Polynomials of degree {DEGREE}", xlabel="x", ylabel="y", ylim=(-2, 2))
+        right.plot(grid, Z_grid @ w + b, style, label=f"lam = {lam:.3g}")
+    right.set(
+        title=f"Polynomials of degree {DEGREE}", xlabel="x", ylabel="y", xticks=[-1, 0, 1], ylim=(-2, 2)
+    )
     right.legend()

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gradelab import agree, call, common, expect_defaults
+from gradelab import agree, call, close, common, expect_defaults
 from graders.hidden.support import ridge_selection as mistaken
 from graders.hidden.support.edges import LARGE, REPEATS, SCALE, SMALL, ZERO_LAM, agree_at_edges, expect_pure
 from graders.support import ridge_selection as known
@@ -26,10 +26,11 @@ def whole(rng, n, d):
 def test_polynomial(student, solution, rng):
     """polynomial_features is right for any values and any degree, and has no side effects"""
     pair, x = (student.polynomial_features, solution.polynomial_features), nonzero(rng, 5) * [1, 2, 3, 4, 5]
-    agree(*pair, call(x, 3), call(-x, 4), mistakes=mistaken.POLYNOMIAL)
+    with suspect({}, known.POWERS):
+        agree(*pair, call(x, 3), call(-x, 4), mistakes=mistaken.POLYNOMIAL)
     expect_pure(*pair, call(x=x, degree=2), call(x=nonzero(rng, 5), degree=3))
     edges = {
-        SCALE: [call(x * 1e7, 3), call(x * 1e-5, 2)],
+        SCALE: [call(x * 1e7, 6), call(x * 1e-5, 2)],
         common.INTEGER_INPUT: [call(np.array([3, -2, 5]), 2)],
         known.OVERFLOW: [call(rng.integers(2000, 3000, 3), 7)],
         SMALL: [call(x[:1], 3), call(x, 1), call(x[:1], 1), call(x[:3], 3)],
@@ -44,7 +45,12 @@ def test_standardize(student, solution, rng):
     """standardize is right on random data"""
     pair, X = (student.standardize, solution.standardize), regression(rng, 11)[0]
     calls = [split(X * [0.2, 1, 5], 4), split(-X, 4)]
-    with suspect({known.VALIDATION_SCALE: right_on(*pair, *calls, part=0)}):
+    clues = {
+        known.VALIDATION_SCALE: right_on(*pair, *calls, part=0),
+        known.NOT_CENTRED: lambda: not close(np.mean(calls[0].on(pair[0])[0], axis=0), np.zeros(3)),
+        known.NOT_STD: lambda: not close(np.std(calls[0].on(pair[0])[0], axis=0), np.ones(3)),
+    }
+    with suspect(clues):
         agree(*pair, *calls, mistakes=mistaken.STANDARDIZE)
 
 
@@ -65,7 +71,7 @@ def test_standardize_edges(student, solution, rng):
         common.INTEGER_INPUT: [split(integers), call(X[3:], integers[:3]), call(integers[3:], X[:3])],
         SMALL: [split(X, 1), split(X[:, :1]), split(X[:6]), split(X.T, 1), call(constant[3:4, 1:], X[:2])],
         LARGE: [split(regression(rng, 1100, 2)[0]), split(regression(rng, 11, 70)[0])],
-        REPEATS: [split(np.column_stack([np.arange(11) % 2, np.arange(11) % 3, X[[0, 1] * 5 + [2], 0]]))],
+        REPEATS: [split(np.column_stack([np.arange(11) % 2, np.arange(11) % 3, X[[0, 1] * 5 + [1], 0]]))],
     }
     agree_at_edges(*pair, edges)
 
@@ -76,7 +82,7 @@ def test_fit(student, solution, rng):
     pair, (X, y) = (student.fit_ridge, solution.fit_ridge), regression(rng, 12)
     calls = [call(X, y, rng.uniform(0.1, 0.9)), call(X, -y, rng.uniform(2, 5))]
     clues = {known.BIAS: right_on(*pair, *calls, part=0), known.PENALTY: right_on(*pair, call(X, y, 0.0))}
-    with suspect(clues):
+    with suspect(clues, known.EQUATION):
         agree(*pair, *calls, mistakes=mistaken.FIT)
 
 
@@ -118,7 +124,8 @@ def test_fit_edges(student, solution, rng):
 def check_rmse(student, solution, rng):
     y = nonzero(rng, 6)
     calls = call(y, y + nonzero(rng, 6)), call(y[:5], 3 * nonzero(rng, 5)), call(-y, nonzero(rng, 6))
-    agree(student.rmse, solution.rmse, *calls, mistakes=mistaken.RMSE)
+    with suspect({}, known.NOT_RMSE):
+        agree(student.rmse, solution.rmse, *calls, mistakes=mistaken.RMSE)
 
 
 @pytest.mark.points(0.5)
@@ -161,7 +168,7 @@ def test_cross_validate_edges(student, solution, rng):
     """cross_validate is right for any k, any lams and any features, and has no side effects"""
     pair, (X, y) = (student.cross_validate, solution.cross_validate), regression(rng, 16, 2)
     lam, (other_X, other_y) = rng.uniform(0.1, 0.9, 1), regression(rng, 16, 2)
-    expect_pure(*pair, call(X=X, y=y, lams=lam, k=2), call(X=other_X, y=other_y, lams=2 * lam, k=4))
+    agree(*pair, call(X, y, lam, 4))  # A single lam, as most of the calls below have.
     constant = np.column_stack([X, np.arange(16) < 3])  # Constant outside the first fold.
     edges = {
         known.LAM_ORDER: [call(X, y, np.array([3.0, 0.2, 3.0, 1.0]), 2)],
@@ -179,6 +186,7 @@ def test_cross_validate_edges(student, solution, rng):
     }
     foundations = test_standardize, test_standardize_edges, test_fit, test_fit_edges, test_rmse
     built_on(lambda: agree_at_edges(*pair, edges), foundations, student, solution, rng)
+    expect_pure(*pair, call(X=X, y=y, lams=lam, k=2), call(X=other_X, y=other_y, lams=2 * lam, k=4))
     expect_defaults(student.cross_validate, call(X, y, lam), k=5)
 
 

@@ -7,7 +7,7 @@ from gradelab import agree, call, close, common, expect_unchanged
 from graders.hidden.support import robust_ridge as mistaken
 from graders.hidden.support.edges import LARGE, REPEATS, SCALE, SMALL, ZERO_LAM, agree_at_edges, expect_pure
 from graders.support import robust_ridge as known
-from graders.support.clues import right_on, suspect
+from graders.support.clues import built_on, right_on, suspect
 from graders.support.data import nonzero, regression
 
 SMALL_SHAPES = [(1, 1), (1, 3), (5, 1), (3, 3), (3, 5)]
@@ -45,6 +45,7 @@ def point_edges(rng):
         SCALE: [
             at(base, X=X * 1e7, y=y * 1e7),
             at(base, y=y + 1e9 * (np.arange(7) == 2), b=1e3),
+            at(base, y=y + 1e7, b=base["b"] + 1e7),
             at(base, w=w * 1e7, lam=1e-9),
             at(base, w=w * 1e-5, lam=1e9),
         ],
@@ -57,7 +58,8 @@ def point_edges(rng):
         SMALL: [at(point(rng, n, d)) for n, d in SMALL_SHAPES],
         LARGE: [at(point(rng, n=1100, d=2)), at(point(rng, d=70))],
         REPEATS: [
-            at(base, X=X[[0, 0, 1, 2, 3]] * [1, 1, 0] + [0, 0, 2], y=y[[0, 0, 1, 2, 3]], w=w * [0, 1, 1])
+            at(base, X=0 * X, y=0 * y, b=0.0),
+            at(base, X=X[[0, 0, 1, 2, 3]] * [1, 1, 0] + [0, 0, 2], y=y[[0, 0, 1, 2, 3]], w=w * [0, 1, 1]),
         ],
     }
 
@@ -91,7 +93,7 @@ def test_subgradient(student, solution, rng):
         known.BIAS_SLOPE: right_on(*pair, *calls, part=0),
         known.WEIGHT_SLOPES: right_on(*pair, *calls, part=1),
     }
-    with suspect(clues):
+    with suspect(clues, known.ROW_SLOPES):
         agree(*pair, *calls, mistakes=mistaken.SUBGRADIENT)
 
 
@@ -116,12 +118,22 @@ def test_train(student, solution, rng):
     calls = [at(base, epochs=1), at(base, epochs=9), at(base, y=-base["y"], lr=2 * base["lr"], epochs=2)]
     # Some residuals lie close to 0 here, so that any change to w or b changes a sign.
     calls.append(at(run(rng, n=201, y=rng.normal(size=201), epochs=3)))
+
+    def stops_early():
+        fit = calls[1].on(student.train)
+        return any(close(fit, at(base, epochs=epochs).on(solution.train)) for epochs in range(1, 9))
+
     clues = {
+        known.STEP_COUNT: stops_early,
         known.START: lambda: not close(at(base, lr=1e-12).on(student.train), (np.zeros(3), 0.0)),
         known.PENALTY: right_on(*pair, *(call(*each.args[:2], 0.0, *each.args[3:]) for each in calls)),
     }
-    with suspect(clues):
-        agree(*pair, *calls, mistakes=mistaken.TRAIN)
+
+    def check():
+        with suspect(clues):
+            agree(*pair, *calls, mistakes=mistaken.TRAIN)
+
+    built_on(check, (test_subgradient, test_subgradient_edges), student, solution, rng)
 
 
 @pytest.mark.points(1)
@@ -152,4 +164,7 @@ def test_long_runs(student, solution, rng):
     # Rounding decides a sign only if a residual comes within 1e-15 of 0: about once in 1e9 of these runs.
     long_run = run(rng, n=3, d=2, lr=rng.uniform(0.5, 1), epochs=1010)
     crawl = run(rng, y=rng.uniform(1, 2, 7), lr=3e-7, epochs=50)
-    agree_at_edges(student.train, solution.train, {known.STOPS_EARLY: [at(crawl), at(long_run)]})
+    sides = np.array([1.0, -1.0, 1.0, -1.0])  # db stays 0, and the loss barely moves while w does.
+    plateau = run(rng, X=np.outer(sides, [1e-6, 2e-6]), y=sides, lam=0.0, epochs=20)
+    calls = [at(crawl), at(plateau), at(long_run)]
+    agree_at_edges(student.train, solution.train, {known.STOPS_EARLY: calls})

@@ -10,13 +10,13 @@ VAGUE = (None, common.CONSTANT_FACTOR, common.CONSTANT_OFFSET)
 def example(function, arguments, expected, mistakes=None, otherwise=None):
     """Check a worked example. `mistakes` lists the results of each; any other is put down to `otherwise`."""
     wrong = {mistake: list(map(_returning, results)) for mistake, results in (mistakes or {}).items()}
-    with suspect({otherwise: _returning(True)} if otherwise else {}):
+    with suspect({}, otherwise):
         agree(function, _returning(expected), arguments, mistakes=wrong)
 
 
 @contextmanager
-def suspect(clues):
-    """For a failure that has no better name, name the first mistake in `clues` whose function returns true."""
+def suspect(clues, otherwise=None):
+    """Give a vague failure the first mistake in `clues` whose function is true, or else `otherwise`."""
     try:
         yield
     except AssertionError as failure:
@@ -24,6 +24,8 @@ def suspect(clues):
             for mistake, clue in clues.items():
                 if _holds(clue):
                     fail(str(failure), mistake)
+            if otherwise:
+                fail(str(failure), otherwise)
         raise
 
 

@@ -2,7 +2,7 @@
 
 from gradelab import Mistake
 
-POWERS = Mistake("wrong-powers", "Check the first power, the last power and the order of the columns.")
+POWERS = Mistake("wrong-powers", "Check each column's power and sign, starting with the first and the last.")
 OVERFLOW = Mistake("integer-overflow", "A power of an integer can pass 2**63. Convert before you raise it.")
 
 LEAK = Mistake(
@@ -31,6 +31,7 @@ LAM_WITHOUT_N = Mistake(
 PENALTY = Mistake(
     "penalty-wrong", "The fit is right for lam = 0. Check where lam enters, and with what factor."
 )
+EQUATION = Mistake("equation-wrong", "w is off even for lam = 0. Check the centring and the n on each side.")
 RESCALED = Mistake("features-rescaled", "fit_ridge takes X as it is. Standardizing is the caller's job.")
 
 NO_ROOT = Mistake("root-missing", "The error should have the units of y.")
@@ -40,6 +41,7 @@ UNSCALED = Mistake("not-standardized", "Changing a feature's units should not ch
 SEEN_ROWS = Mistake(
     "scored-on-training-rows", "Fit to the rows outside the fold, and score on the fold alone."
 )
+PREDICTION = Mistake("prediction-wrong", "Predict with w and b, from features on the scale that the fit saw.")
 FOLDS = Mistake("wrong-folds", "Print each fold's rows. They are consecutive, and each row is held out once.")
 UNEVEN = Mistake("uneven-folds", "Equal folds work. When k does not divide n, check their sizes and weights.")
 AVERAGING = Mistake("folds-combined-wrongly", "Take each fold's RMSE first, then the plain mean of all k.")

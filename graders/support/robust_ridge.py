@@ -7,6 +7,7 @@ SUMMED = Mistake("summed-not-averaged", "Repeating every row should change nothi
 BIAS_IGNORED = Mistake("bias-ignored", "The residuals depend on b too.")
 PENALTY = Mistake("penalty-wrong", "The data term is right. Check the penalty's form, sign and constant.")
 DATA_TERM = Mistake("data-term-wrong", "The penalty is right. Check the mean of the absolute residuals.")
+ROW_SLOPES = Mistake("row-slopes-wrong", "dw and db are both off. Print each row's r, and its slope of |r|.")
 WEIGHT_SLOPES = Mistake("weight-slopes-wrong", "db is right. How fast does each residual change with w[j]?")
 BIAS_SLOPE = Mistake("bias-slope-wrong", "dw is right. How fast does each residual change with b?")
 BIAS_PENALIZED = Mistake("bias-penalized", "Only the weights are penalized.")

@@ -81,11 +81,18 @@ wrong("wrong-powers", "a power short", old="degree + 1", new="degree")
 wrong("wrong-powers", "highest first", old="range(1, degree + 1)", new="range(degree, 0, -1)")
 wrong("integer-overflow", "converts afterwards", old="x.astype(float) ** power", new="1.0 * x**power")
 wrong("fails-at-extreme-values", "clips the powers", old="astype(float)", new="clip(-1e6, 1e6)")
+wrong("fails-at-extreme-values", "float32", old="astype(float)", new="astype(np.float32)")
 
 # standardize
 wrong("validation-leaks", "its own mean", old="X_val - mean", new="X_val - X_val.mean(axis=0)")
 wrong("validation-leaks", "a mean of all rows", old="= X_train.mean(", new="= np.r_[X_train, X_val].mean(")
 wrong("validation-scaled-differently", "only centred", old="(X_val - mean) / std", new="X_val - mean")
+wrong(
+    "fails-on-zeros-or-repeats",
+    "compares two rows",
+    old="np.ptp(X_train, axis=0) == 0",
+    new="X_train[0] == X_train[-1]",
+)
 wrong("sample-std", "divides by n - 1", old="std(axis=0)", new="std(axis=0, ddof=1)")
 wrong("not-divided-by-std", "the variance", old="X_train.std(", new="X_train.var(")
 wrong("not-centred", "the median", old="X_train.mean(", new="np.median(X_train, ")
@@ -123,6 +130,7 @@ wrong(
 wrong("bias-not-fitted", "no centring", old="X - X.mean(axis=0)", new="X")
 wrong("bias-wrong", "the mean of y", old="np.mean(y - X @ w)", new="np.mean(y)")
 wrong("bias-wrong", "the wrong sign", old="y - X @ w", new="y + X @ w")
+wrong("equation-wrong", "an uncentred right side", old="Xc.T @ y", new="X.T @ y")
 wrong("summed-not-averaged", "lam without n", old="lam * np.eye", new="lam / n * np.eye")
 wrong("penalty-wrong", "half of lam", old="lam * np.eye", new="lam / 2 * np.eye")
 wrong("penalty-wrong", "lam on every entry", old="lam * np.eye(d)", new="lam")
@@ -158,6 +166,7 @@ wrong(
     old="standardize(X_train, X[fold])",
     new="standardize(X, X_train)[1], standardize(X, X[fold])[1]",
 )
+wrong("prediction-wrong", "predicts without b", old="@ w + b", new="@ w")
 wrong("not-standardized", "raw features", old="standardize(X_train, X[fold])", new="X_train, X[fold]")
 wrong(
     "scored-on-training-rows",

@@ -57,6 +57,10 @@ wrong("penalty-wrong", "no half", old="lam / 2", new="lam")
 wrong("penalty-wrong", "an L1 penalty", old="w**2", new="abs(w)")
 wrong("bias-penalized", "b in the penalty", old="np.sum(w**2)", new="(w @ w + b**2)")
 wrong("fails-at-extreme-values", "caps outliers", old="errors.mean()", new="errors.clip(0, 1e6).mean()")
+wrong(
+    "fails-at-extreme-values", "y in float32", old="abs(X @ w + b - y)", new="abs(X @ w + b - np.float32(y))"
+)
+wrong("fails-on-zeros-or-repeats", "smooths |r|", old="errors.mean()", new="np.hypot(errors, 1e-5).mean()")
 wrong("fails-at-zero-lam", "a default for lam = 0", old="lam / 2", new="(lam or 0.01) / 2")
 wrong("fails-on-small-arrays", "squeezes X", old="abs(X @ w", new="abs(X.squeeze() @ w")
 wrong("fails-on-zeros-or-repeats", "drops repeated rows", old="errors.mean()", new="np.unique(errors).mean()")
@@ -86,6 +90,8 @@ wrong("wrong-direction", "y minus prediction", old="sign(X @ w + b - y)", new="s
 wrong("bias-ignored", "no bias in the slopes", old="sign(X @ w + b", new="sign(X @ w")
 wrong("summed-not-averaged", "sums db", old="signs.mean()", new="signs.sum()")
 wrong("summed-not-averaged", "sums dw", old=" / len(y)", new="")
+wrong("row-slopes-wrong", "slopes of 0 and 1", old="np.sign(X @ w + b - y)", new="1.0 * (X @ w + b > y)")
+wrong("argument-changed", "scales w in place", old="lam * w", new="np.multiply(w, lam, out=w)")
 wrong("weight-slopes-wrong", "divides by d", old="len(y)", new="len(w)")
 wrong("bias-slope-wrong", "the sign of the mean", old="signs.mean()", new="np.sign(signs.mean())")
 wrong("penalty-wrong", "twice the penalty", old="lam * w", new="2 * lam * w")
@@ -143,6 +149,12 @@ wrong(
 )
 wrong(
     "fails-on-large-arrays", "one batch", old="= subgradient(X, y,", new="= subgradient(X[:1024], y[:1024],"
+)
+wrong(
+    "long-run-wrong",
+    "stops at db = 0",
+    old="        w, b = w",
+    new="        if not db: break\n        w, b = w",
 )
 wrong("integer-input", "w takes the dtype of X", old="w - step * dw,", new="(w - step * dw).astype(X.dtype),")
 wrong(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gradelab import Mistake, agree, common, expect, expect_independent, expect_unchanged, fail
+from gradelab import Mistake, agree, close, common, expect_independent, expect_unchanged, fail
 from graders.support.blame import blame
 
 SCALE = Mistake(
@@ -38,5 +38,6 @@ def expect_pure(function, reference, first, second):
             used.keywords[name][...] = value
         else:
             used.keywords[name] = value
-        with blame(common.STATE_KEPT):
-            expect(function(**used.keywords), used.on(reference), f"{function.__name__} with a new {name}")
+        if not close(function(**used.keywords), used.on(reference)):
+            agree(function, reference, used)
+            fail(f"{function.__name__} did not notice that {name} had changed.", common.STATE_KEPT)

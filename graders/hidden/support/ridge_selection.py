@@ -149,6 +149,11 @@ CROSS_VALIDATE = {
     },
     **{mistake: each(cross_validate, "score", *wrong) for mistake, wrong in RMSE.items()},
     known.UNSCALED: each(cross_validate, "scale", lambda train, val: (train, val)),
+    known.PREDICTION: [
+        partial(cross_validate, fit=partial(fit_ridge, bias=no_bias)),
+        partial(cross_validate, scale=lambda train, val: (standardize(train, val)[0], val)),
+        partial(cross_validate, scale=lambda train, val: (train, standardize(train, val)[1])),
+    ],
     known.SEEN_ROWS: each(
         cross_validate,
         "split",
@@ -177,6 +182,7 @@ CROSS_VALIDATE = {
         np.median,
         np.min,
         np.max,
+        lambda errors: np.sum(errors) / 5,
         lambda errors: errors[0],
         lambda errors: errors[-1],
         lambda errors: errors[-1] / len(errors),
