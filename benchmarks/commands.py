@@ -120,7 +120,7 @@ def page(scene: Scene) -> Figures:
     from playwright.sync_api import sync_playwright
 
     # Equal submissions are graded once, which keeps the set-up short.
-    answers = cycle(files for _, files in draw_class(scene.original, 20))
+    answers = cycle(files for _, files in draw_class(scene.original, 10))
     students = ((f"sample-{number:06}", next(answers)) for number in range(scene.students))
     run(*batch_command(scene.original, write_class(scene.folder / "class", students), scene.folder / "out"))
     with sync_playwright() as playwright:

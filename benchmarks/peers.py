@@ -62,7 +62,8 @@ def time_grader(
 
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.argument("names", nargs=-1, type=click.Choice(list(ROWS)))
-@click.option("--batch", default=200, help="Submissions for gradelab and gradescope-utils.")
+@click.option("--batch", default=200, help="Submissions of the small workload.")
+@click.option("--course-batch", default=2 * ROUND, help="Submissions of the core exercises and the course.")
 @click.option("--pytest-batch", default=ROUND, help="Submissions for pytest.")
 @click.option("--notebook-batch", default=10, help="Submissions for Otter and nbgrader.")
 @click.option("--cold-runs", default=5, help="Students who each start the grader themselves.")
@@ -85,7 +86,8 @@ def main(names: tuple[str, ...], cpu: bool, **sizes: int) -> None:
             return time_grader(grader, course(workload), size, pinned, cpu)
 
         for name, row in rows.items():
-            size = sizes["batch" if row.ours is graders.gradelab_batch else row.size]
+            batch = "batch" if row.workload == "small" else "course_batch"
+            size = sizes[batch if row.ours is graders.gradelab_batch else row.size]
             our_ms, expected = timed(row.ours, row.workload, size, row.pinned)
             their_ms, scores = timed(row.peer, row.workload, min(size, sizes[row.size]), row.pinned)
             unequal = [
