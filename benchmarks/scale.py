@@ -77,7 +77,7 @@ def _figures(cost: Cost) -> tuple[str, str]:
 
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.option("--workload", type=click.Choice(WORKLOADS), default="core")
-@click.option("--size", default=500, help="Distinct submissions. The larger batch has ten times as many.")
+@click.option("--size", type=click.IntRange(2), default=500, help="The larger batch is ten times this.")
 @click.option("--dask", is_flag=True, help="Compare two local jobs with two Dask workers instead.")
 def main(workload: str, size: int, dask: bool) -> None:
     with scratch() as folder:
