@@ -60,7 +60,7 @@ wrong("fails-on-small-arrays", "squeezes", old="argmax(axis=1)", new="argmax(axi
 wrong(
     "fails-on-large-arrays", "classes in a byte", old="argmax(axis=1)", new="argmax(axis=1).astype(np.int8)"
 )
-wrong("fails-at-extreme-values", "rounds the logits", old=".argmax", new=".round(3).argmax")
+wrong(None, "rounds the logits", old=".argmax", new=".round(3).argmax")
 wrong("not-the-largest-logit", "the smallest", old="argmax", new="argmin")
 wrong("not-the-largest-logit", "the largest in size", old=".argmax", new=".__abs__().argmax")
 wrong("not-the-fraction-right", "a percentage", old="float(", new="100 * float(")
