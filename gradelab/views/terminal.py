@@ -40,7 +40,11 @@ def screen(course: Course, report: Report, folder: Path, faults: Mapping["Check"
             "so passing here does not promise full marks: follow the whole docstring."
         )
         lines += ["", *_wrap(notice, "")]
-    unfinished = [exercise.id for exercise in report.exercises if exercise.score != exercise.max_score]
+    unfinished = [
+        exercise.id
+        for exercise in report.exercises
+        if any(check.outcome != "passed" for check in exercise.checks)
+    ]
     if unfinished and not faults:
         lines += ["", f"Next: open {printable(str(_nearby(folder / f'{unfinished[0]}.py')))}"]
     return "\n".join(lines)
