@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gradelab import as_tuple, close, expect
+from graders.support import fitting
 from graders.support import l1_vs_l2 as known
 from graders.support.weights import expect_zeros, summary_of
 
@@ -20,11 +21,11 @@ UNPENALIZED = [2.6514, -2.8271, 0.5824], 2.4801
 def test_l1_penalty_example(student):
     """l1_penalty matches a worked example"""
     mistakes = {
-        known.NO_ABS: 3.3,
+        fitting.NO_ABS: 3.3,
         known.EXTRA_HALF: 2.85,
         known.AVERAGED: 1.14,
         known.OTHER_PENALTY: 25.35,
-        known.NO_PENALTY: 19,
+        fitting.NO_PENALTY: 19,
     }
     expect(student.l1_penalty(W.copy(), 0.3), 5.7, f"l1_penalty({W.tolist()}, 0.3)", mistakes=mistakes)
 
@@ -33,12 +34,12 @@ def test_l1_penalty_example(student):
 def test_l2_penalty_example(student):
     """l2_penalty matches a worked example"""
     mistakes = {
-        known.NO_HALF: 50.7,
+        fitting.NO_HALF: 50.7,
         known.NOT_SQUARED: 1.95,
         known.SQUARED_SUM: 18.15,
         known.AVERAGED: 5.07,
         known.OTHER_PENALTY: 5.7,
-        known.NO_PENALTY: 84.5,
+        fitting.NO_PENALTY: 84.5,
     }
     expect(student.l2_penalty(W.copy(), 0.3), 25.35, f"l2_penalty({W.tolist()}, 0.3)", mistakes=mistakes)
 
@@ -48,8 +49,8 @@ def test_soft_threshold_example(student):
     """soft_threshold shrinks large entries and removes small ones"""
     w, shrunk = [2.0, 0.1, -0.3, -1.0], [1.6, 0.0, 0.0, -0.6]
     mistakes = {
-        known.HARD: [2, 0, 0, -1],
-        known.SIGN_LOST: [1.6, 0, 0, 0.6],
+        fitting.HARD: [2, 0, 0, -1],
+        fitting.SIGN_LOST: [1.6, 0, 0, 0.6],
         known.OVERSHOOT: [1.6, -0.3, 0.1, -0.6],
         known.CLIPPED: [0.4, 0.1, -0.3, -0.4],
     }
@@ -66,14 +67,14 @@ def test_fit_l1_example(student):
     if close(result, LASSO, 0.05):
         expect_zeros(result[0], LASSO[0], f"w from {what}")
     mistakes = {
-        known.THRESHOLD: ([0, 0, 0], 3.5),
-        known.HARD: ([2.6134, -2.7196, 0], 2.4440),
-        known.SIGN_LOST: ([2.1089, 0.1220, 0], 2.8795),
-        known.SUMMED: ([2.5491, -2.6900, 0.3743], 2.5037),
-        known.BIAS_PENALIZED: ([2.3003, -2.2779, 0], 2.0821),
-        known.NO_BIAS: ([2.8, -2.4762, 0], 0),
+        fitting.THRESHOLD: ([0, 0, 0], 3.5),
+        fitting.HARD: ([2.6134, -2.7196, 0], 2.4440),
+        fitting.SIGN_LOST: ([2.1089, 0.1220, 0], 2.8795),
+        fitting.SUMMED: ([2.5491, -2.6900, 0.3743], 2.5037),
+        fitting.BIAS_PENALIZED: ([2.3003, -2.2779, 0], 2.0821),
+        fitting.NO_BIAS: ([2.8, -2.4762, 0], 0),
         known.OTHER_PENALTY: RIDGE,
-        known.NO_PENALTY: UNPENALIZED,
+        fitting.NO_PENALTY: UNPENALIZED,
     }
     expect(result, LASSO, what, tolerance=1e-3, mistakes=mistakes)
 
@@ -82,12 +83,12 @@ def test_fit_l1_example(student):
 def test_fit_l2_example(student):
     """fit_l2 finds the minimum of a worked example"""
     mistakes = {
-        known.NO_HALF: ([1.3849, -1.3688, 0.0043], 2.9481),
-        known.SUMMED: ([2.4246, -2.5444, 0.4097], 2.5591),
-        known.BIAS_PENALIZED: ([1.9774, -1.8893, 0.0497], 1.8152),
-        known.NO_BIAS: ([2.2821, -1.9918, -0.0639], 0),
+        fitting.NO_HALF: ([1.3849, -1.3688, 0.0043], 2.9481),
+        fitting.SUMMED: ([2.4246, -2.5444, 0.4097], 2.5591),
+        fitting.BIAS_PENALIZED: ([1.9774, -1.8893, 0.0497], 1.8152),
+        fitting.NO_BIAS: ([2.2821, -1.9918, -0.0639], 0),
         known.OTHER_PENALTY: LASSO,
-        known.NO_PENALTY: UNPENALIZED,
+        fitting.NO_PENALTY: UNPENALIZED,
     }
     result = student.fit_l2(X.copy(), Y.copy(), 0.5)
     expect(result, RIDGE, "fit_l2(X, y, 0.5)", tolerance=1e-3, mistakes=mistakes)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gradelab import call, expect
+from graders.support import fitting
 from graders.support import l2_regularization as known
 
 X = np.array([[1.0, 2.0], [3.0, -1.0], [0.0, 4.0], [-2.0, 1.0], [2.0, 3.0]])
@@ -19,7 +20,7 @@ def expect_example(function, due, mistakes, *arguments):
 @pytest.mark.points(0.5)
 def test_data_loss(student):
     """With lam = 0, loss is half the mean squared error"""
-    mistakes = {known.SUMMED: 123.875, known.DATA_FACTOR: 49.55, known.BIAS_IGNORED: 31.975}
+    mistakes = {fitting.SUMMED: 123.875, known.DATA_FACTOR: 49.55, fitting.BIAS_IGNORED: 31.975}
     expect_example(student.loss, 24.775, mistakes, W, B, 0.0)
 
 
@@ -27,12 +28,12 @@ def test_data_loss(student):
 def test_penalized_loss(student):
     """loss adds the penalty on the weights"""
     mistakes = {
-        known.HALF_MISSING: 28.525,
+        fitting.NO_HALF: 28.525,
         known.PENALTY_FORM: 25.525,
         known.PENALTY_AVERAGED: 25.15,
         known.PENALTY_SIGN: 22.9,
-        known.PENALTY_MISSING: 24.775,
-        known.BIAS_PENALIZED: 29.35,
+        fitting.NO_PENALTY: 24.775,
+        fitting.BIAS_PENALIZED: 29.35,
     }
     expect_example(student.loss, 26.65, mistakes, W, B, 0.6)
 
@@ -41,10 +42,10 @@ def test_penalized_loss(student):
 def test_data_gradient(student):
     """With lam = 0, gradient is that of the data loss"""
     mistakes = {
-        known.SUMMED: ([44.5, -55.5], -4.5),
+        fitting.SUMMED: ([44.5, -55.5], -4.5),
         known.DATA_FACTOR: ([17.8, -22.2], -1.8),
-        known.BIAS_IGNORED: ([6.5, -16.5], -3.9),
-        known.UPHILL: ([-8.9, 11.1], 0.9),
+        fitting.BIAS_IGNORED: ([6.5, -16.5], -3.9),
+        fitting.UPHILL: ([-8.9, 11.1], 0.9),
     }
     expect_example(student.gradient, ([8.9, -11.1], -0.9), mistakes, W, B, 0.0)
 
@@ -57,8 +58,8 @@ def test_penalized_gradient(student):
         known.PENALTY_FORM: ([9.5, -11.7], -0.9),
         known.PENALTY_AVERAGED: ([9.14, -11.28], -0.9),
         known.PENALTY_SIGN: ([7.7, -10.2], -0.9),
-        known.PENALTY_MISSING: ([8.9, -11.1], -0.9),
-        known.BIAS_PENALIZED: ([10.1, -12.0], 0.9),
+        fitting.NO_PENALTY: ([8.9, -11.1], -0.9),
+        fitting.BIAS_PENALIZED: ([10.1, -12.0], 0.9),
     }
     expect_example(student.gradient, ([10.1, -12.0], -0.9), mistakes, W, B, 0.6)
 
@@ -67,13 +68,13 @@ def test_penalized_gradient(student):
 def test_plain_steps(student):
     """With lam = 0, train takes two steps of gradient descent"""
     mistakes = {
-        known.SUMMED: ([-1.84, -5.85], -1.64),
+        fitting.SUMMED: ([-1.84, -5.85], -1.64),
         known.DATA_FACTOR: ([-0.3424, 1.08], 0.4096),
-        known.BIAS_IGNORED: ([-0.0832, 1.1604], 0.4104),
-        known.UPHILL: ([-0.0256, -2.25], -0.7376),
-        known.TWO_GRADIENTS: ([-0.093632, 1.136928], 0.2002035),
-        known.BIAS_STEP: ([-0.0832, 1.1604], 0.0),
-        known.STEP_COUNT: ([-0.02, 0.84], 0.28),
+        fitting.BIAS_IGNORED: ([-0.0832, 1.1604], 0.4104),
+        fitting.UPHILL: ([-0.0256, -2.25], -0.7376),
+        fitting.TWO_GRADIENTS: ([-0.093632, 1.136928], 0.2002035),
+        fitting.BIAS_STEP: ([-0.0832, 1.1604], 0.0),
+        fitting.STEP_COUNT: ([-0.02, 0.84], 0.28),
     }
     expect_example(student.train, ([-0.1056, 1.11], 0.3824), mistakes, 0.0, 0.1, 2)
 
@@ -85,8 +86,8 @@ def test_penalized_steps(student):
         known.PENALTY_FACTOR: ([-0.1032, 1.0092], 0.3824),
         known.PENALTY_AVERAGED: ([-0.10536, 1.09992], 0.3824),
         known.PENALTY_SIGN: ([-0.1068, 1.1604], 0.3824),
-        known.PENALTY_MISSING: ([-0.1056, 1.11], 0.3824),
-        known.BIAS_PENALIZED: ([-0.1044, 1.0596], 0.3656),
+        fitting.NO_PENALTY: ([-0.1056, 1.11], 0.3824),
+        fitting.BIAS_PENALIZED: ([-0.1044, 1.0596], 0.3656),
         known.DECAY: ([-0.0956995, 1.0253294], 0.391376),
     }
     expect_example(student.train, ([-0.1044, 1.0596], 0.3824), mistakes, 0.6, 0.1, 2)

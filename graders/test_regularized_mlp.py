@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gradelab import call, expect
+from graders.support import fitting
 from graders.support import regularized_mlp as known
 from graders.support.noise import expect_normal_noise
 
@@ -28,7 +29,7 @@ def test_loss_example(student):
         known.MASK_IGNORED: 1.63945313,
         known.MASK_INVERTED: 4.52226562,
         known.NO_RELU: 10.68376465,
-        known.SUMMED: 22.51689453,
+        fitting.SUMMED: 22.51689453,
         known.NO_HALF: 11.57719727,
         known.BIAS_PENALIZED: 6.28547363,
     }

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gradelab import call, expect_unchanged
+from graders.support import fitting
 from graders.support import ridge_selection as known
 from graders.support.blame import blame
 from graders.support.clues import built_on, example
@@ -59,16 +60,18 @@ def test_fit_example(student):
     """fit_ridge matches the examples in graders/test_ridge_selection.py"""
     w, uncentred = [2.0759036, -0.0363855], [2.655155, 0.801301]
     mistakes = {
-        known.BIAS: [(w, 0), (w, 7.7)],
-        known.NO_INTERCEPT: [(uncentred, 0), (uncentred, 7.7), (uncentred, 1.849149)],
+        fitting.BIAS: [(w, 0), (w, 7.7)],
+        fitting.NO_BIAS: [(uncentred, 0), (uncentred, 7.7), (uncentred, 1.849149)],
     }
     example(student.fit_ridge, call(X, Y, 0.0), (w, 4.4513253), mistakes)
     mistakes = {
-        known.BIAS_PENALIZED: [([2.178566, 0.332739], 2.729859)],
-        known.LAM_WITHOUT_N: [([2.046251, -0.031466], 4.48893)],
-        known.RESCALED: [([1.58983, 0.028097], 5.100079)],
+        fitting.BIAS_PENALIZED: [([2.178566, 0.332739], 2.729859)],
+        fitting.SUMMED: [([2.046251, -0.031466], 4.48893)],
+        fitting.RESCALED: [([1.58983, 0.028097], 5.100079)],
     }
-    example(student.fit_ridge, call(X, Y, 0.3), ([1.9358105, -0.0142991], 4.6313015), mistakes, known.PENALTY)
+    example(
+        student.fit_ridge, call(X, Y, 0.3), ([1.9358105, -0.0142991], 4.6313015), mistakes, fitting.PENALTY
+    )
 
 
 @pytest.mark.points(0.5)

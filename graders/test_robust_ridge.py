@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gradelab import call, expect_unchanged
+from graders.support import fitting
 from graders.support import robust_ridge as known
 from graders.support.clues import built_on, example
 
@@ -14,22 +15,22 @@ W, B = np.array([2.0, -1.0]), 1.5  # The residuals are -1.5, 1, -7.5, -13.5 and 
 
 def test_loss_example(student):
     """loss matches the examples in graders/test_robust_ridge.py"""
-    mistakes = {known.NOT_ABSOLUTE: [50.8, 25.4, 5, -5], known.SUMMED: [27], known.BIAS_IGNORED: [6.5]}
+    mistakes = {known.NOT_ABSOLUTE: [50.8, 25.4, 5, -5], fitting.SUMMED: [27], fitting.BIAS_IGNORED: [6.5]}
     example(student.loss, call(X, Y, W, B, 0.0), 5.4, mistakes)
-    example(student.loss, call(X, Y, W, B, 0.3), 6.15, {known.BIAS_PENALIZED: [6.4875]}, known.PENALTY)
+    example(student.loss, call(X, Y, W, B, 0.3), 6.15, {fitting.BIAS_PENALIZED: [6.4875]}, fitting.PENALTY)
 
 
 def test_subgradient_example(student):
     """subgradient matches the examples in graders/test_robust_ridge.py"""
     mistakes = {
         known.NOT_ABSOLUTE: [([-8.9, -13.9], -5), ([-17.8, -27.8], -10)],
-        known.SUMMED: [([-2, -12], -3), ([-2, -12], -0.6), ([-0.4, -2.4], -3)],
-        known.BIAS_IGNORED: [([-1.6, -2], -1)],
-        known.UPHILL: [([0.4, 2.4], 0.6)],
+        fitting.SUMMED: [([-2, -12], -3), ([-2, -12], -0.6), ([-0.4, -2.4], -3)],
+        fitting.BIAS_IGNORED: [([-1.6, -2], -1)],
+        fitting.UPHILL: [([0.4, 2.4], 0.6)],
     }
     example(student.subgradient, call(X, Y, W, B, 0.0), ([-0.4, -2.4], -0.6), mistakes)
-    mistakes = {known.BIAS_PENALIZED: [([0.2, -2.7], -0.15)]}
-    example(student.subgradient, call(X, Y, W, B, 0.3), ([0.2, -2.7], -0.6), mistakes, known.PENALTY)
+    mistakes = {fitting.BIAS_PENALIZED: [([0.2, -2.7], -0.15)]}
+    example(student.subgradient, call(X, Y, W, B, 0.3), ([0.2, -2.7], -0.6), mistakes, fitting.PENALTY)
 
 
 @pytest.mark.points(0.5)
@@ -43,11 +44,11 @@ def test_corner(student):
 def train_examples(student):
     far = Y + 100  # Every residual stays negative, so the data term's slopes never change.
     mistakes = {
-        known.STEP_COUNT: [([0, 0], 0), ([1.365685, 1.707107], 0.853553)],
+        fitting.STEP_COUNT: [([0, 0], 0), ([1.365685, 1.707107], 0.853553)],
         known.STEP_SIZE: [([0.565685, 0.707107], 0.353553)],
-        known.SUMMED: [([4, 5], 2.5)],
-        known.UPHILL: [([-0.8, -1], -0.5)],
-        known.BIAS_STEP: [([0.8, 1], 0)],
+        fitting.SUMMED: [([4, 5], 2.5)],
+        fitting.UPHILL: [([-0.8, -1], -0.5)],
+        fitting.BIAS_STEP: [([0.8, 1], 0)],
     }
     example(student.train, call(X, far, 0.0, 0.5, 1), ([0.8, 1.0], 0.5), mistakes)
 
@@ -55,15 +56,15 @@ def train_examples(student):
     example(student.train, call(X, far, 0.0, 0.5, 3), fit, mistakes, known.STEP_SIZE)
 
     mistakes = {
-        known.TWO_GRADIENTS: [([1.502944, 1.171573], -0.117157)],
-        known.BIAS_IGNORED: [([1.502944, 1.171573], 1.717157)],
+        fitting.TWO_GRADIENTS: [([1.502944, 1.171573], -0.117157)],
+        fitting.BIAS_IGNORED: [([1.502944, 1.171573], 1.717157)],
         known.STALE: [([5.462742, 6.828427], 3.414214)],
     }
     example(student.train, call(X, Y, 0.0, 2.0, 2), ([-0.1941125, 1.7372583], 1.1514719), mistakes)
 
     w = [1.2808326, 1.6010408]
-    mistakes = {known.BIAS_PENALIZED: [(w, 0.80052)]}
-    example(student.train, call(X, far, 0.3, 0.5, 2), (w, 0.8535534), mistakes, known.PENALTY)
+    mistakes = {fitting.BIAS_PENALIZED: [(w, 0.80052)]}
+    example(student.train, call(X, far, 0.3, 0.5, 2), (w, 0.8535534), mistakes, fitting.PENALTY)
 
 
 def subgradient_keeps_arguments(student):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gradelab import as_tuple, call, expect, fail
+from graders.support import fitting
 from graders.support import l2_regularization as training
 from graders.support import validation_tracking as known
 
@@ -34,9 +35,9 @@ def test_plain_curves(student):
         known.LEAK: ([2.1206667, 0.980217], [1.4090741, 0.430663]),
         known.WRONG_ROWS: (UNPENALIZED[0], UNPENALIZED[0]),
         training.DATA_FACTOR: ([2.78416, 1.5165156], [1.7062667, 0.500857]),
-        training.SUMMED: ([33.282, 199.63431], [21.195, 132.1791667]),
-        training.TWO_GRADIENTS: ([1.5564605, 0.8442486], [0.9391234, 0.2843159]),
-        training.BIAS_STEP: ([1.718, 0.9647702], [1.0323333, 0.3606493]),
+        fitting.SUMMED: ([33.282, 199.63431], [21.195, 132.1791667]),
+        fitting.TWO_GRADIENTS: ([1.5564605, 0.8442486], [0.9391234, 0.2843159]),
+        fitting.BIAS_STEP: ([1.718, 0.9647702], [1.0323333, 0.3606493]),
     }
     expect_curves(student, 0.0, UNPENALIZED, mistakes)
 
@@ -51,10 +52,10 @@ def test_penalized_curves(student):
     """The penalty steers training, and is left out of the losses"""
     mistakes = {
         known.PENALTY_INCLUDED: ([1.60388, 1.1521534], [1.0649333, 0.6574754]),
-        training.PENALTY_MISSING: UNPENALIZED,
+        fitting.NO_PENALTY: UNPENALIZED,
         training.PENALTY_FACTOR: ([1.39208, 0.8815396], [0.8531333, 0.3962282]),
         training.PENALTY_AVERAGED: ([1.39208, 0.7677633], [0.8531333, 0.2628671]),
-        training.BIAS_PENALIZED: ([1.39208, 0.8221755], [0.8531333, 0.3222139]),
+        fitting.BIAS_PENALIZED: ([1.39208, 0.8221755], [0.8531333, 0.3222139]),
     }
     expect_curves(student, 0.6, ([1.39208, 0.8120579], [0.8531333, 0.31738]), mistakes)
 

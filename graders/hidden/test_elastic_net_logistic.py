@@ -5,9 +5,19 @@ import pytest
 
 from gradelab import agree, call, close, common, expect, expect_defaults
 from graders.hidden.support import elastic_net_logistic as mistaken
-from graders.hidden.support.clauses import expect_conventions
-from graders.hidden.support.edges import LARGE, REPEATS, SCALE, SMALL, ZERO_LAM, agree_at_edges
+from graders.hidden.support.edges import (
+    INTEGERS,
+    LARGE,
+    REPEATS,
+    SCALE,
+    SMALL,
+    ZERO_LAM,
+    agree_at_edges,
+    expect_pure,
+    integer_calls,
+)
 from graders.support import elastic_net_logistic as known
+from graders.support import fitting
 from graders.support.blame import blame
 from graders.support.data import nonzero
 from graders.support.weights import expect_zeros
@@ -49,7 +59,8 @@ def expect_ordinary(function, reference, rng, mistakes):
     X, y, w, b = point(rng).values()
     edges[REPEATS].append(call(X, y, np.zeros(3), 0))
     agree_at_edges(function, reference, edges | {SCALE: [call(1e5 * X, y, 1e-5 * w, b)]})
-    expect_conventions(function, reference, X=X, y=1.0 * y, w=w, b=b)
+    expect_pure(function, reference, call(X=X, y=1.0 * y, w=w, b=b), call(**point(rng)))
+    agree_at_edges(function, reference, {INTEGERS: integer_calls(X=X, y=1.0 * y, w=w, b=b)})
 
 
 def expect_stable(function, reference, rng):
@@ -116,7 +127,8 @@ def test_penalty(student, solution, rng):
         SCALE: [call(1e5 * w, 1e-9, 0.3), call(1e-9 * w, 1e9, 0.3)],
     }
     agree_at_edges(penalty, right, edges)
-    expect_conventions(penalty, right, w=w, lam=lam, l1_ratio=0.3)
+    expect_pure(penalty, right, call(w=w, lam=lam, l1_ratio=0.3), call(w=2 * w, lam=0.1, l1_ratio=0.8))
+    agree_at_edges(penalty, right, {INTEGERS: integer_calls(w=w, lam=lam, l1_ratio=0.3)})
     expect_defaults(penalty, call(w, lam), l1_ratio=0.5)
 
 
@@ -130,7 +142,15 @@ def test_fit(student, solution, rng):
     expect_mix(fit, right, lambda ratio: [call(X, y, lam, ratio, lr, k) for k in (1, 4)], mistaken.FIT)
     arguments = call(X, y, lam, 0.6, lr, 2)
     expect_zeros(arguments.on(fit)[0], arguments.on(right)[0], "w from fit_elastic_net")
-    expect_conventions(fit, right, X=X, y=1.0 * y, lam=lam, l1_ratio=0.3, lr=lr, epochs=2)
+    expect_pure(
+        fit,
+        right,
+        call(X=X, y=1.0 * y, lam=lam, l1_ratio=0.3, lr=lr, epochs=2),
+        call(X=-X, y=y[::-1], lam=0.05, l1_ratio=0.6, lr=0.4, epochs=1),
+    )
+    agree_at_edges(
+        fit, right, {INTEGERS: integer_calls(X=X, y=1.0 * y, lam=lam, l1_ratio=0.3, lr=lr, epochs=2)}
+    )
 
 
 @pytest.mark.points(0.75)
@@ -157,9 +177,9 @@ def test_fit_runs_every_epoch(student, solution, rng):
     X, y = labelled(rng)
     # With balanced labels and tiny features, each step looks like convergence. Together they matter.
     rows = np.argsort(y)[:4]
-    agree_at_edges(fit, right, {known.STEP_COUNT: [call(1e-6 * X[rows], y[rows], 0.0, 0.3, 1.0, 30)]})
+    agree_at_edges(fit, right, {fitting.STEP_COUNT: [call(1e-6 * X[rows], y[rows], 0.0, 0.3, 1.0, 30)]})
     # The classes are separable and the penalty is weak, so the last epoch still matters.
     result, expected = fit(X.copy(), y.copy(), 0.002), right(X, y, 0.002)
     if not close(result, expected):
-        agree_at_edges(fit, right, {known.STEP_COUNT: [call(X, y, 0.002, 0.5, 0.5, 100)]})
+        agree_at_edges(fit, right, {fitting.STEP_COUNT: [call(X, y, 0.002, 0.5, 0.5, 100)]})
         expect(result, expected, "fit_elastic_net(X, y, 0.002)", mistakes={common.DEFAULT_CHANGED: result})

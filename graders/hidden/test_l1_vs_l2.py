@@ -3,11 +3,22 @@
 import numpy as np
 import pytest
 
-from gradelab import agree, call, common
+from gradelab import agree, call
 from graders.hidden.support import l1_vs_l2 as problems
-from graders.hidden.support.clauses import clause, expect_conventions
-from graders.hidden.support.edges import LARGE, REPEATS, SCALE, SMALL, ZERO_LAM, agree_at_edges
+from graders.hidden.support.edges import (
+    INTEGERS,
+    LARGE,
+    REPEATS,
+    SCALE,
+    SMALL,
+    ZERO_LAM,
+    agree_at_edges,
+    at_edge,
+    expect_pure,
+    integer_calls,
+)
 from graders.hidden.support.l1_vs_l2 import expect_minimum
+from graders.support import fitting
 from graders.support import l1_vs_l2 as known
 from graders.support.blame import blame
 from graders.support.data import nonzero
@@ -31,14 +42,15 @@ def expect_penalty(function, reference, rng, mistakes):
         SCALE: [call(1e-9 * w, 1e19), call(1e7 * w, 1e-9)],
     }
     agree_at_edges(function, reference, edges)
-    expect_conventions(function, reference, w=w, lam=0.37)
+    expect_pure(function, reference, call(w=w, lam=0.37), call(w=2 * w, lam=0.6))
+    agree_at_edges(function, reference, {INTEGERS: integer_calls(w=w, lam=0.37)})
 
 
 @pytest.mark.points(0.5)
 def test_l1_penalty(student, solution, rng):
     """l1_penalty is right for any weights"""
     mistakes = {
-        known.NO_ABS: [lambda w, lam: lam * w.sum(), lambda w, lam: lam * abs(w.sum())],
+        fitting.NO_ABS: [lambda w, lam: lam * w.sum(), lambda w, lam: lam * abs(w.sum())],
         known.OTHER_PENALTY: [lambda w, lam: lam * np.linalg.norm(w), lambda w, lam: lam * w @ w],
         known.EXTRA_HALF: lambda w, lam: lam / 2 * abs(w).sum(),
         known.AVERAGED: lambda w, lam: lam * abs(w).mean(),
@@ -50,7 +62,7 @@ def test_l1_penalty(student, solution, rng):
 def test_l2_penalty(student, solution, rng):
     """l2_penalty is right for any weights"""
     mistakes = {
-        known.NO_HALF: lambda w, lam: lam * w @ w,
+        fitting.NO_HALF: lambda w, lam: lam * w @ w,
         known.NOT_SQUARED: [
             lambda w, lam: lam / 2 * np.linalg.norm(w),
             lambda w, lam: lam / 2 * abs(w).sum(),
@@ -65,8 +77,8 @@ def test_soft_threshold(student, solution, rng):
     """soft_threshold is right for any weights and threshold"""
     shrink, right = student.soft_threshold, solution.soft_threshold
     mistakes = {
-        known.HARD: lambda w, t: w * (abs(w) > t),
-        known.SIGN_LOST: [lambda w, t: abs(right(w, t)), lambda w, t: np.maximum(w - t, 0)],
+        fitting.HARD: lambda w, t: w * (abs(w) > t),
+        fitting.SIGN_LOST: [lambda w, t: abs(right(w, t)), lambda w, t: np.maximum(w - t, 0)],
         known.OVERSHOOT: [lambda w, t: w - t * np.sign(w), lambda w, t: np.where(abs(w) > t, right(w, t), w)],
     }
     agree(shrink, right, *(call(weights(rng), rng.uniform(0.3, 0.9)) for _ in range(2)), mistakes=mistakes)
@@ -79,22 +91,23 @@ def test_soft_threshold(student, solution, rng):
     }
     agree_at_edges(shrink, right, edges)
     expect_zeros(shrink(near.copy(), t), right(near, t), "soft_threshold(w, t)")
-    expect_conventions(shrink, right, w=w, t=t)
+    expect_pure(shrink, right, call(w=w, t=t), call(w=2 * w, t=t / 2))
+    agree_at_edges(shrink, right, {INTEGERS: integer_calls(w=w, t=t)})
 
 
 def expect_edges(fit, rng, penalty):
-    with clause(ZERO_LAM):
+    with at_edge(ZERO_LAM):
         expect_minimum(fit, problems.unpenalized(rng, penalty), penalty)
-    with clause(SMALL):
+    with at_edge(SMALL):
         expect_minimum(fit, problems.single(rng, penalty), penalty)
-    with clause(known.DEGENERATE):
+    with at_edge(known.DEGENERATE):
         expect_minimum(fit, problems.degenerate(rng, penalty), penalty)
     large = problems.large_integers(rng, penalty)
-    with blame(common.TRUNCATED):
+    with blame(INTEGERS):
         try:
             expect_minimum(fit, large, penalty)
         except AssertionError:
-            with clause(SCALE):  # If floats fail too, the size is at fault and not the type.
+            with at_edge(SCALE):  # If floats fail too, the size is at fault and not the type.
                 expect_minimum(fit, large._replace(X=1.0 * large.X, y=1.0 * large.y), penalty)
             raise
 
@@ -169,4 +182,7 @@ def test_compare_weights(student, solution, rng):
         REPEATS: [call(u + 0.1, 0 * v, edges)],
     }
     agree_at_edges(compare_weights, right, unusual)
-    expect_conventions(compare_weights, right, w_l1=u, w_l2=v, edges=edges)
+    expect_pure(
+        compare_weights, right, call(w_l1=u, w_l2=v, edges=edges), call(w_l1=v, w_l2=u, edges=edges + 2)
+    )
+    agree_at_edges(compare_weights, right, {INTEGERS: integer_calls(w_l1=u, w_l2=v, edges=edges)})

@@ -7,7 +7,14 @@ from gradelab import agree, call
 from graders.hidden.support import descent
 from graders.hidden.support import l2_regularization as mistaken
 from graders.hidden.support.descent import expect_edges, named
-from graders.hidden.support.edges import expect_pure
+from graders.hidden.support.edges import (
+    INTEGERS,
+    REPEATS,
+    SCALE,
+    SMALL,
+    expect_pure,
+)
+from graders.support import fitting
 from graders.support import l2_regularization as known
 from graders.support.clues import right_on, suspect
 from graders.support.data import nonzero, regression
@@ -23,18 +30,18 @@ def edge_points(rng):
     whole_X, whole_y = regression(rng, integer=True)
     whole_w = rng.permutation([3, -1, 5])
     return {
-        known.SIZES: [
+        SCALE: [
             (X * 1e45, y * 1e45, w, b * 1e45, lam),
             (X * 1e-45, y, w * 1e45, b, lam * 1e-45),
             (X * 1e14, y, w * 1e-14, b, lam * 1e28),
             (X, y * 1e-2, w * 1e-2, b * 1e-2, lam),
             (X + 1e3, y + 1e3, w, b + 1e3 * (1 - w.sum()), lam),
         ],
-        known.SHAPES: [
+        SMALL: [
             (np.asfortranarray(X), y, w, b, lam),
             *(point(rng, *shape) for shape in descent.SHAPES),
         ],
-        known.SPECIAL_VALUES: [
+        REPEATS: [
             (X, y, w, b, 0.0),
             (X, y, w * [1, 0, 1], 0.0, 5e3),
             (X, y, 0 * w, -abs(b), lam),
@@ -42,7 +49,7 @@ def edge_points(rng):
             point(rng, constant=True),
             (np.where([True, False, False], 1.0, X), y, w, b, lam),  # A column of ones is not the bias.
         ],
-        known.INTEGERS: [
+        INTEGERS: [
             (whole_X, whole_y, whole_w, 2, 3),
             (whole_X, whole_y, w, b, lam),
             (whole_X, y, whole_w, b, lam),
@@ -52,7 +59,7 @@ def edge_points(rng):
 
 
 def expect_ordinary(function, reference, mistakes, *points):
-    with suspect(descent.clues(function, reference, points[0], 4), otherwise=known.DATA_TERM):
+    with suspect(descent.clues(function, reference, points[0], 4), otherwise=fitting.DATA_TERM):
         agree(function, reference, *(call(*each) for each in points), mistakes=mistakes)
 
 
@@ -103,7 +110,7 @@ def test_train(student, solution, rng):
     first_step = right_on(student.train, solution.train, call(X, y, lam, lr, 1))
     slopes = right_on(student.gradient, solution.gradient, call(*point(rng)))
     clues = descent.clues(student.train, solution.train, run, 2) | {
-        known.START: lambda: not stands_still(),
+        fitting.START: lambda: not stands_still(),
         known.LATER_STEPS: lambda: slopes() and first_step(),
     }
     with suspect(clues):
@@ -123,8 +130,8 @@ def test_train_edges(student, solution, rng):
 def test_every_step(student, solution, rng):
     """train takes exactly `epochs` steps, however few or many"""
     *arguments, _ = descent.run(rng)
-    edges = {known.STEP_COUNT: [(*arguments, 0), (*arguments, 1)]}
-    expect_edges(student.train, solution.train, edges | {known.CUT_SHORT: descent.tempting_runs(rng)})
+    edges = {fitting.STEP_COUNT: [(*arguments, 0), (*arguments, 1)]}
+    expect_edges(student.train, solution.train, edges | {fitting.CUT_SHORT: descent.tempting_runs(rng)})
 
 
 @pytest.mark.points(0.25)

@@ -5,8 +5,18 @@ import pytest
 
 from gradelab import agree, as_array, call, close, common, expect, expect_unchanged, fail
 from graders.hidden.support import regularized_mlp as mistaken
-from graders.hidden.support.clauses import clause, expect_conventions
-from graders.hidden.support.edges import LARGE, REPEATS, SCALE, SMALL, ZERO_LAM, agree_at_edges
+from graders.hidden.support.edges import (
+    INTEGERS,
+    LARGE,
+    REPEATS,
+    SCALE,
+    SMALL,
+    ZERO_LAM,
+    agree_at_edges,
+    at_edge,
+    expect_pure,
+    integer_calls,
+)
 from graders.support import regularized_mlp as known
 from graders.support.blame import blame
 from graders.support.data import nonzero, regression
@@ -72,7 +82,8 @@ def expect_edges(function, reference, rng):
         REPEATS: [{"X": X * [1, 0, 0] + [0, 0, 2]}, {"params": dead}],
     }
     agree_at_edges(function, reference, {mistake: calls(usual, *many) for mistake, many in changes.items()})
-    expect_conventions(function, reference, **usual | {"mask": 1.0 * mask})
+    expect_pure(function, reference, call(**usual | {"mask": 1.0 * mask}), call(**network(rng)))
+    agree_at_edges(function, reference, {INTEGERS: integer_calls(**usual | {"mask": 1.0 * mask})})
 
 
 @pytest.mark.points(1)
@@ -123,7 +134,8 @@ def test_max_norm(student, solution, rng):
         SCALE: [call(1e9 * W, 2.5), call(W, 50), call(W, 0.01), call(1e-4 * W, 2e-4)],
     }
     agree_at_edges(max_norm, right, edges)
-    expect_conventions(max_norm, right, W=W, limit=2.5)
+    expect_pure(max_norm, right, call(W=W, limit=2.5), call(W=-2 * W, limit=0.7))
+    agree_at_edges(max_norm, right, {INTEGERS: integer_calls(W=W, limit=2.5)})
 
 
 @pytest.mark.points(0.5)
@@ -142,9 +154,9 @@ def test_jitter_edges(student, rng):
     """
     X = rng.integers(-9, 10, (4, 3))
     expect_unchanged(student.jitter, call(X=1.0 * X, sigma=0.6, rng=rng))
-    with clause(known.ZERO_SIGMA):
+    with at_edge(known.ZERO_SIGMA):
         expect(student.jitter(1.0 * X, 0, rng=rng), 1.0 * X, "jitter(X, 0)")
-    with clause(SMALL):
+    with at_edge(SMALL):
         for shape in (1, 1), (1, 3), (4, 1):
             if not as_array(student.jitter(np.zeros(shape), 0.6, rng=rng), shape, "jitter(X, 0.6)").all():
                 fail("An entry got no noise.")

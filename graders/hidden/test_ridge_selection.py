@@ -3,9 +3,19 @@
 import numpy as np
 import pytest
 
-from gradelab import agree, call, close, common, expect_defaults
+from gradelab import agree, call, close, expect_defaults
 from graders.hidden.support import ridge_selection as mistaken
-from graders.hidden.support.edges import LARGE, REPEATS, SCALE, SMALL, ZERO_LAM, agree_at_edges, expect_pure
+from graders.hidden.support.edges import (
+    INTEGERS,
+    LARGE,
+    REPEATS,
+    SCALE,
+    SMALL,
+    ZERO_LAM,
+    agree_at_edges,
+    expect_pure,
+)
+from graders.support import fitting
 from graders.support import ridge_selection as known
 from graders.support.clues import built_on, right_on, suspect
 from graders.support.data import nonzero, regression
@@ -31,7 +41,7 @@ def test_polynomial(student, solution, rng):
     expect_pure(*pair, call(x=x, degree=2), call(x=nonzero(rng, 5), degree=3))
     edges = {
         SCALE: [call(x * 1e7, 6), call(x * 1e-5, 2)],
-        common.INTEGER_INPUT: [call(np.array([3, -2, 5]), 2)],
+        INTEGERS: [call(np.array([3, -2, 5]), 2)],
         known.OVERFLOW: [call(rng.integers(2000, 3000, 3), 7)],
         SMALL: [call(x[:1], 3), call(x, 1), call(x[:1], 1), call(x[:3], 3)],
         LARGE: [call(nonzero(rng, 1100), 2), call(np.array([1.25, -1.5]), 33)],
@@ -68,7 +78,7 @@ def test_standardize_edges(student, solution, rng):
     edges = {
         SCALE: [split(X * [1e-15, 1, 1e12]), split(X + 1e7), split(outlier)],
         known.CONSTANT: [split(constant), split(regression(rng, 11, constant=True)[0])],
-        common.INTEGER_INPUT: [split(integers), call(X[3:], integers[:3]), call(integers[3:], X[:3])],
+        INTEGERS: [split(integers), call(X[3:], integers[:3]), call(integers[3:], X[:3])],
         SMALL: [split(X, 1), split(X[:, :1]), split(X[:6]), split(X.T, 1), call(constant[3:4, 1:], X[:2])],
         LARGE: [split(regression(rng, 1100, 2)[0]), split(regression(rng, 11, 70)[0])],
         REPEATS: [split(np.column_stack([np.arange(11) % 2, np.arange(11) % 3, X[[0, 1] * 5 + [1], 0]]))],
@@ -81,7 +91,7 @@ def test_fit(student, solution, rng):
     """fit_ridge is right on random data"""
     pair, (X, y) = (student.fit_ridge, solution.fit_ridge), regression(rng, 12)
     calls = [call(X, y, rng.uniform(0.1, 0.9)), call(X, -y, rng.uniform(2, 5))]
-    clues = {known.BIAS: right_on(*pair, *calls, part=0), known.PENALTY: right_on(*pair, call(X, y, 0.0))}
+    clues = {fitting.BIAS: right_on(*pair, *calls, part=0), fitting.PENALTY: right_on(*pair, call(X, y, 0.0))}
     with suspect(clues, known.EQUATION):
         agree(*pair, *calls, mistakes=mistaken.FIT)
 
@@ -104,7 +114,7 @@ def test_fit_edges(student, solution, rng):
             call(X, y * 1e-4, lam),
         ],
         ZERO_LAM: [call(X, y, 0.0), call(*tiny, 0.0)],
-        common.INTEGER_INPUT: [
+        INTEGERS: [
             call(whole_X, whole_y, lam),
             call(whole_X, y[:9], 3),
             call(X[:9], whole_y, lam),
@@ -137,7 +147,7 @@ def test_rmse(student, solution, rng):
     integers = np.array([3, -1, 4, 1, -5, 9])
     edges = {
         SCALE: [call(y * 1e9, guess), call(y * 1e-5, guess * 1e-5), call(y + 1e7, guess + 1e7)],
-        common.INTEGER_INPUT: [call(integers, integers[::-1] + 1), call(integers, guess), call(y, integers)],
+        INTEGERS: [call(integers, integers[::-1] + 1), call(integers, guess), call(y, integers)],
         SMALL: [call(y[:1], guess[:1])],
         LARGE: [call(*nonzero(rng, (2, 1100)))],
         REPEATS: [call(y, y.copy()), call(np.array([0.0, 2, 2, 1]), np.array([3.0, 0, 0, 1]))],
@@ -176,7 +186,7 @@ def test_cross_validate_edges(student, solution, rng):
         SCALE: [call(X * [1e-15, 1e12], y * 1e7, np.array([1e-9, 1e6]), 2)],
         known.CONSTANT: [call(constant, y, lam, 2)],
         ZERO_LAM: [call(X, y, np.array([0.0, 1.0]), 2)],
-        common.INTEGER_INPUT: [call(*whole(rng, 8, 2), np.array([1, 3]), 2), call(*whole(rng, 8, 2), lam, 2)],
+        INTEGERS: [call(*whole(rng, 8, 2), np.array([1, 3]), 2), call(*whole(rng, 8, 2), lam, 2)],
         SMALL: [
             call(*regression(rng, 6, 5), lam, 2),
             call(X[:11], y[:11], lam, 11),
@@ -205,7 +215,7 @@ def test_choose(student, solution, rng):
         known.TIE: [call(lams, np.array(tie, float)) for tie in ties],
         SCALE: [call(lams, errors * 1e-20), call(lams * 1e9, errors * 1e20), call(lams * 1e-6, errors)],
         ZERO_LAM: [call(lams * [1, 1, 1, 0, 1], errors)],
-        common.INTEGER_INPUT: [call(lams.astype(int), errors / 9), call(lams, errors.astype(int))],
+        INTEGERS: [call(lams.astype(int), errors / 9), call(lams, errors.astype(int))],
         SMALL: [call(lams[:1], errors[:1])],
         LARGE: [call(np.arange(1.0, 1101), np.arange(1100.0, 0, -1))],
         REPEATS: [call(lams, errors * [1, 0, 1, 1, 1]), call(lams[[3, 1, 2, 3, 3]], errors)],

@@ -3,9 +3,19 @@
 import numpy as np
 import pytest
 
-from gradelab import agree, call, close, common, expect_unchanged
+from gradelab import agree, call, close, expect_unchanged
 from graders.hidden.support import robust_ridge as mistaken
-from graders.hidden.support.edges import LARGE, REPEATS, SCALE, SMALL, ZERO_LAM, agree_at_edges, expect_pure
+from graders.hidden.support.edges import (
+    INTEGERS,
+    LARGE,
+    REPEATS,
+    SCALE,
+    SMALL,
+    ZERO_LAM,
+    agree_at_edges,
+    expect_pure,
+)
+from graders.support import fitting
 from graders.support import robust_ridge as known
 from graders.support.clues import built_on, right_on, suspect
 from graders.support.data import nonzero, regression
@@ -49,7 +59,7 @@ def point_edges(rng):
             at(base, w=w * 1e7, lam=1e-9),
             at(base, w=w * 1e-5, lam=1e9),
         ],
-        common.INTEGER_INPUT: [
+        INTEGERS: [
             at(whole, y=whole["X"] @ whole["w"] + np.array([1, 6, 4, -5, 7, 10, 11])),
             at(base, X=whole["X"]),
             at(base, w=whole["w"], y=rng.integers(1, 9, 7)),
@@ -69,8 +79,8 @@ def test_loss(student, solution, rng):
     """loss is right on random data"""
     exact_fit = point(rng, X=np.zeros((7, 3)), y=np.zeros(7), b=0.0)
     clues = {
-        known.PENALTY: right_on(student.loss, solution.loss, at(point(rng, lam=0.0))),
-        known.DATA_TERM: right_on(student.loss, solution.loss, at(exact_fit)),
+        fitting.PENALTY: right_on(student.loss, solution.loss, at(point(rng, lam=0.0))),
+        fitting.DATA_TERM: right_on(student.loss, solution.loss, at(exact_fit)),
     }
     with suspect(clues):
         agree(student.loss, solution.loss, *ordinary(rng), mistakes=mistaken.LOSS)
@@ -89,7 +99,7 @@ def test_subgradient(student, solution, rng):
     """subgradient is right on random data"""
     pair, calls = (student.subgradient, solution.subgradient), ordinary(rng)
     clues = {
-        known.PENALTY: right_on(*pair, call(*calls[0].args[:4], 0.0)),
+        fitting.PENALTY: right_on(*pair, call(*calls[0].args[:4], 0.0)),
         known.BIAS_SLOPE: right_on(*pair, *calls, part=0),
         known.WEIGHT_SLOPES: right_on(*pair, *calls, part=1),
     }
@@ -124,9 +134,9 @@ def test_train(student, solution, rng):
         return any(close(fit, at(base, epochs=epochs).on(solution.train)) for epochs in range(1, 9))
 
     clues = {
-        known.STEP_COUNT: stops_early,
-        known.START: lambda: not close(at(base, lr=1e-12).on(student.train), (np.zeros(3), 0.0)),
-        known.PENALTY: right_on(*pair, *(call(*each.args[:2], 0.0, *each.args[3:]) for each in calls)),
+        fitting.STEP_COUNT: stops_early,
+        fitting.START: lambda: not close(at(base, lr=1e-12).on(student.train), (np.zeros(3), 0.0)),
+        fitting.PENALTY: right_on(*pair, *(call(*each.args[:2], 0.0, *each.args[3:]) for each in calls)),
     }
 
     def check():
@@ -147,7 +157,7 @@ def test_train_edges(student, solution, rng):
     edges = {
         known.CORNER: [at(base, y=np.array([1e-30, 0, 1e-30, 0, 1, -1, 1]), epochs=1)],
         SCALE: [at(base, X=X * 1e7, y=y * 1e7), at(base, lam=1e3, lr=1e-3), at(base, lam=1e-9, lr=1e8)],
-        common.INTEGER_INPUT: [whole],
+        INTEGERS: [whole],
         ZERO_LAM: [at(base, lam=0.0)],
         SMALL: [at(run(rng, n, d)) for n, d in SMALL_SHAPES],
         LARGE: [at(run(rng, n=1100, d=2, epochs=2)), at(run(rng, d=70, epochs=2))],
@@ -167,4 +177,4 @@ def test_long_runs(student, solution, rng):
     sides = np.array([1.0, -1.0, 1.0, -1.0])  # db stays 0, and the loss barely moves while w does.
     plateau = run(rng, X=np.outer(sides, [1e-6, 2e-6]), y=sides, lam=0.0, epochs=20)
     calls = [at(crawl), at(plateau), at(long_run)]
-    agree_at_edges(student.train, solution.train, {known.STOPS_EARLY: calls})
+    agree_at_edges(student.train, solution.train, {fitting.CUT_SHORT: calls})

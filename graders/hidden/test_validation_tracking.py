@@ -6,9 +6,13 @@ import pytest
 from gradelab import agree, call, fail
 from graders.hidden.support import descent
 from graders.hidden.support.descent import expect_edges, named
-from graders.hidden.support.edges import expect_pure
+from graders.hidden.support.edges import (
+    INTEGERS,
+    SMALL,
+    expect_pure,
+)
 from graders.hidden.support.validation_tracking import TRACK
-from graders.support import l2_regularization as training
+from graders.support import fitting
 from graders.support import validation_tracking as known
 from graders.support.clues import right_on, suspect
 
@@ -50,9 +54,9 @@ def test_curve_edges(student, solution, rng):
         mistake: [with_validation(rng, run) for run in runs]
         for mistake, runs in descent.edge_runs(rng).items()
     }
-    edges[training.SHAPES] += [ordinary(rng, m=m) for m in (1, 3, 7, 131)]
+    edges[SMALL] += [ordinary(rng, m=m) for m in (1, 3, 7, 131)]
     X, y, X_val, y_val, *settings = ordinary(rng, integer=True)
-    edges[training.INTEGERS] += [
+    edges[INTEGERS] += [
         (X, y, X_val + 0.3, y_val + 0.6, *settings),
         (X + 0.3, y + 0.6, X_val, y_val, *settings),
     ]
@@ -66,7 +70,7 @@ def test_every_epoch(student, solution, rng):
     *arguments, _ = ordinary(rng)
     edges = {
         known.LENGTH: [(*arguments, 1), (*arguments, 2)],
-        training.CUT_SHORT: [with_validation(rng, run) for run in descent.tempting_runs(rng)],
+        fitting.CUT_SHORT: [with_validation(rng, run) for run in descent.tempting_runs(rng)],
     }
     expect_edges(student.train_with_validation, solution.train_with_validation, edges)
 

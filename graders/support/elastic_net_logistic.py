@@ -2,8 +2,6 @@
 
 from gradelab import Mistake
 
-SUMMED = Mistake("summed-not-averaged", "Repeating every row should change nothing. What do you divide by?")
-BIAS_IGNORED = Mistake("bias-ignored", "The logits depend on b too, and b is fitted along with w.")
 LABELS_SWAPPED = Mistake("labels-swapped", "A large positive logit should suit the label 1. Check each sign.")
 ONE_CLASS = Mistake("label-0-ignored", "Rows with the label 0 count too. The labels are not -1 and 1.")
 NO_SIGMOID = Mistake("not-a-probability", "Compare the label with a probability, not a logit or a class.")
@@ -13,16 +11,9 @@ UNSTABLE = Mistake(
 )
 RATIO_SWAPPED = Mistake("ratio-swapped", "Which penalty should be left at l1_ratio=1?")
 RATIO_IGNORED = Mistake("ratio-ignored", "Each part of the penalty gets its own share of lam.")
-NO_ABS = Mistake("abs-missing", "A negative weight costs as much as a positive one.")
 L2_FACTOR = Mistake("l2-part-wrong", "Pure L1 works. Check the L2 part's form, sign and constant.")
 L1_FACTOR = Mistake("l1-part-wrong", "Pure L2 works. Check the L1 part's form, sign and constant.")
-THRESHOLD = Mistake("threshold-without-lr", "The threshold is part of a step. Should it depend on its size?")
-HARD = Mistake("hard-threshold", "Weights that survive the threshold must shrink too.")
-SIGN_LOST = Mistake("sign-lost", "A negative weight moves up toward 0, and stays negative if it survives.")
-BIAS_PENALIZED = Mistake("bias-penalized", "Neither part of the penalty applies to b.")
 ORDER = Mistake("steps-out-of-order", "Take one step on the loss and the L2 part together. Then threshold.")
-TWO_GRADIENTS = Mistake("two-gradients", "Step w and b from one gradient, computed before either moves.")
-STEP_COUNT = Mistake("step-count-wrong", "Take one step in every epoch, however little it changes.")
 ONE_LABEL = Mistake("fails-on-equal-labels", "Ordinary inputs work. Try labels that are all 0, or all 1.")
 LABEL_TYPE = Mistake("label-type", "The labels may be floats, so they cannot serve as indices.")
 PURE = Mistake("fails-on-pure-penalty", "Mixes work. Try l1_ratio = 0 and l1_ratio = 1.")

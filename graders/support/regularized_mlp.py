@@ -10,7 +10,6 @@ MASK_IGNORED = Mistake("mask-ignored", "A dropped unit adds nothing to the predi
 MASK_INVERTED = Mistake("mask-inverted", "In the mask, 1 means that the unit is kept.")
 NO_RELU = Mistake("relu-missing", "A unit whose input is negative puts out 0.")
 BIAS_IGNORED = Mistake("bias-ignored", "Each of the two layers adds its bias.")
-SUMMED = Mistake("summed-not-averaged", "Repeating every row should change nothing. What do you divide by?")
 NO_HALF = Mistake("half-missing", "The squared error has a 1/2 in front, which cancels in its gradient.")
 BIAS_PENALIZED = Mistake(
     "bias-penalized", "Only the weights are penalized. Two of the four entries are biases."

@@ -20,19 +20,7 @@ CONSTANT = Mistake(
     "constant-column", "Reread what happens to a column that is constant in the training rows."
 )
 
-NO_INTERCEPT = Mistake(
-    "bias-not-fitted", "Uncentred data needs a bias, and w must be fitted with it in mind."
-)
-BIAS = Mistake("bias-wrong", "w is right. With your b, is the mean residual 0 on uncentred features?")
-BIAS_PENALIZED = Mistake("bias-penalized", "Only the weights are penalized. A column of ones must be spared.")
-LAM_WITHOUT_N = Mistake(
-    "summed-not-averaged", "The data loss is a mean. Repeating every row should not move w."
-)
-PENALTY = Mistake(
-    "penalty-wrong", "The fit is right for lam = 0. Check where lam enters, and with what factor."
-)
 EQUATION = Mistake("equation-wrong", "w is off even for lam = 0. Check the centring and the n on each side.")
-RESCALED = Mistake("features-rescaled", "fit_ridge takes X as it is. Standardizing is the caller's job.")
 
 NO_ROOT = Mistake("root-missing", "The error should have the units of y.")
 NOT_RMSE = Mistake("not-rmse", "Check the order of square, mean and root, and what you divide by.")

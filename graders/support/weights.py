@@ -2,12 +2,9 @@
 
 import numpy as np
 
-from gradelab import Mistake, as_array, fail
+from gradelab import as_array, fail
+from graders.support.fitting import NO_ZEROS
 
-NO_ZEROS = Mistake(
-    "no-exact-zeros",
-    "Removed weights are near 0, not at it. Subgradient steps hop across 0: make each weight stop there.",
-)
 SUMMARY_KEYS = ("l1_counts", "l2_counts", "l1_sparsity", "l2_sparsity")
 
 

@@ -69,7 +69,7 @@ wrong(
     old="np.exp(-np.logaddexp(0, -(X @ w + b)))",
     new="np.exp(X @ w + b) / (1 + np.exp(X @ w + b))",
 )
-wrong("truncated", "dw like w", old="X.T @ dz", new="(X.T @ dz).astype(w.dtype)")
+wrong("fails-on-integers", "dw like w", old="X.T @ dz", new="(X.T @ dz).astype(w.dtype)")
 
 wrong(
     "ratio-swapped", "in the penalty", old='penalties."""', new='penalties."""\n    l1_ratio = 1 - l1_ratio'

@@ -85,7 +85,7 @@ wrong(
 )
 wrong("no-exact-zeros", "nearly 0", old="-t), t)", new="-t), t) + 1e-12")
 wrong(
-    "truncated",
+    "fails-on-integers",
     "keeps the dtype",
     old="return w - np.minimum(np.maximum(w, -t), t)",
     new="return (w - np.clip(w, -t, t)).astype(w.dtype)",
@@ -99,7 +99,7 @@ wrong(
 )
 wrong("threshold-without-lr", "threshold lam", old="lr * lam", new="lam")
 wrong("penalty-strength-wrong", "threshold halved", old="lr * lam", new="lr * lam / 2")
-wrong("lam-ignored", "threshold 0", old="lr * lam", new="0")
+wrong("penalty-missing", "threshold 0", old="lr * lam", new="0")
 wrong("summed-not-averaged", "lasso on the sum", old="lr / n *", new="lr *")
 wrong("summed-not-averaged", "lam / n", old="lr * lam", new="lr * lam / n")
 wrong(
@@ -142,7 +142,7 @@ wrong("summed-not-averaged", "ridge on the sum", old="lam * np.eye(d)", new="lam
 wrong("features-rescaled", "standardized", old="lam * np.eye(d)", new="lam * np.diag(X.var(axis=0))")
 wrong("fails-at-zero-lam", "a floor on lam", old="lam * np.eye(d)", new="max(lam, 0.05) * np.eye(d)")
 wrong("bias-wrong", "means not put back", old="y.mean() - means @ w", new="y.mean()")
-wrong("truncated", "centred keeps the dtype", old="X - means", new="(X - means).astype(X.dtype)")
+wrong("fails-on-integers", "centred keeps the dtype", old="X - means", new="(X - means).astype(X.dtype)")
 wrong(
     "fails-on-small-arrays",
     "squeezed",

@@ -35,11 +35,11 @@ def train(X, y, lam, lr, epochs):
     return theta[:-1], theta[-1]
 
 
-wrong("not-averaged-over-rows", "loss summed", old="np.mean(", new="np.sum(")
+wrong("summed-not-averaged", "loss summed", old="np.mean(", new="np.sum(")
 wrong("data-term-factor", "the full squared error", old="** 2) / 2", new="** 2)")
 wrong("error-not-squared", "the mean squared", old="- y) ** 2) / 2", new="- y)) ** 2 / 2")
 wrong("bias-ignored", "loss without b", old="(X @ w + b - y)", new="(X @ w - y)")
-wrong("penalty-half-missing", "no half", old="lam / 2", new="lam")
+wrong("half-missing", "no half", old="lam / 2", new="lam")
 wrong("penalty-form", "the norm", old="np.sum(w**2)", new="np.linalg.norm(w)")
 wrong("penalty-form", "a mean", old="np.sum(w**2)", new="np.mean(w**2)")
 wrong("penalty-divided-by-n", "loss with lam / n", old="lam / 2", new="lam / 2 / len(y)")
@@ -50,8 +50,8 @@ wrong(
     old="lam / 2 * np.sum(w**2)",
     new="lam * (w**2 / 2).astype(w.dtype).sum()",
 )
-wrong("fails-on-extreme-sizes", "a tiny lam is dropped", old="lam / 2", new="(lam > 1e-10) * lam / 2")
-wrong("fails-on-special-values", "0 means unset", old="lam / 2", new="(lam or 0.01) / 2")
+wrong("fails-at-extreme-values", "a tiny lam is dropped", old="lam / 2", new="(lam > 1e-10) * lam / 2")
+wrong("fails-on-zeros-or-repeats", "0 means unset", old="lam / 2", new="(lam or 0.01) / 2")
 wrong("argument-changed", "squares w in place", old="np.sum(w**2)", new="np.square(w, out=w).sum()")
 wrong(
     "wrong-signature",
@@ -66,23 +66,25 @@ wrong("penalty-sign", "minus", old="+ lam * w", new="- lam * w")
 wrong("penalty-missing", "in the loss alone", old=" + lam * w", new="")
 wrong("penalty-wrong", "spares w[0]", old="lam * w", new="lam * np.append(0, w[1:])")
 wrong("data-term-wrong", "a median", old="residuals.sum() / len(y)", new="np.median(residuals)")
-wrong("fails-on-extreme-sizes", "X in float32", old="= X @ w", new="= X.astype(np.float32) @ w")
+wrong("fails-at-extreme-values", "X in float32", old="= X @ w", new="= X.astype(np.float32) @ w")
 wrong("penalty-form", "the L1 slope", old="lam * w", new="lam * np.sign(w)")
 wrong("bias-penalized", "b decays", old="residuals.sum() / len(y)", new="residuals.mean() + lam * b")
-wrong("not-averaged-over-rows", "db summed", old="residuals.sum() / len(y)", new="residuals.sum()")
-wrong("not-averaged-over-rows", "dw over d", old="residuals / len(y)", new="residuals / len(w)")
+wrong("summed-not-averaged", "db summed", old="residuals.sum() / len(y)", new="residuals.sum()")
+wrong("summed-not-averaged", "dw over d", old="residuals / len(y)", new="residuals / len(w)")
 wrong("uphill", "y first", old="= X @ w + b - y", new="= y - X @ w - b")
 wrong(
-    "fails-on-some-shapes", "the longer side is n", old="residuals / len(y)", new="residuals / max(X.shape)"
+    "fails-on-small-arrays", "the longer side is n", old="residuals / len(y)", new="residuals / max(X.shape)"
 )
-wrong("fails-on-some-shapes", "guesses the layout", old="X.T @", new="(X if X.shape[1] == len(y) else X.T) @")
 wrong(
-    "fails-on-special-values",
+    "fails-on-small-arrays", "guesses the layout", old="X.T @", new="(X if X.shape[1] == len(y) else X.T) @"
+)
+wrong(
+    "fails-on-zeros-or-repeats",
     "spares constant features",
     old="lam * w",
     new="lam * w * (np.ptp(X, axis=0) > 0 if len(X) > 1 else 1)",
 )
-wrong("fails-on-extreme-sizes", "clips", old="= X @ w + b - y", new="= np.clip(X @ w + b - y, -1e9, 1e9)")
+wrong("fails-at-extreme-values", "clips", old="= X @ w + b - y", new="= np.clip(X @ w + b - y, -1e9, 1e9)")
 wrong("wrong-shape", "db in an array", old="residuals.sum()", new="residuals.sum(keepdims=True)")
 wrong(
     "argument-changed",
@@ -113,14 +115,14 @@ wrong(
     new="(w - lr * (dw - lam * w)) * (1 - lr * lam)",
 )
 wrong(
-    "fails-on-special-values",
+    "fails-on-zeros-or-repeats",
     "decay stops at 0",
     old="w - lr * dw",
     new="max(1 - lr * lam, 0) * w - lr * (dw - lam * w)",
 )
 wrong("fails-on-integers", "w takes X's dtype", old="w - lr * dw", new="(w - lr * dw).astype(X.dtype)")
-wrong("fails-on-extreme-sizes", "float32", old="return w, b", new="return w.astype(np.float32), b")
-wrong("fails-on-some-shapes", "squeezed", old="return w, b", new="return w.squeeze(), b")
+wrong("fails-at-extreme-values", "float32", old="return w, b", new="return w.astype(np.float32), b")
+wrong("fails-on-small-arrays", "squeezed", old="return w, b", new="return w.squeeze(), b")
 wrong(
     "steps-skipped",
     "stops at a small gradient",

@@ -126,7 +126,7 @@ wrong(
     new="np.minimum(lengths, limit) / lengths",
 )
 wrong(
-    "truncated",
+    "fails-on-integers",
     "keeps the dtype",
     old="W * (limit / np.maximum(lengths, limit))",
     new="(W * (limit / np.maximum(lengths, limit))).astype(W.dtype)",

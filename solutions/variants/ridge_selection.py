@@ -114,7 +114,7 @@ wrong(
     new="((X_val - mean) / std).clip(-999, 999)",
 )
 wrong(
-    "integer-input",
+    "fails-on-integers",
     "keeps the dtype",
     old="(X_val - mean) / std",
     new="((X_val - mean) / std).astype(X_val.dtype)",
@@ -192,7 +192,12 @@ wrong(
 )
 wrong("lams-mixed-up", "sorts lams", old="in lams]", new="in sorted(lams)]")
 wrong("lams-mixed-up", "drops repeated lams", old="in lams]", new="in dict.fromkeys(lams)]")
-wrong("integer-input", "the dtype of lams", old="(errors, axis=0)", new="(errors, axis=0).astype(lams.dtype)")
+wrong(
+    "fails-on-integers",
+    "the dtype of lams",
+    old="(errors, axis=0)",
+    new="(errors, axis=0).astype(lams.dtype)",
+)
 wrong("default-changed", "three folds by default", old="= 5", new="= 3")
 
 # choose_lam

@@ -64,7 +64,7 @@ wrong("fails-on-zeros-or-repeats", "smooths |r|", old="errors.mean()", new="np.h
 wrong("fails-at-zero-lam", "a default for lam = 0", old="lam / 2", new="(lam or 0.01) / 2")
 wrong("fails-on-small-arrays", "squeezes X", old="abs(X @ w", new="abs(X.squeeze() @ w")
 wrong("fails-on-zeros-or-repeats", "drops repeated rows", old="errors.mean()", new="np.unique(errors).mean()")
-wrong("integer-input", "keeps the dtype of X", old="errors.mean()", new="errors.mean().astype(X.dtype)")
+wrong("fails-on-integers", "keeps the dtype of X", old="errors.mean()", new="errors.mean().astype(X.dtype)")
 wrong(
     "rounded",
     "rounds the loss",
@@ -86,7 +86,7 @@ wrong(
 
 # subgradient
 wrong("not-absolute-error", "the slope of squared error", old="np.sign(", new="(")
-wrong("wrong-direction", "y minus prediction", old="sign(X @ w + b - y)", new="sign(y - X @ w - b)")
+wrong("uphill", "y minus prediction", old="sign(X @ w + b - y)", new="sign(y - X @ w - b)")
 wrong("bias-ignored", "no bias in the slopes", old="sign(X @ w + b", new="sign(X @ w")
 wrong("summed-not-averaged", "sums db", old="signs.mean()", new="signs.sum()")
 wrong("summed-not-averaged", "sums dw", old=" / len(y)", new="")
@@ -125,7 +125,7 @@ wrong("step-size-wrong", "compounds the decay", old="step = lr /", new="step = l
 wrong("step-size-wrong", "constant steps for b", old="step * db", new="lr * db")
 wrong("step-count-wrong", "a step too many", old="range(epochs)", new="range(epochs + 1)")
 wrong("step-count-wrong", "a step too few", old="range(epochs)", new="range(epochs - 1)")
-wrong("wrong-direction", "climbs", old="step = lr", new="step = -lr")
+wrong("uphill", "climbs", old="step = lr", new="step = -lr")
 wrong(
     "two-gradients",
     "moves w first",
@@ -138,11 +138,11 @@ wrong(
     old="= subgradient(X, y, w, b,",
     new="= subgradient(X, y, 0 * w, 0,",
 )
-wrong("bias-not-trained", "b stays 0", old="b - step * db", new="b")
-wrong("wrong-start", "starts at the median", old="), 0.0", new="), np.median(y)")
-wrong("long-run-wrong", "caps the epochs", old="range(epochs)", new="range(min(epochs, 1000))")
+wrong("bias-step-wrong", "b stays 0", old="b - step * db", new="b")
+wrong("start-not-zero", "starts at the median", old="), 0.0", new="), np.median(y)")
+wrong("steps-skipped", "caps the epochs", old="range(epochs)", new="range(min(epochs, 1000))")
 wrong(
-    "long-run-wrong",
+    "steps-skipped",
     "stops at tiny steps",
     old="        dw, db =",
     new="        if step < 1e-7: break\n        dw, db =",
@@ -151,12 +151,17 @@ wrong(
     "fails-on-large-arrays", "one batch", old="= subgradient(X, y,", new="= subgradient(X[:1024], y[:1024],"
 )
 wrong(
-    "long-run-wrong",
+    "steps-skipped",
     "stops at db = 0",
     old="        w, b = w",
     new="        if not db: break\n        w, b = w",
 )
-wrong("integer-input", "w takes the dtype of X", old="w - step * dw,", new="(w - step * dw).astype(X.dtype),")
+wrong(
+    "fails-on-integers",
+    "w takes the dtype of X",
+    old="w - step * dw,",
+    new="(w - step * dw).astype(X.dtype),",
+)
 wrong(
     "state-kept",
     "caches by shape",

@@ -48,7 +48,7 @@ wrong("penalty-included", "in validation", old="y_val, w, b)", new="y_val, w, b)
 wrong("measured-on-wrong-rows", "training twice", old="(X_val, y_val, w", new="(X, y, w")
 wrong("measured-on-wrong-rows", "over n", old="y_val, w, b)", new="y_val, w, b) * len(y_val) / len(y)")
 wrong("data-term-factor", "no half", old="(2 * len(y))", new="len(y)")
-wrong("not-averaged-over-rows", "summed", old="(2 * len(y))", new="2")
+wrong("summed-not-averaged", "summed", old="(2 * len(y))", new="2")
 wrong("bias-ignored", "measured without b", old="residuals = X @ w + b", new="residuals = X @ w")
 wrong(
     "validation-loss-wrong",
@@ -85,13 +85,13 @@ wrong(
     new="(X_val.astype(X.dtype), y_val, w",
 )
 wrong(
-    "fails-on-extreme-sizes",
+    "fails-at-extreme-values",
     "float32",
     old="np.empty(epochs), np.empty(epochs)",
     new="np.empty((2, epochs), np.float32)",
 )
 wrong(
-    "fails-on-some-shapes",
+    "fails-on-small-arrays",
     "at most 100 validation rows",
     old="(X_val, y_val, w",
     new="(X_val[:100], y_val[:100], w",

@@ -6,8 +6,14 @@ A run is a tuple (X, y, lam, lr, epochs).
 import numpy as np
 
 from gradelab import call, close, common
-from graders.hidden.support.edges import agree_at_edges
-from graders.support import l2_regularization as known
+from graders.hidden.support.edges import (
+    INTEGERS,
+    REPEATS,
+    SCALE,
+    SMALL,
+    agree_at_edges,
+)
+from graders.support import fitting
 from graders.support.clues import right_on
 from graders.support.data import regression, stable_rate
 
@@ -27,20 +33,20 @@ def edge_runs(rng):
     whole_X, whole_y, *settings = run(rng, lam=2, integer=True)
     repeats = [0, 0, 1, 2, 2, 2]
     return {
-        known.SIZES: [
+        SCALE: [
             (X, y * 1e45, lam, lr, epochs),
             (X * 1e45, y * 1e45, lam * 1e90, lr * 1e-90, epochs),
             (X * 1e-12, y * 1e14, lam, lr, epochs),
             (X, y * 1e-2, lam, lr, epochs),
         ],
-        known.SHAPES: [(np.asfortranarray(X), y, lam, lr, epochs), *(run(rng, *shape) for shape in SHAPES)],
-        known.SPECIAL_VALUES: [
+        SMALL: [(np.asfortranarray(X), y, lam, lr, epochs), *(run(rng, *shape) for shape in SHAPES)],
+        REPEATS: [
             (X, y, 0.0, lr, epochs),
             (X, y, 5e3, lr, epochs),  # Each step's decay alone takes the weights past 0.
             run(rng, constant=True),
             ((X * [0, 0, 1] + [1, 0, 0])[repeats], np.append(0, y)[repeats], lam, lr, epochs),
         ],
-        known.INTEGERS: [(whole_X, whole_y, 2, 1, 2), (whole_X, y, *settings), (X, whole_y, *settings)],
+        INTEGERS: [(whole_X, whole_y, 2, 1, 2), (whole_X, y, *settings), (X, whole_y, *settings)],
     }
 
 
@@ -65,7 +71,7 @@ def clues(function, reference, case, lam_index):
     unpenalized = call(*case[:lam_index], 0.0, *case[lam_index + 1 :])
     return {
         common.ARGUMENT_CHANGED: changes_arguments,
-        known.PENALTY: right_on(function, reference, unpenalized),
+        fitting.PENALTY: right_on(function, reference, unpenalized),
     }
 
 

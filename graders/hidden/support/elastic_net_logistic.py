@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from graders.support import elastic_net_logistic as known
-from graders.support.weights import NO_ZEROS
+from graders.support import fitting
 
 
 def sigmoid(z):
@@ -72,8 +72,8 @@ def switched(function, switch, table):
 
 
 LOSS = {
-    known.SUMMED: [partial(loss, total=np.sum)],
-    known.BIAS_IGNORED: [partial(loss, bias=0)],
+    fitting.SUMMED: [partial(loss, total=np.sum)],
+    fitting.BIAS_IGNORED: [partial(loss, bias=0)],
     known.LABELS_SWAPPED: [partial(loss, sign=-1)],
     known.ONE_CLASS: [partial(loss, zeros=0), lambda X, y, w, b: np.logaddexp(0, -y * (X @ w + b)).mean()],
 }
@@ -83,22 +83,22 @@ ERRORS = {
     known.NO_SIGMOID: [lambda z, y: z - y, lambda z, y: 1.0 * (z > 0) - y, lambda z, y: 1.0 * (z >= 0) - y],
 }
 GRADIENT = switched(gradient, "error", ERRORS) | {
-    known.SUMMED: [
+    fitting.SUMMED: [
         partial(gradient, total=np.sum),
         lambda X, *rest: (len(X) * gradient(X, *rest)[0], gradient(X, *rest)[1]),
         lambda X, *rest: (gradient(X, *rest)[0], len(X) * gradient(X, *rest)[1]),
     ],
-    known.BIAS_IGNORED: [partial(gradient, bias=0), lambda *args: (gradient(*args)[0], 0)],
+    fitting.BIAS_IGNORED: [partial(gradient, bias=0), lambda *args: (gradient(*args)[0], 0)],
 }
 SHARES = {
     known.RATIO_SWAPPED: [lambda r: (1 - r, r)],
     known.RATIO_IGNORED: [lambda r: (1, 1), lambda r: (0.5, 0.5), lambda r: (r, 1), lambda r: (1, 1 - r)],
 }
-PENALTY = switched(penalty, "shares", SHARES) | {known.NO_ABS: [partial(penalty, size=np.positive)]}
+PENALTY = switched(penalty, "shares", SHARES) | {fitting.NO_ABS: [partial(penalty, size=np.positive)]}
 UPDATES = {
-    known.HARD: [lambda w, step, decay, t: (moved := w - step - decay * w) * (abs(moved) > t)],
-    known.SIGN_LOST: [lambda *args: abs(proximal(*args)), lambda *args: np.maximum(proximal(*args), 0)],
-    NO_ZEROS: [
+    fitting.HARD: [lambda w, step, decay, t: (moved := w - step - decay * w) * (abs(moved) > t)],
+    fitting.SIGN_LOST: [lambda *args: abs(proximal(*args)), lambda *args: np.maximum(proximal(*args), 0)],
+    fitting.NO_ZEROS: [
         lambda w, step, decay, t: w - step - decay * w - t * np.sign(w),
         lambda w, step, decay, t: (moved := w - step - decay * w) - t * np.sign(moved),
     ],
@@ -119,7 +119,7 @@ FIT = (
     switched(fit, "slopes", GRADIENT)
     | switched(fit, "shares", SHARES)
     | switched(fit, "move_w", UPDATES)
-    | switched(fit, "move_b", {known.BIAS_PENALIZED: BIAS_UPDATES})
-    | switched(fit, "extra", {known.STEP_COUNT: (-1, 1)})
-    | {known.THRESHOLD: [partial(fit, scale_t=False)], known.TWO_GRADIENTS: [partial(fit, again=True)]}
+    | switched(fit, "move_b", {fitting.BIAS_PENALIZED: BIAS_UPDATES})
+    | switched(fit, "extra", {fitting.STEP_COUNT: (-1, 1)})
+    | {fitting.THRESHOLD: [partial(fit, scale_t=False)], fitting.TWO_GRADIENTS: [partial(fit, again=True)]}
 )

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gradelab import agree, call, close, common, expect, fail
+from graders.support import fitting
 from graders.support import l1_vs_l2 as known
 from graders.support.data import nonzero
-from graders.support.weights import NO_ZEROS, expect_zeros
+from graders.support.weights import expect_zeros
 
 TOLERANCE = 1e-3
 ROWS, LR = 70, 0.1
@@ -114,25 +115,25 @@ def _cause(problem, penalty, w, b):
         return held and close(pull[kept], (strength * slope(w))[kept], 2e-3)
 
     if close(w, problem.w, TOLERANCE) and not close(b, problem.b, 0.02):
-        return known.BIAS
+        return fitting.BIAS
     if close((w[due], b), (problem.w[due], problem.b), 0.06) and close(w, problem.w, 0.1):
         if w[~due].any():
-            return NO_ZEROS
+            return fitting.NO_ZEROS
         if close((w, b), (problem.w, problem.b), 0.02):
             return known.INEXACT
     if abs(bias_pull) > 2e-3:
         if balances(lam) and close(bias_pull, lam * slope(b), 2e-3):
-            return known.BIAS_PENALIZED
-        return known.NO_BIAS if b == 0 else None
+            return fitting.BIAS_PENALIZED
+        return fitting.NO_BIAS if b == 0 else None
     if balances(0):
-        return known.NO_PENALTY if penalty == "l2" else None  # A hard threshold can end here too.
+        return fitting.NO_PENALTY if penalty == "l2" else None  # A hard threshold can end here too.
     spread = X.std(axis=0)
     readings = {
-        known.SUMMED: balances(lam / len(y)),
+        fitting.SUMMED: balances(lam / len(y)),
         known.OTHER_PENALTY: balances(lam, other_slope),
-        known.RESCALED: balances(lam * spread * slope(spread)),
-        known.THRESHOLD: penalty == "l1" and balances(lam / LR),
-        known.NO_HALF: penalty == "l2" and balances(2 * lam),
+        fitting.RESCALED: balances(lam * spread * slope(spread)),
+        fitting.THRESHOLD: penalty == "l1" and balances(lam / LR),
+        fitting.NO_HALF: penalty == "l2" and balances(2 * lam),
         known.STRENGTH: kept.sum() > 1 and balances(np.median(pull[kept] / slope(w[kept]))),
     }
     return next((mistake for mistake, fits in readings.items() if fits), None)

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from graders.support import fitting
 from graders.support import l2_regularization as known
 
 
@@ -63,7 +64,7 @@ def each(function, switch, *values):
 
 
 DATA_LOSS = {
-    known.SUMMED: each(loss, "error", lambda r: r @ r, lambda r: r @ r / (len(r) - 1)),
+    fitting.SUMMED: each(loss, "error", lambda r: r @ r, lambda r: r @ r / (len(r) - 1)),
     known.DATA_FACTOR: each(loss, "half", 1, 0.25),
     known.NOT_SQUARED: [
         partial(loss, error=error, half=half)
@@ -75,10 +76,10 @@ DATA_LOSS = {
         )
         for half in (0.5, 1)
     ],
-    known.BIAS_IGNORED: each(loss, "bias", 0, -1),
+    fitting.BIAS_IGNORED: each(loss, "bias", 0, -1),
 }
 LOSS = DATA_LOSS | {
-    known.HALF_MISSING: each(loss, "penalty", lambda w, b, n: w @ w, lambda w, b, n: w @ w / 4),
+    fitting.NO_HALF: each(loss, "penalty", lambda w, b, n: w @ w, lambda w, b, n: w @ w / 4),
     known.PENALTY_FORM: each(
         loss,
         "penalty",
@@ -91,11 +92,11 @@ LOSS = DATA_LOSS | {
     ),
     known.PENALTY_AVERAGED: each(loss, "penalty", lambda w, b, n: w @ w / 2 / n),
     known.PENALTY_SIGN: each(loss, "penalty", lambda w, b, n: -w @ w / 2),
-    known.PENALTY_MISSING: each(loss, "penalty", lambda w, b, n: 0),
-    known.BIAS_PENALIZED: each(loss, "penalty", lambda w, b, n: (w @ w + b**2) / 2),
+    fitting.NO_PENALTY: each(loss, "penalty", lambda w, b, n: 0),
+    fitting.BIAS_PENALIZED: each(loss, "penalty", lambda w, b, n: (w @ w + b**2) / 2),
 }
 GRADIENT = {
-    known.SUMMED: each(
+    fitting.SUMMED: each(
         gradient,
         "over",
         lambda n, d: (1, 1),
@@ -114,8 +115,8 @@ GRADIENT = {
         lambda n, d: (n / 2, n),
         lambda n, d: (n, n / 2),
     ),
-    known.BIAS_IGNORED: each(gradient, "bias", 0, -1),
-    known.UPHILL: [
+    fitting.BIAS_IGNORED: each(gradient, "bias", 0, -1),
+    fitting.UPHILL: [
         partial(gradient, sign=-1),
         *each(gradient, "over", lambda n, d: (-n, -n), lambda n, d: (-n, n), lambda n, d: (n, -n)),
     ],
@@ -131,24 +132,24 @@ GRADIENT = {
     ),
     known.PENALTY_AVERAGED: each(gradient, "penalty", lambda w, n: w / n),
     known.PENALTY_SIGN: each(gradient, "penalty", lambda w, n: -w),
-    known.PENALTY_MISSING: each(gradient, "penalty", lambda w, n: 0),
-    known.BIAS_PENALIZED: each(gradient, "bias_penalty", 1),
+    fitting.NO_PENALTY: each(gradient, "penalty", lambda w, n: 0),
+    fitting.BIAS_PENALIZED: each(gradient, "bias_penalty", 1),
 }
 
 
 def descent_mistakes(function):
     """The ways in which `function` can err, if it passes its switches on to `descend`."""
     return {mistake: each(function, "slopes", *wrong) for mistake, wrong in GRADIENT.items()} | {
-        known.TWO_GRADIENTS: each(function, "again", "db", "dw"),
-        known.BIAS_STEP: each(function, "bias_step", lambda lr: 0, lambda lr: 1),
-        known.RESCALED: each(
+        fitting.TWO_GRADIENTS: each(function, "again", "db", "dw"),
+        fitting.BIAS_STEP: each(function, "bias_step", lambda lr: 0, lambda lr: 1),
+        fitting.RESCALED: each(
             function,
             "prepare",
             lambda X: X - X.mean(0),
             lambda X: X / X.std(0),
             lambda X: (X - X.mean(0)) / X.std(0),
         ),
-        known.START: each(function, "start", (1, 0), (0, 1), (1, 1)),
+        fitting.START: each(function, "start", (1, 0), (0, 1), (1, 1)),
         known.DECAY: each(
             function,
             "decay",
@@ -159,4 +160,4 @@ def descent_mistakes(function):
     }
 
 
-TRAIN = descent_mistakes(train) | {known.STEP_COUNT: each(train, "extra", -1, 1)}
+TRAIN = descent_mistakes(train) | {fitting.STEP_COUNT: each(train, "extra", -1, 1)}

@@ -1,6 +1,5 @@
 """Networks at the edges of what debug_eval_dropout and rl_rollout allow."""
 
-from gradelab import common
 from graders.hidden.support import edges
 from graders.support.networks import integer_network, random_network
 
@@ -18,6 +17,6 @@ def unusual_networks(rng, arguments):
             random_network(rng, n=4, d=4, h=2, k=4),
         ],
         edges.LARGE: [random_network(rng, n=1031, d=2, h=2, k=3), random_network(rng, n=9, h=3, k=600)],
-        common.TRUNCATED: [integer_network(rng)],
+        edges.INTEGERS: [integer_network(rng)],
     }
     return {mistake: [arguments(*network) for network in found] for mistake, found in networks.items()}

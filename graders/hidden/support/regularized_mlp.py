@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from graders.support import fitting
 from graders.support import regularized_mlp as known
 
 
@@ -70,7 +71,7 @@ FORWARD = {
     known.MASK_INVERTED: [{"drop": lambda mask, p: (1 - mask) / (1 - p)}],
     known.NO_RELU: [{"relu": False}],
     known.BIAS_IGNORED: [{"b1": 0}, {"b2": 0}, {"b1": 0, "b2": 0}],
-    known.SUMMED: [{"total": np.sum}],
+    fitting.SUMMED: [{"total": np.sum}],
     known.NO_HALF: [{"half": 1}],
     known.BIAS_PENALIZED: [{"biases": keys} for keys in (["b1"], ["b2"], ["b1", "b2"])],
 }

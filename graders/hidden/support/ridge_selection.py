@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from graders.support import fitting
 from graders.support import ridge_selection as known
 
 
@@ -108,7 +109,7 @@ STANDARDIZE = {
     ],
 }
 FIT = {
-    known.NO_INTERCEPT: [
+    fitting.NO_BIAS: [
         fit
         for centred in (False, None)
         for fit in (
@@ -116,11 +117,11 @@ FIT = {
             *each(partial(fit_ridge, centred=centred), "bias", no_bias, mean_of_y),
         )
     ],
-    known.BIAS: each(fit_ridge, "bias", no_bias, mean_of_y),
-    known.BIAS_PENALIZED: [fit_penalizing_bias],
-    known.LAM_WITHOUT_N: each(fit_ridge, "strength", lambda n: 1 / n),
-    known.PENALTY: each(fit_ridge, "strength", lambda n: 0, lambda n: 0.5, lambda n: 2, lambda n: n),
-    known.RESCALED: [fit_rescaled, lambda X, y, lam: fit_ridge(standardize(X, X)[0], y, lam)],
+    fitting.BIAS: each(fit_ridge, "bias", no_bias, mean_of_y),
+    fitting.BIAS_PENALIZED: [fit_penalizing_bias],
+    fitting.SUMMED: each(fit_ridge, "strength", lambda n: 1 / n),
+    fitting.PENALTY: each(fit_ridge, "strength", lambda n: 0, lambda n: 0.5, lambda n: 2, lambda n: n),
+    fitting.RESCALED: [fit_rescaled, lambda X, y, lam: fit_ridge(standardize(X, X)[0], y, lam)],
 }
 RMSE = {
     known.NO_ROOT: each(rmse, "size", lambda r: np.mean(r**2), lambda r: np.mean(r**2) / 2),
@@ -145,7 +146,7 @@ CROSS_VALIDATE = {
     },
     **{
         mistake: each(cross_validate, "fit", *FIT[mistake])
-        for mistake in (known.BIAS_PENALIZED, known.LAM_WITHOUT_N)
+        for mistake in (fitting.BIAS_PENALIZED, fitting.SUMMED)
     },
     **{mistake: each(cross_validate, "score", *wrong) for mistake, wrong in RMSE.items()},
     known.UNSCALED: each(cross_validate, "scale", lambda train, val: (train, val)),

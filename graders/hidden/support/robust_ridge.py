@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from graders.support import fitting
 from graders.support import robust_ridge as known
 
 
@@ -42,21 +43,21 @@ LOSS = {
         partial(loss, error=error)
         for error in (np.square, np.positive, np.negative, lambda r: r**2 / 2, lambda r: abs(r.mean()))
     ],
-    known.SUMMED: [partial(loss, total=np.sum)],
-    known.BIAS_IGNORED: [partial(loss, bias=0)],
-    known.BIAS_PENALIZED: [partial(loss, bias_penalty=1)],
+    fitting.SUMMED: [partial(loss, total=np.sum)],
+    fitting.BIAS_IGNORED: [partial(loss, bias=0)],
+    fitting.BIAS_PENALIZED: [partial(loss, bias_penalty=1)],
 }
 SUBGRADIENT = {
     known.NOT_ABSOLUTE: [partial(subgradient, slope=slope) for slope in (np.positive, lambda r: 2 * r)],
-    known.SUMMED: [
+    fitting.SUMMED: [
         partial(subgradient, total=np.sum),
         lambda *point: (subgradient(*point, total=np.sum)[0], subgradient(*point)[1]),
         lambda *point: (subgradient(*point)[0], subgradient(*point, total=np.sum)[1]),
     ],
-    known.BIAS_IGNORED: [partial(subgradient, bias=0)],
-    known.BIAS_PENALIZED: [partial(subgradient, bias_penalty=1)],
-    known.UPHILL: [partial(subgradient, slope=lambda r: -np.sign(r))],
-    known.PENALTY: [partial(subgradient, penalty=factor) for factor in (0, 0.5, 2, -1)],
+    fitting.BIAS_IGNORED: [partial(subgradient, bias=0)],
+    fitting.BIAS_PENALIZED: [partial(subgradient, bias_penalty=1)],
+    fitting.UPHILL: [partial(subgradient, slope=lambda r: -np.sign(r))],
+    fitting.PENALTY: [partial(subgradient, penalty=factor) for factor in (0, 0.5, 2, -1)],
 }
 DECAYS = (
     lambda t: 1,
@@ -69,14 +70,14 @@ DECAYS = (
 )
 # train is built on the subgradient, so it inherits each of its mistakes.
 TRAIN = {mistake: [partial(train, slopes=one) for one in wrong] for mistake, wrong in SUBGRADIENT.items()} | {
-    known.UPHILL: [
-        partial(train, slopes=SUBGRADIENT[known.UPHILL][0]),
+    fitting.UPHILL: [
+        partial(train, slopes=SUBGRADIENT[fitting.UPHILL][0]),
         partial(train, decay=lambda t: -((t + 1) ** -0.5)),
     ],
     known.STEP_SIZE: [partial(train, decay=decay) for decay in DECAYS],
-    known.STEP_COUNT: [partial(train, extra=-1), partial(train, extra=1)],
-    known.TWO_GRADIENTS: [partial(train, again=True)],
-    known.BIAS_STEP: [partial(train, slopes=lambda *point: (subgradient(*point)[0], 0))],
+    fitting.STEP_COUNT: [partial(train, extra=-1), partial(train, extra=1)],
+    fitting.TWO_GRADIENTS: [partial(train, again=True)],
+    fitting.BIAS_STEP: [partial(train, slopes=lambda *point: (subgradient(*point)[0], 0))],
     known.STALE: [partial(train, slopes=lambda X, y, w, b, lam: subgradient(X, y, 0 * w, 0, lam))],
     known.NOT_LAST: [best_step, partial(best_step, first=0), mean_step],
 }
