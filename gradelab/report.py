@@ -49,7 +49,9 @@ class Report(Struct, kw_only=True):
     max_score: float
     confinement: Confinement | None  # Null if no grader lived to say.
     files: dict[str, str] = {}  # The SHA-256 of each file graded, by name.
-    stalled: bool = False  # The wall clock ended a check, so another run may score differently.
+    stalled: bool = (
+        False  # The wall clock or the machine ended a check, so another run may score differently.
+    )
     exercises: list[ExerciseResult]
 
     def to_json(self) -> bytes:

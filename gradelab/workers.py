@@ -19,7 +19,7 @@ from gradelab.course import Course
 from gradelab.environment import versions
 from gradelab.errors import GraderFault, InputError
 from gradelab.sandbox import Mode, Sandbox
-from gradelab.sandbox.process import ENGINE, ONE_THREAD
+from gradelab.sandbox.process import ENGINE, tune_for_grading
 
 if TYPE_CHECKING:
     from gradelab.grading.grader import Grader
@@ -131,7 +131,6 @@ class LocalWorkers:
                     [sys.executable, "-P", "-c", BOOTSTRAP, path],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    env=os.environ | ONE_THREAD,
                     start_new_session=True,  # Ctrl-C reaches us, and we dismiss it.
                 )
                 _send(process.stdin, self._setup)
@@ -158,6 +157,7 @@ def _reap(process: subprocess.Popen[bytes]) -> None:
 
 def serve() -> None:
     """A worker's life. It ends, even in the middle of a task, when its standard input does."""
+    tune_for_grading()
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     for standard in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), standard)

@@ -39,7 +39,6 @@ INSTRUCTOR_PACKAGES = (
     "python-dateutil",
     "pyyaml",
     "tomli-w",
-    "tzdata",
 )
 IMPORTABLE = re.compile(r"(graders/(?!hidden/)|plots/).*\.py")
 SUPPORT_DATA = re.compile(r"graders/support/.*(?<!\.py)(?<!\.pyc)(?<!\.bak)(?<!\.orig)(?<!~)")

@@ -1,11 +1,11 @@
 """Checks that call the student's function themselves, each time on fresh copies of the arguments."""
 
 import hashlib
-import pickle
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
+from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,6 +17,7 @@ from gradelab.checks.failure import fail, only
 from gradelab.checks.stages import PLAIN_NUMBERS
 from gradelab.common import Mistake
 from gradelab.sandbox import standin
+from gradelab.sandbox.codec import flatten, freeze
 from gradelab.sandbox.mutables import KINDS
 
 Function = Callable[..., Any]
@@ -33,17 +34,21 @@ class call:
 
     def on(self, function: Function) -> Any:
         """Call `function` on a copy of the arguments."""
+        return self._on(function, self._frozen() if isinstance(function, standin.Function) else None)
+
+    def _on(self, function: Function, frozen: bytes | None) -> Any:
+        if frozen and isinstance(function, standin.Function):
+            return function.on_frozen(frozen)
         copy = self.copy()
         return function(*copy.args, **copy.keywords)
+
+    def _frozen(self) -> bytes | None:
+        return freeze(flatten(self.args, self.keywords))
 
     def copy(self) -> "call":
         memo: dict[int, Any] = {}
         args = [_copy(value, memo) for value in self.args]
         return call(*args, **{name: _copy(value, memo) for name, value in self.keywords.items()})
-
-    @property
-    def key(self) -> bytes:
-        return hashlib.sha1(pickle.dumps((self.args, self.keywords), protocol=5)).digest()
 
     def named(self) -> dict[str, Any]:
         return {f"number {place}": value for place, value in enumerate(self.args, 1)} | self.keywords
@@ -62,9 +67,15 @@ def agree(
     mistakes: Mapping[Mistake, Function | Sequence[Function]] | None = None,
 ) -> None:
     """Fail unless `function` and `reference` agree on every call. `mistakes` gives functions that err."""
-    results = []
+    results, made = [], []
+
+    def compare(arguments: call) -> None:
+        frozen = arguments._frozen()
+        results.append((arguments._on(function, frozen), _trusted(reference, arguments, frozen)))
+        made.append((arguments, frozen))
+
     for failed in calls:
-        results.append((failed.on(function), _trusted(reference, failed)))
+        compare(failed)
         if not close(*results[-1], tolerance):
             break
     else:
@@ -74,12 +85,12 @@ def agree(
     expected = results[-1][1]
     with suppress(Exception):  # The remaining calls are more evidence, if the answer can make them.
         for other in calls[len(results) :]:
-            results.append((other.on(function), _trusted(reference, other)))
+            compare(other)
 
     def explains(wrong: Function) -> bool:
         return all(
-            gives(actual, partial(_trusted, wrong, made), tolerance)
-            for made, (actual, _) in zip(calls, results, strict=False)
+            gives(actual, partial(_trusted, wrong, *arguments), tolerance)
+            for arguments, (actual, _) in zip(made, results, strict=True)
         )
 
     known = only(
@@ -151,16 +162,15 @@ def _copy(value: Any, memo: dict[int, Any]) -> Any:
     return memo[id(value)]
 
 
-def _trusted(function: Function, arguments: call) -> Any:
+def _trusted(function: Function, arguments: call, frozen: bytes | None) -> Any:
     """The result of a course's own function. Every student gets the same inputs, so it is worked out once."""
-    try:
-        known, key = _RESULTS.setdefault(function, {}), arguments.key
-    except (TypeError, AttributeError, pickle.PicklingError):
-        return arguments.on(function)
+    if not (frozen and isinstance(function, FunctionType | partial)):
+        return arguments._on(function, frozen)
+    known, key = _RESULTS.setdefault(function, {}), hashlib.sha256(frozen).digest()
     if key not in known:
         if len(known) >= RESULTS_KEPT:
             known.clear()
-        known[key] = arguments.on(function)
+        known[key] = arguments._on(function, frozen)
     return known[key]
 
 

@@ -12,7 +12,7 @@ from gradelab import __version__
 from gradelab.cli import instructor, student
 from gradelab.cli.student import grade
 from gradelab.errors import GraderFault, InputError
-from gradelab.sandbox.process import ONE_THREAD
+from gradelab.sandbox.process import tune_for_grading
 from gradelab.text import printable
 
 
@@ -60,7 +60,7 @@ def command_line() -> None:
 
 def main(course: Path = Path()) -> None:
     """Run the command line, with `course` as the default of --course."""
-    os.environ.update(ONE_THREAD)  # Checks use small arrays; BLAS threads would only fight the children.
+    tune_for_grading()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

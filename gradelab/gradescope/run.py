@@ -1,6 +1,5 @@
 """Grades the one submission in Gradescope's folder layout. `run_autograder` starts it."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from gradelab.errors import GraderFault, InputError
 from gradelab.files import write_atomically
 from gradelab.gradescope.results import NOT_SCORED, results
 from gradelab.sandbox import Sandbox
-from gradelab.sandbox.process import ONE_THREAD
+from gradelab.sandbox.process import tune_for_grading
 
 PLAN = "plan.json"
 # The metadata holds the results of earlier submissions, hidden checks included.
@@ -25,7 +24,7 @@ class Plan(msgspec.Struct):
 
 
 def main(root: Path) -> int:
-    os.environ.update(ONE_THREAD)
+    tune_for_grading()
     out = root / "results/results.json"
     write_atomically(out, msgspec.json.encode(NOT_SCORED))
     try:

@@ -1,7 +1,9 @@
 """A pytest session that collects a course once, then grades any number of submissions."""
 
+import gc
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -37,6 +39,7 @@ class Grader:
         with ExitStack() as stack:
             sys.path.insert(0, str(self._course.root))
             stack.callback(sys.path.remove, str(self._course.root))
+            stack.enter_context(warnings.catch_warnings(action="ignore"))  # A check that meets NaN has many.
             config = self._configure()
             stack.callback(config._ensure_unconfigure)
             config._do_configure()
@@ -47,6 +50,7 @@ class Grader:
             self.judge = config.stash[JUDGE] = Judge(self._course, self.checks, self._place)
             config.pluginmanager.register(self.judge)
             self.confinement = self.judge.confinement  # Refuses now, if it must.
+            gc.freeze()  # What exists by now lives on, and is slow to search for garbage.
             self._close = stack.pop_all().close
         return self
 

@@ -34,6 +34,9 @@ SHAPE_ERROR = re.compile(
     "could not be broadcast|broadcastable|core dimension|not aligned|could not broadcast"
 )
 CASTING_ERROR = re.compile(r"Cannot cast ufunc .* from dtype\('float\d+'\) to dtype\('u?int")
+ADDRESS = re.compile(" at 0x[0-9a-fA-F]+")  # It would differ from run to run.
+FUNCTION = re.compile(r"<(?:built-in )?function ([\w.]+)>")
+ASIDE = re.compile(r" \+ +(where|and) +<[^=]*> = ")
 NOT_RAISED = re.compile(r"^DID NOT RAISE (?:<class ')?(\w+).*")
 SIGNATURE_ERROR = re.compile(r"\(\) (takes|missing|got)")
 
@@ -67,8 +70,7 @@ def judge(error: BaseException, answer: Answer, limits: Limits) -> Verdict:
     if isinstance(error, AssertionError | pytest.fail.Exception) and not isinstance(
         error, pytest.xfail.Exception
     ):
-        message = NOT_RAISED.sub(rf"{subject} should have raised \1.", str(error).strip())
-        return Verdict("failed", message or "An assertion of the check does not hold.")
+        return Verdict("failed", _plainly(error, subject) or "An assertion of the check does not hold.")
     summary = f"{type(error).__name__}: {error}"
     untouched = isinstance(answer, RemoteAnswer) and not answer.called
     if (
@@ -82,7 +84,7 @@ def judge(error: BaseException, answer: Answer, limits: Limits) -> Verdict:
 
 def narrate(raised: Raised, sources: Mapping[str, str]) -> str:
     """An exception with the student's own lines, and none of ours."""
-    message = re.sub(" at 0x[0-9a-fA-F]+", "", raised.message.strip())  # Addresses differ from run to run.
+    message = ADDRESS.sub("", raised.message.strip())
     return printable(": ".join(filter(None, (raised.name, message))), 600) + where(raised, sources)
 
 
@@ -94,6 +96,13 @@ def where(raised: Raised, sources: Mapping[str, str]) -> str:
         if name in sources and 0 < number <= len(lines):
             places += f"\n{name}.py, line {number}: {printable(lines[number - 1].strip(), 160)}"
     return places
+
+
+def _plainly(error: BaseException, subject: str) -> str:
+    """pytest's account of a failed assertion, without its asides on functions and their addresses."""
+    lines = [line for line in str(error).strip().split("\n") if not ASIDE.match(line)]
+    text = FUNCTION.sub(r"\1", ADDRESS.sub("", "\n".join(lines)))
+    return NOT_RAISED.sub(rf"{subject} should have raised \1.", text)
 
 
 def _recognize(raised: Raised) -> Mistake | None:

@@ -9,6 +9,7 @@ import msgspec
 
 from gradelab.limits import IMPORT_SECONDS, TIMEOUTS_PER_FUNCTION
 from gradelab.sandbox import Sandbox
+from gradelab.sandbox.codec import flatten
 from gradelab.sandbox.connection import GARBLED, Connection, Stopped
 from gradelab.sandbox.raised import Raised, RemoteError
 from gradelab.sandbox.standin import Handle, Module
@@ -74,7 +75,7 @@ class RemoteAnswer:
         if self.stopped:
             raise self.stopped
         try:
-            return self._connection.request(operation, tuple(keywords), *keywords.values(), *args)
+            return self._connection.request(operation, *flatten(args, keywords))
         except Stopped as stopped:
             self.stopped, self.stalled = stopped, self.stalled or stopped.stalled
             self._timeouts[label] += stopped.outcome == "timeout"

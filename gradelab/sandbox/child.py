@@ -4,6 +4,7 @@ Nothing here is trusted. An answer that tampers with it can only change what it 
 """
 
 import builtins
+import gc
 import io
 import operator
 import os
@@ -13,12 +14,12 @@ import sys
 import threading
 from collections.abc import Callable
 from types import FunctionType, ModuleType
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 import numpy as np
 from msgspec.structs import astuple
 
-from gradelab.sandbox.codec import CHILD, Codec
+from gradelab.sandbox.codec import CHILD, GRADER, Codec, flatten, freeze, thaw, unflatten
 from gradelab.sandbox.frames import HEADER, signal, sizes
 from gradelab.sandbox.loader import Loader
 from gradelab.sandbox.mutables import Unsendable
@@ -33,6 +34,11 @@ def _look_up(holder: object, name: str) -> tuple[Any, ...]:
         return ()
 
 
+REHEARSAL = """
+def f(a, rng):
+    b = a * (rng.random(a.shape) >= 0.5) / 2
+    return (b.T @ a).sum(), b - a.mean()
+"""
 SEED_GLOBALS = (random.seed, np.random.seed)
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "call": operator.call,
@@ -67,6 +73,8 @@ def prepare(plotting: bool) -> None:
         matplotlib.use = lambda *_, **__: None  # There is no screen, whichever backend an answer asks for.
     # BLAS maps its buffers on first use, which should not count against an answer's memory.
     np.linalg.inv(np.eye(200) @ np.eye(200))
+    gc.freeze()
+    gc.enable()
 
 
 class Output(io.RawIOBase):
@@ -91,9 +99,8 @@ class Output(io.RawIOBase):
 
 
 class Child:
-    def __init__(self, requests: int, replies: int) -> None:
-        self._requests = open(requests, "rb")  # noqa: SIM115
-        self._replies = open(replies, "wb")  # noqa: SIM115
+    def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
+        self._requests, self._replies = requests, replies
         self._lock = threading.Lock()
         self._output = Output(self._send)
         self._codec = Codec(CHILD, self._make_callback)
@@ -102,6 +109,7 @@ class Child:
         self._stop_line = 0
         self._operations = OPERATIONS | {
             "invoke": self._invoke,
+            "invoke_frozen": self._invoke_frozen,
             "read": self._read,
             "reload": self._reload,
             "replace": self._replace,
@@ -162,8 +170,8 @@ class Child:
         for seed_global in SEED_GLOBALS:
             seed_global(seed)
 
-    def _perform(self, operation: str, names: tuple[str, ...], *values: Any) -> tuple[str, list[Any]]:
-        keywords, args = dict(zip(names, values, strict=False)), values[len(names) :]
+    def _perform(self, operation: str, *arguments: Any) -> tuple[str, list[Any]]:
+        args, keywords = unflatten(*arguments)
         try:
             result = self._operations[operation](*args, **keywords)
         except BaseException as error:
@@ -174,6 +182,10 @@ class Child:
 
     def _invoke(self, name: str, /, *args: Any, **keywords: Any) -> Any:
         return getattr(self._module, name)(*args, **keywords)
+
+    def _invoke_frozen(self, name: str, arguments: bytes) -> Any:
+        args, keywords = unflatten(*thaw(arguments))
+        return self._invoke(name, *args, **keywords)
 
     def _replace(self, *request: Any) -> Any:
         return invoke_replacing(self._module, *request)
@@ -193,6 +205,22 @@ class Child:
         return callback
 
 
+def serve(requests: int, replies: int) -> NoReturn:
+    with open(requests, "rb") as inbox, open(replies, "wb") as outbox:
+        Child(inbox, outbox).run()
+
+
+def rehearse() -> None:
+    """Serve a made-up answer before forking, or every child would repeat Python's and NumPy's warming up."""
+    arguments = freeze(flatten((np.ones((3, 3)), np.random.default_rng(0)), {}))
+    begin = signal("begin", 0, 0)
+    load = Codec(GRADER, str).pack("load", ["rehearsal", {"rehearsal": REHEARSAL}, 0])
+    invoke = Codec(GRADER, str).pack("invoke_frozen", flatten(("f", arguments), {}))
+    child = Child(io.BytesIO(load + (begin + invoke) * 10 + signal("return", None)), io.BytesIO())
+    child._serve()
+    child._loader.__exit__()
+
+
 def main(plotting: bool) -> NoReturn:
     """A spawned child: it talks over its standard streams, which the answer then finds empty."""
     requests, replies, null = os.dup(0), os.dup(1), os.open(os.devnull, os.O_RDWR)
@@ -200,7 +228,7 @@ def main(plotting: bool) -> NoReturn:
     for standard in range(3):
         os.dup2(null, standard)
     threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
-    Child(requests, replies).run()
+    serve(requests, replies)
 
 
 def _exit_with_parent(parent: int) -> None:

@@ -18,7 +18,7 @@ from numpy import frombuffer, generic, ndarray
 from numpy.random import Generator
 
 from gradelab.limits import STRUCTURE_BYTES, VALUE_BYTES, VALUE_DEPTH
-from gradelab.sandbox.frames import frame
+from gradelab.sandbox.frames import HEADER, frame, sizes
 from gradelab.sandbox.mutables import KINDS, TOO_LARGE, Kind, Snapshot, Unsendable, numeric_dtype
 
 GRADER, CHILD = 1, -1  # Each side numbers its own objects, so the sign of a key tells whose it is.
@@ -138,6 +138,8 @@ class Codec:
             return value
         if cls is str and len(value) < 4096 and value.isascii():
             return value
+        if cls is bytes:
+            return [BYTES, self._blob(value)]
         if cls is tuple:
             if len(value) > STRUCTURE_BYTES:
                 raise Unsendable(TOO_LARGE)
@@ -245,6 +247,30 @@ class Codec:
         if type(key) is not int or key * self._side >= 0 or key in self._shared or key in self._held:
             raise ValueError("not a new key of the other side")
         self._keys[id(target)] = key
+
+
+def flatten(args: Iterable[Any], keywords: Mapping[str, Any]) -> list[Any]:
+    """The arguments of a call, in the form that is cheapest to send."""
+    return [tuple(keywords), *keywords.values(), *args]
+
+
+def unflatten(names: tuple[str, ...], *values: Any) -> tuple[Snapshot, dict[str, Any]]:
+    return values[len(names) :], dict(zip(names, values, strict=False))
+
+
+def freeze(values: list[Any]) -> bytes | None:
+    """A copy of the grader's `values` that nobody keeps in step; None unless they are plain data."""
+    codec = Codec(GRADER, str)
+    try:
+        message = codec.pack("", values)
+    except (TypeError, Unsendable):
+        return None
+    return None if codec._held else message
+
+
+def thaw(message: bytes) -> Snapshot:
+    middle = HEADER.size + sizes(message)[0]
+    return Codec(CHILD, str).unpack(message[HEADER.size : middle], message[middle:])[1]
 
 
 def _weigh(values: Iterable[Any]) -> None:

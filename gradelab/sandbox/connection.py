@@ -14,10 +14,11 @@ from gradelab.report import Outcome
 from gradelab.sandbox.codec import GRADER, Codec
 from gradelab.sandbox.frames import HEADER, signal, sizes
 from gradelab.sandbox.mutables import Unsendable
-from gradelab.sandbox.process import Process
+from gradelab.sandbox.process import KILLED, Process
 from gradelab.sandbox.raised import Raised, describe, revive
 
 SAMPLE_SECONDS = 0.05
+READING_SECONDS = 0.01  # Between looks at the CPU clock, which cost as much as a small call does.
 START_SECONDS = 120
 GARBLED = "wrote over its connection to the grader"
 # At uneven intervals, so that an answer cannot be awake for every sample and asleep between.
@@ -50,7 +51,7 @@ class Connection:
         self._codec = Codec(GRADER, self._make_handle)
         self._preface = b""
         self._received = 0
-        self._own_seconds = self._waited = self.grace = 0.0
+        self._own_seconds = self._waited = self._next_reading = self.grace = 0.0
         self._until_sample = SAMPLE_SECONDS
         self.output = ""
 
@@ -152,7 +153,9 @@ class Connection:
             data = self._wait(self._process.read)
             if not data:
                 self.close()
-                raise Stopped("crashed", self._process.ending())
+                ending = self._process.ending()
+                # An answer cannot send itself SIGKILL, so the machine may have been short of memory.
+                raise Stopped("crashed", ending, stalled=ending == KILLED)
             self._buffer += data
 
     def _wait(self, attempt: Callable[[float], Any]) -> Any:
@@ -163,9 +166,12 @@ class Connection:
         while True:
             before = time.monotonic()
             result = attempt(max(self._until_sample, 0))
-            self._until_sample -= time.monotonic() - before
-            if self.cpu_seconds() > self._limits.cpu_seconds + self.grace:
-                raise Stopped("timeout", f"was still running after {self._limits.cpu_seconds:g} s")
+            now = time.monotonic()
+            self._until_sample -= now - before
+            if now > self._next_reading:
+                self._next_reading = now + READING_SECONDS
+                if self.cpu_seconds() > self._limits.cpu_seconds + self.grace:
+                    raise Stopped("timeout", f"was still running after {self._limits.cpu_seconds:g} s")
             if result is not None:
                 return result
             self._until_sample = SAMPLE_SECONDS * _jitter(0.5, 1.5)

@@ -62,7 +62,8 @@ class ForkServer:
         for pipe in self._next[1] if self._next else ():
             os.close(pipe)
         self._socket.close()
-        self._server.communicate()
+        with self._server:  # Waits for it.
+            pass
         if self._server.returncode and "home" in self._greeting:
             from gradelab.sandbox.scratch import remove
 
@@ -81,7 +82,9 @@ class ForkServer:
                 for pipe in pipes:
                     os.set_inheritable(pipe, False)
                 return json.loads(message), pipes
-        errors = self._server.communicate()[1].decode(errors="replace").strip().splitlines()
+        assert self._server.stderr
+        errors = self._server.stderr.read().decode(errors="replace").strip().splitlines()
+        self._server.wait()
         raise GraderFault(f"The sandbox stopped: {errors[-1] if errors else 'its server was killed'}.")
 
 

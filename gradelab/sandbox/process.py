@@ -1,5 +1,6 @@
 """What the grader needs of a child process, and how an interpreter is started for one."""
 
+import gc
 import json
 import os
 import signal
@@ -8,13 +9,15 @@ from importlib.util import find_spec
 from typing import Any, Protocol
 
 ENGINE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
+KILLED = "was killed"
 ONE_THREAD = dict.fromkeys(
     ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
 ENVIRONMENT = ONE_THREAD | {"MPLBACKEND": "agg", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 # The engine's folder may be the course's too, so it is on the path only until the package is imported.
 BOOTSTRAP = """
-import sys, json
+import gc, sys, json
+gc.disable()  # Until the imports are done, which make no garbage.
 module, engine, packages, arguments = json.loads(sys.argv.pop())
 sys.path.insert(0, engine)
 import gradelab
@@ -41,6 +44,12 @@ class Process(Protocol):
         """How a stopped child ended, in words that complete "your code ..."."""
 
 
+def tune_for_grading() -> None:
+    """Call this before NumPy and pytest load."""
+    os.environ.update(ONE_THREAD)  # Checks use small arrays; BLAS threads would only fight the children.
+    gc.set_threshold(50_000)  # Importing and collecting make many objects, and next to no garbage.
+
+
 def command(module: str, **arguments: Any) -> list[str]:
     """Run `module.main(**arguments)` in an interpreter that sees installed packages and nothing else."""
     folders = [path for path in sys.path if os.path.basename(path) in ("site-packages", "dist-packages")]
@@ -55,7 +64,7 @@ def command(module: str, **arguments: Any) -> list[str]:
 
 def describe_exit(code: int) -> str:
     if code == -9:
-        return "was killed"
+        return KILLED
     if code < 0:
         return f"crashed Python ({signal.strsignal(-code)})"
     if code >= 0xC0000000:

@@ -38,6 +38,7 @@ def main(plotting: bool, secrets: list[str], memory_mib: int, temporary: str) ->
         os.umask(0o077)
         os.environ.update(HOME=folder, TMPDIR=folder, MPLCONFIGDIR=folder)
         child.prepare(plotting)
+        child.rehearse()
         scratch.remove(scratch.contents(folder))
         with suppress(ConnectionError):
             try:
@@ -94,7 +95,7 @@ def _fork(confinement: Confinement) -> Forked:
         return Forked(pid, [to_child, from_child])
     try:
         confinement.enter(requests, replies)
-        child.Child(REQUESTS, REPLIES).run()
+        child.serve(REQUESTS, REPLIES)
     finally:
         os._exit(70)
 

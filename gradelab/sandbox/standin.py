@@ -38,6 +38,10 @@ class Function:
     def __repr__(self) -> str:
         return f"<function {self.__name__}>"
 
+    def on_frozen(self, arguments: bytes) -> Any:
+        """A call whose arguments the check never looks at again, so that nothing is written back."""
+        return self._remote.request(self.__name__, "invoke_frozen", self.__name__, arguments)
+
     def reloaded(self) -> Any:
         """This function from a fresh copy of its module, which remembers no earlier call."""
         return _named(self._remote.request(self.__name__, "reload", self.__name__), self.__name__)

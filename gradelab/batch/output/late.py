@@ -65,7 +65,7 @@ class LatePolicy:
 def read_policy(table: dict[str, Any]) -> LatePolicy | None:
     if not table:
         return None
-    from zoneinfo import ZoneInfo
+    from dateutil.tz import gettz  # It has its own zones, for a machine with none.
 
     typed = {name: value.isoformat() if isinstance(value, date) else value for name, value in table.items()}
     try:
@@ -75,11 +75,13 @@ def read_policy(table: dict[str, Any]) -> LatePolicy | None:
         known = ", ".join(_Settings.__struct_fields__)
         raise InputError(f"{_WHERE}: {error}. Its settings are {known}.") from error
     try:
-        zone = ZoneInfo(settings.timezone) if settings.timezone else deadline.tzinfo
-    except (KeyError, ValueError, OSError) as error:
+        zone = gettz(settings.timezone) if settings.timezone else deadline.tzinfo
+    except (ValueError, OSError):  # It takes a path for the name of a file of zone rules.
+        zone = None
+    if settings.timezone and zone is None:
         raise InputError(
             f'{_WHERE}: there is no timezone {settings.timezone!r}. Use a name such as "America/New_York".'
-        ) from error
+        )
     grace = timedelta(minutes=settings.grace_minutes)
     return LatePolicy(deadline, zone, grace, exact(settings.percent_per_day), exact(settings.max_percent))
 
