@@ -9,7 +9,7 @@ X has shape (n, d), w has shape (d,) and b is a number. y has shape (n,) and hol
 
 These rules hold for every function, and they are checked:
 
-- Arrays are finite and not empty. They may hold integers, and results are never truncated.
+- Arrays are finite and not empty. They may hold integers (too small to overflow). Never truncate a result.
 - Features may be uncentred, unscaled or constant. n and d may be 1, and n may be less than d.
   All labels may be the same.
 - Logits may be in the thousands, of either sign, and results must still be right. Warnings cost nothing.

@@ -10,7 +10,7 @@ X has shape (n, d), y has shape (n,), w has shape (d,) and b is a number. The da
 
 These rules hold for every function, and they are checked:
 
-- Arrays are finite and not empty. They may hold integers, and results are never truncated.
+- Arrays are finite and not empty. They may hold integers (too small to overflow). Never truncate a result.
 - Features may be uncentred, unscaled or constant. n and d may be 1, and n may be less than d.
 - lam >= 0. The bias b is never penalized.
 - No function changes its arguments, and no call affects another.

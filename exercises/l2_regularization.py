@@ -7,9 +7,9 @@ at each step, which is why it is also called weight decay. The bias only sets th
 level of the predictions, so it is never penalized.
 
 In every function, X is (n, d), y is (n,), w is (d,), b is a number and lam >= 0.
-Any of them may hold integers, and features may be uncentred, unscaled or constant.
-No function changes its arguments or remembers earlier calls. Results must be right
-to 1e-6, relative or absolute.
+Any of them may hold integers (too small to overflow), and features may be
+uncentred, unscaled or constant. No function changes its arguments or remembers
+earlier calls. Results must be right to 1e-6, relative or absolute.
 
 Grade it with: python grade.py l2_regularization
 See it with:   python grade.py plot l2_regularization

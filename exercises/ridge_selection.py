@@ -10,7 +10,8 @@ Array arguments are finite, non-empty NumPy arrays, and may hold integers. X is
 (n, d), y is (n,) and lam >= 0. Features may be uncentred, constant, tiny or
 huge, and n may be less than d. No function changes its arguments or remembers
 earlier calls. Results must be right to 1e-6, relative or absolute. Keep the
-parameters' names: the checks may pass arguments by keyword.
+parameters' names: the checks may pass arguments by keyword. Integers can
+overflow only in polynomial_features.
 
 Grade it with: python grade.py ridge_selection
 See validation error against lam with: python grade.py plot ridge_selection
@@ -57,6 +58,7 @@ def fit_ridge(X: np.ndarray, y: np.ndarray, lam: float) -> tuple[np.ndarray, flo
         (Xc.T @ Xc / n + lam * I) @ w = Xc.T @ yc / n
 
     and b makes the mean residual 0. lam is 0 only where the minimizer is unique.
+    The checks keep the system well conditioned, so any way of solving it will do.
 
     >>> w, b = fit_ridge(np.array([[1.0], [3.0]]), np.array([2.0, 6.0]), 3.0)
     >>> w.round(6).tolist(), round(float(b), 6)

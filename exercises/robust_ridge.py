@@ -6,9 +6,9 @@ keeps the weights small, as before. |r| has a corner at 0, so we descend along a
 subgradient. That does not fade near the minimum, so the steps must shrink.
 
 In every function, X is (n, d), y is (n,), w is (d,), b is a number and lam >= 0.
-Any of them may hold integers. No function changes its arguments or remembers
-earlier calls. Results must be right to 1e-6, relative or absolute. Keep the
-parameters' names: the checks may pass arguments by keyword.
+Any of them may hold integers (too small to overflow). No function changes its
+arguments or remembers earlier calls. Results must be right to 1e-6, relative or
+absolute. Keep the parameters' names: the checks may pass arguments by keyword.
 
 Grade it with: python grade.py robust_ridge
 """

@@ -5,8 +5,8 @@ held-out validation rows says how well it will do on new ones. At first both fal
 When the model starts to learn noise, the training loss keeps falling while the
 validation loss turns up. The bottom of that curve is the epoch to keep.
 
-Arrays may hold integers, and features may be uncentred, unscaled or constant.
-No function changes its arguments or remembers earlier calls.
+Arrays may hold integers (too small to overflow), and features may be uncentred,
+unscaled or constant. No function changes its arguments or remembers earlier calls.
 
 Grade it with: python grade.py validation_tracking
 See it with:   python grade.py plot validation_tracking

@@ -28,7 +28,7 @@ def test_loss_example(student):
     expect(EXAMPLE.on(student.logistic_loss), 0.25826969, "logistic_loss(X, y, w, b)", mistakes=mistakes)
 
 
-@pytest.mark.points(0.5)
+@pytest.mark.points(0.75)
 @pytest.mark.requires("test_loss_example")
 def test_loss_of_confident_rows(student):
     """logistic_loss is right for logits of 1000 and -1000"""
@@ -36,7 +36,7 @@ def test_loss_of_confident_rows(student):
         expect(CONFIDENT.on(student.logistic_loss), 500.0, "The loss of two right rows and two wrong ones")
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(0.75)
 def test_gradient_example(student):
     """logistic_gradient matches a worked example"""
     mistakes = {
@@ -53,7 +53,7 @@ def test_gradient_example(student):
     )
 
 
-@pytest.mark.points(0.5)
+@pytest.mark.points(0.75)
 def test_penalty_example(student):
     """elastic_net_penalty matches a worked example"""
     mistakes = {

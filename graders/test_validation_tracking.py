@@ -7,6 +7,7 @@ from gradelab import as_tuple, call, expect, fail
 from graders.support import fitting
 from graders.support import l2_regularization as training
 from graders.support import validation_tracking as known
+from graders.support.clues import example
 
 X, Y = np.array([[1.0, 2], [3, -1], [0, 4], [-2, 1], [2, 3]]), np.array([4.0, -1, 6, 3, 2])
 X_VAL, Y_VAL = np.array([[2.0, 1], [-1, 3], [0, -2]]), np.array([1.0, 5, -2])
@@ -14,8 +15,7 @@ UNPENALIZED = [1.39208, 0.7582578], [0.8531333, 0.2504285]
 
 
 def expect_curves(student, lam, due, mistakes):
-    function, example = student.train_with_validation, call(X, Y, X_VAL, Y_VAL, lam, 0.1, 2)
-    expect(example.on(function), due, example.show(function), mistakes=mistakes)
+    example(student.train_with_validation, call(X, Y, X_VAL, Y_VAL, lam, 0.1, 2), due, mistakes)
 
 
 def expect_best(student, losses, due, mistakes):
@@ -30,14 +30,14 @@ def expect_best(student, losses, due, mistakes):
 def test_plain_curves(student):
     """With lam = 0, both losses are recorded after each of two steps"""
     mistakes = {
-        known.BEFORE_UPDATE: ([6.6, 1.39208], [5.0, 0.8531333]),
-        known.LENGTH: ([6.6, *UNPENALIZED[0]], [5.0, *UNPENALIZED[1]]),
-        known.LEAK: ([2.1206667, 0.980217], [1.4090741, 0.430663]),
-        known.WRONG_ROWS: (UNPENALIZED[0], UNPENALIZED[0]),
-        training.DATA_FACTOR: ([2.78416, 1.5165156], [1.7062667, 0.500857]),
-        fitting.SUMMED: ([33.282, 199.63431], [21.195, 132.1791667]),
-        fitting.TWO_GRADIENTS: ([1.5564605, 0.8442486], [0.9391234, 0.2843159]),
-        fitting.BIAS_STEP: ([1.718, 0.9647702], [1.0323333, 0.3606493]),
+        known.BEFORE_UPDATE: [([6.6, 1.39208], [5.0, 0.8531333])],
+        known.LENGTH: [([6.6, *UNPENALIZED[0]], [5.0, *UNPENALIZED[1]])],
+        known.LEAK: [([2.1206667, 0.980217], [1.4090741, 0.430663])],
+        known.WRONG_ROWS: [(UNPENALIZED[0], UNPENALIZED[0])],
+        training.DATA_FACTOR: [([2.78416, 1.5165156], [1.7062667, 0.500857])],
+        fitting.SUMMED: [([33.282, 199.63431], [21.195, 132.1791667])],
+        fitting.TWO_GRADIENTS: [([1.5564605, 0.8442486], [0.9391234, 0.2843159])],
+        fitting.BIAS_STEP: [([1.718, 0.9647702], [1.0323333, 0.3606493])],
     }
     expect_curves(student, 0.0, UNPENALIZED, mistakes)
 
@@ -51,11 +51,11 @@ def test_training_curve(student):
 def test_penalized_curves(student):
     """The penalty steers training, and is left out of the losses"""
     mistakes = {
-        known.PENALTY_INCLUDED: ([1.60388, 1.1521534], [1.0649333, 0.6574754]),
-        fitting.NO_PENALTY: UNPENALIZED,
-        training.PENALTY_FACTOR: ([1.39208, 0.8815396], [0.8531333, 0.3962282]),
-        training.PENALTY_AVERAGED: ([1.39208, 0.7677633], [0.8531333, 0.2628671]),
-        fitting.BIAS_PENALIZED: ([1.39208, 0.8221755], [0.8531333, 0.3222139]),
+        known.PENALTY_INCLUDED: [([1.60388, 1.1521534], [1.0649333, 0.6574754])],
+        fitting.NO_PENALTY: [UNPENALIZED],
+        training.PENALTY_FACTOR: [([1.39208, 0.8815396], [0.8531333, 0.3962282])],
+        training.PENALTY_AVERAGED: [([1.39208, 0.7677633], [0.8531333, 0.2628671])],
+        fitting.BIAS_PENALIZED: [([1.39208, 0.8221755], [0.8531333, 0.3222139])],
     }
     expect_curves(student, 0.6, ([1.39208, 0.8120579], [0.8531333, 0.31738]), mistakes)
 

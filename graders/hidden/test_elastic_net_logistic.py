@@ -5,12 +5,15 @@ import pytest
 
 from gradelab import agree, call, close, common, expect, expect_defaults
 from graders.hidden.support import elastic_net_logistic as mistaken
+from graders.hidden.support.descent import LARGE_LAM, agree_on_runs, named
 from graders.hidden.support.edges import (
     INTEGERS,
     LARGE,
+    LARGE_SHAPES,
     REPEATS,
     SCALE,
     SMALL,
+    SMALL_SHAPES,
     ZERO_LAM,
     agree_at_edges,
     expect_pure,
@@ -47,8 +50,8 @@ def unusual(rng, complete):
         known.LABEL_TYPE: [(X, 1.0 * y)],
         known.ONE_LABEL: [(X, 0 * y), (X, 0 * y + 1)],
         REPEATS: [(X * [1, 0, 0] + [0, 0, 0.8], y)],
-        SMALL: [labelled(rng, *shape) for shape in ((1, 3), (7, 1), (1, 1), (2, 5), (3, 3))],
-        LARGE: [labelled(rng, 150, 12)],
+        SMALL: [labelled(rng, *shape) for shape in SMALL_SHAPES],
+        LARGE: [labelled(rng, *shape) for shape in LARGE_SHAPES],
     }
     return {mistake: [complete(*pair) for pair in pairs] for mistake, pairs in data.items()}
 
@@ -68,6 +71,9 @@ def expect_stable(function, reference, rng):
     X, y = np.array([[1, 0.3], [-0.9, 0.1], [1.1, -0.2], [-1, 0.4], [0, 0.7]]), np.array([1, 1, 0, 0, 1])
     calls = [call(X, y, np.array([size * rng.uniform(1, 1.1), 0.5]), 0.3) for size in (18, 32, 120, 8000)]
     calls += [call(X, y, np.ones(2), b) for b in (-900.0, 900.0)]
+    # If every row is right, nothing hides a loss or a slope that is cut to 0, or held away from it.
+    X, y = np.array([[1e5], [-1e5]]), np.array([1, 0])
+    calls += [call(X, y, np.array([size / 1e5]), 0.0) for size in (10.2, 12.2, 1000)]
     agree_at_edges(function, reference, {known.UNSTABLE: calls})
 
 
@@ -84,7 +90,7 @@ def test_loss_is_stable(student, solution, rng):
     expect_stable(student.logistic_loss, solution.logistic_loss, rng)
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(0.75)
 def test_gradient(student, solution, rng):
     """logistic_gradient is right for any data"""
     expect_ordinary(student.logistic_gradient, solution.logistic_gradient, rng, mistaken.GRADIENT)
@@ -111,7 +117,7 @@ def expect_mix(function, reference, calls_at, mistakes):
             raise
 
 
-@pytest.mark.points(0.75)
+@pytest.mark.points(1)
 def test_penalty(student, solution, rng):
     """elastic_net_penalty is right for any weights and mix"""
     penalty, right = student.elastic_net_penalty, solution.elastic_net_penalty
@@ -120,19 +126,20 @@ def test_penalty(student, solution, rng):
         penalty, right, lambda ratio: [call(w, lam, ratio), call(-2 * w, 3.0, ratio)], mistaken.PENALTY
     )
     edges = {
-        ZERO_LAM: [call(w, 0, 0.3)],
-        known.PURE: [call(w, lam, 0), call(w, lam, 1)],
-        SMALL: [call(w[:1], lam, 0.3)],
+        known.PURE: [call(w, lam, 0.0), call(w, lam, 1.0)],
+        ZERO_LAM: [call(w, 0.0, 0.3)],
         REPEATS: [call(0 * w, lam, 0.3)],
+        SMALL: [call(w[:1], lam, 0.3)],
+        LARGE: [call(nonzero(rng, 1100), lam, 0.3)],
         SCALE: [call(1e5 * w, 1e-9, 0.3), call(1e-9 * w, 1e9, 0.3)],
+        INTEGERS: [call(np.array([3, -1, 4, 1]), *mix) for mix in ((lam, 0.3), (3, 0), (3, 1))],
     }
     agree_at_edges(penalty, right, edges)
     expect_pure(penalty, right, call(w=w, lam=lam, l1_ratio=0.3), call(w=2 * w, lam=0.1, l1_ratio=0.8))
-    agree_at_edges(penalty, right, {INTEGERS: integer_calls(w=w, lam=lam, l1_ratio=0.3)})
     expect_defaults(penalty, call(w, lam), l1_ratio=0.5)
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(0.75)
 def test_fit(student, solution, rng):
     """fit_elastic_net takes exactly the steps described"""
     fit, right = student.fit_elastic_net, solution.fit_elastic_net
@@ -142,15 +149,6 @@ def test_fit(student, solution, rng):
     expect_mix(fit, right, lambda ratio: [call(X, y, lam, ratio, lr, k) for k in (1, 4)], mistaken.FIT)
     arguments = call(X, y, lam, 0.6, lr, 2)
     expect_zeros(arguments.on(fit)[0], arguments.on(right)[0], "w from fit_elastic_net")
-    expect_pure(
-        fit,
-        right,
-        call(X=X, y=1.0 * y, lam=lam, l1_ratio=0.3, lr=lr, epochs=2),
-        call(X=-X, y=y[::-1], lam=0.05, l1_ratio=0.6, lr=0.4, epochs=1),
-    )
-    agree_at_edges(
-        fit, right, {INTEGERS: integer_calls(X=X, y=1.0 * y, lam=lam, l1_ratio=0.3, lr=lr, epochs=2)}
-    )
 
 
 @pytest.mark.points(0.75)
@@ -159,14 +157,18 @@ def test_fit_edges(student, solution, rng):
     """fit_elastic_net copes with pure penalties, unusual data and large logits"""
     fit, right = student.fit_elastic_net, solution.fit_elastic_net
     X, y = labelled(rng)
-    edges = unusual(rng, lambda X, y: call(X, y, 0.1, 0.3, 0.7, 2)) | {
+    edges = {
         ZERO_LAM: [call(X, y, 0, 0.3, 0.7, 2)],
         known.PURE: [call(X, y, 0.1, ratio, 0.7, 2) for ratio in (0, 1)],
-        SCALE: [call(X, y, 4, 0.01, 0.7, 3), call(X, y, 4, 0.5, 0.7, 2), call(X, y, 1e-4, 0.5, 0.7, 2)],
+        LARGE_LAM: [call(X, y, 4, 0.01, 0.7, 3), call(X, y, 4, 0.5, 0.7, 2)],
+        **unusual(rng, lambda X, y: call(X, y, 0.1, 0.3, 0.7, 2)),
+        SCALE: [call(X, y, 1e-4, 0.5, 0.7, 2), call(300 * X, y, 0.1, 0.3, 0.7, 1)],  # No logit is large yet.
         known.UNSTABLE: [call(300 * X, y, 0.1, 0.3, 0.7, 2)],
+        INTEGERS: [call(np.sign(X).astype(int), y, *rest) for rest in ((0.1, 0.3, 0.7, 2), (0, 0, 1, 2))],
     }
-    edges[SCALE].append(call(300 * X, y, 0.1, 0.3, 0.7, 1))  # A large step, before any logit is large.
-    agree_at_edges(fit, right, edges)
+    agree_on_runs(fit, right, edges)
+    first, second = call(X, y, 0.1, 0.3, 0.7, 2), call(*labelled(rng), 0.05, 0.6, 0.4, 1)
+    expect_pure(fit, right, *(named("X y lam l1_ratio lr epochs", one) for one in (first, second)))
 
 
 @pytest.mark.points(0.5)
@@ -177,9 +179,9 @@ def test_fit_runs_every_epoch(student, solution, rng):
     X, y = labelled(rng)
     # With balanced labels and tiny features, each step looks like convergence. Together they matter.
     rows = np.argsort(y)[:4]
-    agree_at_edges(fit, right, {fitting.STEP_COUNT: [call(1e-6 * X[rows], y[rows], 0.0, 0.3, 1.0, 30)]})
+    agree_at_edges(fit, right, {fitting.CUT_SHORT: [call(1e-6 * X[rows], y[rows], 0.0, 0.3, 1.0, 110)]})
     # The classes are separable and the penalty is weak, so the last epoch still matters.
     result, expected = fit(X.copy(), y.copy(), 0.002), right(X, y, 0.002)
     if not close(result, expected):
-        agree_at_edges(fit, right, {fitting.STEP_COUNT: [call(X, y, 0.002, 0.5, 0.5, 100)]})
+        agree_at_edges(fit, right, {fitting.CUT_SHORT: [call(X, y, 0.002, 0.5, 0.5, 100)]})
         expect(result, expected, "fit_elastic_net(X, y, 0.002)", mistakes={common.DEFAULT_CHANGED: result})

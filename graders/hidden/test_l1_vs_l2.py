@@ -1,9 +1,9 @@
-"""Hidden checks for l1_vs_l2. A fit takes 500 epochs, so each is given only five problems."""
+"""Hidden checks for l1_vs_l2. A fit takes 500 epochs, so each is given only seven problems."""
 
 import numpy as np
 import pytest
 
-from gradelab import agree, call
+from gradelab import agree, call, common
 from graders.hidden.support import l1_vs_l2 as problems
 from graders.hidden.support.edges import (
     INTEGERS,
@@ -21,6 +21,7 @@ from graders.hidden.support.l1_vs_l2 import expect_minimum
 from graders.support import fitting
 from graders.support import l1_vs_l2 as known
 from graders.support.blame import blame
+from graders.support.clues import built_on
 from graders.support.data import nonzero
 from graders.support.weights import expect_zeros, summary_of
 
@@ -35,15 +36,15 @@ def expect_penalty(function, reference, rng, mistakes):
     agree(function, reference, *calls, mistakes=mistakes)
     w = weights(rng)
     edges = {
+        ZERO_LAM: [call(w, 0.0)],
+        REPEATS: [call(0 * w, 3.0), call(w[[0, 0, 1, 1]] * [1, 1, -1, 0], 0.7)],
         SMALL: [call(w[:1], 0.7)],
         LARGE: [call(nonzero(rng, 1500), 0.7)],
-        ZERO_LAM: [call(w, 0.0)],
-        REPEATS: [call(0 * w, 3), call(w[[0, 0, 1, 1]] * [1, 1, -1, 0], 0.7)],
         SCALE: [call(1e-9 * w, 1e19), call(1e7 * w, 1e-9)],
+        INTEGERS: [call(np.array([3, -1, 4, 1]), lam) for lam in (3, 0.37)],  # Odd sums, to show //.
     }
-    agree_at_edges(function, reference, edges)
     expect_pure(function, reference, call(w=w, lam=0.37), call(w=2 * w, lam=0.6))
-    agree_at_edges(function, reference, {INTEGERS: integer_calls(w=w, lam=0.37)})
+    agree_at_edges(function, reference, edges)
 
 
 @pytest.mark.points(0.5)
@@ -85,25 +86,32 @@ def test_soft_threshold(student, solution, rng):
     w, t = weights(rng), rng.uniform(0.3, 0.9)
     near = t * np.array([1, -1, 0, 1 + 1e-5, -1 - 1e-5, 0.999, 1e-12, -1e-12])
     edges = {
+        REPEATS: [call(0 * w, t), call(w[[0, 0, 1, 1]] * [1, 1, -1, 0], t)],
         SMALL: [call(w[:1], t)],
+        LARGE: [call(nonzero(rng, 1500), t)],
         SCALE: [call(w, 50.0), call(1e7 * w, 1e7 * t), call(1e7 * w, t), call(1e-4 * w, 1e-4 * t)],
         known.BOUNDARY: [call(near, t), call(near, 0)],
+        INTEGERS: [call(np.array([3, -1, 0, 2, -7]), size) for size in (t, 2)],
     }
+    expect_pure(shrink, right, call(w=w, t=t), call(w=2 * w, t=t / 2))
     agree_at_edges(shrink, right, edges)
     expect_zeros(shrink(near.copy(), t), right(near, t), "soft_threshold(w, t)")
-    expect_pure(shrink, right, call(w=w, t=t), call(w=2 * w, t=t / 2))
-    agree_at_edges(shrink, right, {INTEGERS: integer_calls(w=w, t=t)})
 
 
 def expect_edges(fit, rng, penalty):
     with at_edge(ZERO_LAM):
         expect_minimum(fit, problems.unpenalized(rng, penalty), penalty)
-    with at_edge(SMALL):
-        expect_minimum(fit, problems.single(rng, penalty), penalty)
     with at_edge(known.DEGENERATE):
         expect_minimum(fit, problems.degenerate(rng, penalty), penalty)
+    square = problems.square(rng, penalty)
+    with at_edge(SMALL):
+        expect_minimum(fit, problems.single(rng, penalty), penalty)
+        expect_minimum(fit, square, penalty)
+    with blame(common.STATE_KEPT):  # The same arrays with new contents fool a cache.
+        square.X[:], square.y[:] = square.X[:, ::-1].copy(), -square.y
+        expect_minimum(fit, square._replace(w=-square.w[::-1], b=-square.b), penalty)
     large = problems.large_integers(rng, penalty)
-    with blame(INTEGERS):
+    with at_edge(INTEGERS):
         try:
             expect_minimum(fit, large, penalty)
         except AssertionError:
@@ -120,9 +128,9 @@ def test_fit_l1(student, rng):
 
 @pytest.mark.points(1)
 @pytest.mark.requires("test_fit_l1_example", "test_fit_l1")
-def test_fit_l1_edges(student, rng):
+def test_fit_l1_edges(student, solution, rng):
     """fit_l1 copes with lam = 0, integers and unusual features"""
-    expect_edges(student.fit_l1, rng, "l1")
+    built_on(lambda: expect_edges(student.fit_l1, rng, "l1"), [test_soft_threshold], student, solution, rng)
 
 
 @pytest.mark.points(0.75)
@@ -178,11 +186,12 @@ def test_compare_weights(student, solution, rng):
         known.NEAR_ZERO: [call(tiny, tiny[::-1], edges)],
         known.ON_EDGE: [call(np.append(edges, 0), np.append(edges[::-1], 9), edges), call(u, v, edges + 0.5)],
         known.OUTSIDE: [call(10 * u, 3 * v, edges)],
-        SMALL: [call(np.zeros(1), np.ones(1), np.array([-1, 2]))],
         REPEATS: [call(u + 0.1, 0 * v, edges)],
+        SMALL: [call(np.zeros(1), np.ones(1), np.array([-1.0, 2.0]))],
+        LARGE: [call(np.tile(u, 200), np.tile(v, 200), edges)],
+        INTEGERS: integer_calls(w_l1=u, w_l2=v, edges=edges),
     }
     agree_at_edges(compare_weights, right, unusual)
     expect_pure(
         compare_weights, right, call(w_l1=u, w_l2=v, edges=edges), call(w_l1=v, w_l2=u, edges=edges + 2)
     )
-    agree_at_edges(compare_weights, right, {INTEGERS: integer_calls(w_l1=u, w_l2=v, edges=edges)})

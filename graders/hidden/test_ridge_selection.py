@@ -11,6 +11,7 @@ from graders.hidden.support.edges import (
     REPEATS,
     SCALE,
     SMALL,
+    SMALL_SHAPES,
     ZERO_LAM,
     agree_at_edges,
     expect_pure,
@@ -40,12 +41,12 @@ def test_polynomial(student, solution, rng):
         agree(*pair, call(x, 3), call(-x, 4), mistakes=mistaken.POLYNOMIAL)
     expect_pure(*pair, call(x=x, degree=2), call(x=nonzero(rng, 5), degree=3))
     edges = {
+        REPEATS: [call(np.array([2.0, 0.0, 2.0, -1.0, 1.0]), 3), call(np.full(2, 3.0), 3)],
+        SMALL: [call(x[:1], 3), call(x, 1), call(x[:1], 1), call(x[:3], 3)],
+        LARGE: [call(nonzero(rng, 1100), 2), call(np.array([1.25, -1.5]), 33)],
         SCALE: [call(x * 1e7, 6), call(x * 1e-5, 2)],
         INTEGERS: [call(np.array([3, -2, 5]), 2)],
         known.OVERFLOW: [call(rng.integers(2000, 3000, 3), 7)],
-        SMALL: [call(x[:1], 3), call(x, 1), call(x[:1], 1), call(x[:3], 3)],
-        LARGE: [call(nonzero(rng, 1100), 2), call(np.array([1.25, -1.5]), 33)],
-        REPEATS: [call(np.array([2.0, 0.0, 2.0, -1.0, 1.0]), 3), call(np.full(2, 3.0), 3)],
     }
     agree_at_edges(*pair, edges)
 
@@ -76,12 +77,12 @@ def test_standardize_edges(student, solution, rng):
     integers = whole(rng, 11, 3)[0]
     outlier = np.vstack([X[0] * 1e7, X[1:]])
     edges = {
-        SCALE: [split(X * [1e-15, 1, 1e12]), split(X + 1e7), split(outlier)],
         known.CONSTANT: [split(constant), split(regression(rng, 11, constant=True)[0])],
-        INTEGERS: [split(integers), call(X[3:], integers[:3]), call(integers[3:], X[:3])],
+        REPEATS: [split(np.column_stack([np.arange(11) % 2, np.arange(11) % 3, X[[0, 1] * 5 + [1], 0]]))],
         SMALL: [split(X, 1), split(X[:, :1]), split(X[:6]), split(X.T, 1), call(constant[3:4, 1:], X[:2])],
         LARGE: [split(regression(rng, 1100, 2)[0]), split(regression(rng, 11, 70)[0])],
-        REPEATS: [split(np.column_stack([np.arange(11) % 2, np.arange(11) % 3, X[[0, 1] * 5 + [1], 0]]))],
+        SCALE: [split(X * [1e-15, 1, 1e12]), split(X + 1e7), split(outlier)],
+        INTEGERS: [split(integers), call(X[3:], integers[:3]), call(integers[3:], X[:3])],
     }
     agree_at_edges(*pair, edges)
 
@@ -114,18 +115,18 @@ def test_fit_edges(student, solution, rng):
             call(X, y * 1e-4, lam),
         ],
         ZERO_LAM: [call(X, y, 0.0), call(*tiny, 0.0)],
-        INTEGERS: [
-            call(whole_X, whole_y, lam),
-            call(whole_X, y[:9], 3),
-            call(X[:9], whole_y, lam),
-        ],
-        SMALL: [call(*regression(rng, n, d), lam) for n, d in [(1, 1), (1, 3), (5, 1), (3, 3), (3, 5)]],
-        LARGE: [call(*regression(rng, 1100, 2), lam), call(*regression(rng, 9, 33), lam)],
         REPEATS: [
             call(*regression(rng, 8, constant=True), lam),
             call(X[:, [0, 1, 0, 2]] * [1, 1, 1, 0], y, lam),
             call(X[[0, 0, 1, 2, 3]], y[[0, 0, 1, 2, 3]], lam),
             call(X, np.full(16, 3.0), lam),
+        ],
+        SMALL: [call(*regression(rng, n, d), lam) for n, d in SMALL_SHAPES],
+        LARGE: [call(*regression(rng, 1100, 2), lam), call(*regression(rng, 9, 33), lam)],
+        INTEGERS: [
+            call(whole_X, whole_y, lam),
+            call(whole_X, y[:9], 3),
+            call(X[:9], whole_y, 0),
         ],
     }
     agree_at_edges(*pair, edges)
@@ -146,11 +147,12 @@ def test_rmse(student, solution, rng):
     expect_pure(*pair, call(y=y, predictions=guess), call(y=other, predictions=2 * y))
     integers = np.array([3, -1, 4, 1, -5, 9])
     edges = {
+        # First, because an epsilon would show at zeros too.
         SCALE: [call(y * 1e9, guess), call(y * 1e-5, guess * 1e-5), call(y + 1e7, guess + 1e7)],
-        INTEGERS: [call(integers, integers[::-1] + 1), call(integers, guess), call(y, integers)],
+        REPEATS: [call(y, y.copy()), call(np.array([0.0, 2, 2, 1]), np.array([3.0, 0, 0, 1]))],
         SMALL: [call(y[:1], guess[:1])],
         LARGE: [call(*nonzero(rng, (2, 1100)))],
-        REPEATS: [call(y, y.copy()), call(np.array([0.0, 2, 2, 1]), np.array([3.0, 0, 0, 1]))],
+        INTEGERS: [call(integers, integers[::-1] + np.arange(6)), call(integers, guess), call(y, integers)],
     }
     agree_at_edges(*pair, edges)
 
@@ -183,16 +185,16 @@ def test_cross_validate_edges(student, solution, rng):
     edges = {
         known.LAM_ORDER: [call(X, y, np.array([3.0, 0.2, 3.0, 1.0]), 2)],
         known.UNEVEN: [call(X[:14], y[:14], lam, 4)],
-        SCALE: [call(X * [1e-15, 1e12], y * 1e7, np.array([1e-9, 1e6]), 2)],
         known.CONSTANT: [call(constant, y, lam, 2)],
         ZERO_LAM: [call(X, y, np.array([0.0, 1.0]), 2)],
-        INTEGERS: [call(*whole(rng, 8, 2), np.array([1, 3]), 2), call(*whole(rng, 8, 2), lam, 2)],
         SMALL: [
             call(*regression(rng, 6, 5), lam, 2),
             call(X[:11], y[:11], lam, 11),
             call(np.array([[1.0], [4.0]]), y[:2], lam, 2),
         ],
         LARGE: [call(*regression(rng, 1100, 2), lam, 2)],
+        SCALE: [call(X * [1e-15, 1e12], y * 1e7, np.array([1e-9, 1e6]), 2)],
+        INTEGERS: [call(*whole(rng, 8, 2), np.array([1, 3]), 2), call(*whole(rng, 8, 2), lam, 2)],
     }
     foundations = test_standardize, test_standardize_edges, test_fit, test_fit_edges, test_rmse
     built_on(lambda: agree_at_edges(*pair, edges), foundations, student, solution, rng)
@@ -213,11 +215,11 @@ def test_choose(student, solution, rng):
     ties = [[1, 1, 2, 2, 2], [2, 1, 2, 1, 1], [1, 1, 1, 1, 1], [2, 2, 2, 1, 2], [2, 1, 1 + 2**-52, 2, 2]]
     edges = {
         known.TIE: [call(lams, np.array(tie, float)) for tie in ties],
-        SCALE: [call(lams, errors * 1e-20), call(lams * 1e9, errors * 1e20), call(lams * 1e-6, errors)],
         ZERO_LAM: [call(lams * [1, 1, 1, 0, 1], errors)],
-        INTEGERS: [call(lams.astype(int), errors / 9), call(lams, errors.astype(int))],
+        REPEATS: [call(lams, errors * [1, 0, 1, 1, 1]), call(lams[[3, 1, 2, 3, 3]], errors)],
         SMALL: [call(lams[:1], errors[:1])],
         LARGE: [call(np.arange(1.0, 1101), np.arange(1100.0, 0, -1))],
-        REPEATS: [call(lams, errors * [1, 0, 1, 1, 1]), call(lams[[3, 1, 2, 3, 3]], errors)],
+        SCALE: [call(lams, errors * 1e-20), call(lams * 1e9, errors * 1e20), call(lams * 1e-6, errors)],
+        INTEGERS: [call(lams.astype(int), errors / 9), call(lams, errors.astype(int))],
     }
     agree_at_edges(*pair, edges)

@@ -5,12 +5,15 @@ import pytest
 
 from gradelab import agree, call, close, expect_unchanged
 from graders.hidden.support import robust_ridge as mistaken
+from graders.hidden.support.descent import LARGE_LAM, agree_on_runs
 from graders.hidden.support.edges import (
     INTEGERS,
     LARGE,
+    LARGE_SHAPES,
     REPEATS,
     SCALE,
     SMALL,
+    SMALL_SHAPES,
     ZERO_LAM,
     agree_at_edges,
     expect_pure,
@@ -19,8 +22,6 @@ from graders.support import fitting
 from graders.support import robust_ridge as known
 from graders.support.clues import built_on, right_on, suspect
 from graders.support.data import nonzero, regression
-
-SMALL_SHAPES = [(1, 1), (1, 3), (5, 1), (3, 3), (3, 5)]
 
 
 def point(rng, n=7, d=3, **given):
@@ -52,6 +53,13 @@ def point_edges(rng):
     X, y, w = base["X"], base["y"], base["w"]
     whole = point(rng, X=rng.integers(-9, 9, (7, 3)), w=np.array([3, -1, 1]), b=2, lam=1)
     return {
+        ZERO_LAM: [at(base, lam=0.0)],
+        REPEATS: [
+            at(base, X=0 * X, y=0 * y, b=0.0),
+            at(base, X=X[[0, 0, 1, 2, 3]] * [1, 1, 0] + [0, 0, 2], y=y[[0, 0, 1, 2, 3]], w=w * [0, 1, 1]),
+        ],
+        SMALL: [at(point(rng, n, d)) for n, d in SMALL_SHAPES],
+        LARGE: [at(point(rng, n, d)) for n, d in LARGE_SHAPES],
         SCALE: [
             at(base, X=X * 1e7, y=y * 1e7),
             at(base, y=y + 1e9 * (np.arange(7) == 2), b=1e3),
@@ -61,15 +69,8 @@ def point_edges(rng):
         ],
         INTEGERS: [
             at(whole, y=whole["X"] @ whole["w"] + np.array([1, 6, 4, -5, 7, 10, 11])),
-            at(base, X=whole["X"]),
+            at(base, X=whole["X"], lam=0),
             at(base, w=whole["w"], y=rng.integers(1, 9, 7)),
-        ],
-        ZERO_LAM: [at(base, lam=0.0)],
-        SMALL: [at(point(rng, n, d)) for n, d in SMALL_SHAPES],
-        LARGE: [at(point(rng, n=1100, d=2)), at(point(rng, d=70))],
-        REPEATS: [
-            at(base, X=0 * X, y=0 * y, b=0.0),
-            at(base, X=X[[0, 0, 1, 2, 3]] * [1, 1, 0] + [0, 0, 2], y=y[[0, 0, 1, 2, 3]], w=w * [0, 1, 1]),
         ],
     }
 
@@ -86,7 +87,7 @@ def test_loss(student, solution, rng):
         agree(student.loss, solution.loss, *ordinary(rng), mistakes=mistaken.LOSS)
 
 
-@pytest.mark.points(0.5)
+@pytest.mark.points(1)
 @pytest.mark.requires("test_loss")
 def test_loss_edges(student, solution, rng):
     """loss is right for integers, extreme values and any shape, and has no side effects"""
@@ -94,7 +95,7 @@ def test_loss_edges(student, solution, rng):
     agree_at_edges(student.loss, solution.loss, point_edges(rng))
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(0.75)
 def test_subgradient(student, solution, rng):
     """subgradient is right on random data"""
     pair, calls = (student.subgradient, solution.subgradient), ordinary(rng)
@@ -107,7 +108,7 @@ def test_subgradient(student, solution, rng):
         agree(*pair, *calls, mistakes=mistaken.SUBGRADIENT)
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(0.75)
 @pytest.mark.requires("test_subgradient")
 def test_subgradient_edges(student, solution, rng):
     """subgradient is right near the corner, for integers and for any shape, and has no side effects"""
@@ -121,7 +122,7 @@ def test_subgradient_edges(student, solution, rng):
     agree_at_edges(*pair, {known.CORNER: corners} | point_edges(rng))
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(0.75)
 def test_train(student, solution, rng):
     """train takes the right steps on random data"""
     pair, base = (student.train, solution.train), run(rng, n=41)
@@ -146,7 +147,7 @@ def test_train(student, solution, rng):
     built_on(check, (test_subgradient, test_subgradient_edges), student, solution, rng)
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 @pytest.mark.requires("test_train")
 def test_train_edges(student, solution, rng):
     """train is right for integers, extreme values and any shape, and has no side effects"""
@@ -156,14 +157,18 @@ def test_train_edges(student, solution, rng):
     whole = at(base, X=rng.integers(-9, 9, (7, 3)), y=rng.integers(1, 9, 7) * (-1) ** np.arange(7))
     edges = {
         known.CORNER: [at(base, y=np.array([1e-30, 0, 1e-30, 0, 1, -1, 1]), epochs=1)],
+        ZERO_LAM: [at(base, lam=0.0)],
+        LARGE_LAM: [at(base, lam=2.0, epochs=2)],
+        REPEATS: [
+            at(base, X=X[[0, 0, 1, 2, 3]] * [1, 1, 0] + [0, 0, 2], y=y[[0, 0, 1, 2, 3]]),
+            at(base, X=0 * X, lam=0.0),
+        ],
+        SMALL: [at(run(rng, n, d)) for n, d in SMALL_SHAPES],
+        LARGE: [at(run(rng, n, d, epochs=2)) for n, d in LARGE_SHAPES],
         SCALE: [at(base, X=X * 1e7, y=y * 1e7), at(base, lam=1e3, lr=1e-3), at(base, lam=1e-9, lr=1e8)],
         INTEGERS: [whole],
-        ZERO_LAM: [at(base, lam=0.0)],
-        SMALL: [at(run(rng, n, d)) for n, d in SMALL_SHAPES],
-        LARGE: [at(run(rng, n=1100, d=2, epochs=2)), at(run(rng, d=70, epochs=2))],
-        REPEATS: [at(base, X=X[[0, 0, 1, 2, 3]] * [1, 1, 0] + [0, 0, 2], y=y[[0, 0, 1, 2, 3]])],
     }
-    agree_at_edges(*pair, edges)
+    agree_on_runs(*pair, edges)
     expect_unchanged(student.train, whole)
 
 

@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 
-from gradelab import agree, call, fail
+from gradelab import agree, call
 from graders.hidden.support import descent
-from graders.hidden.support.descent import expect_edges, named
+from graders.hidden.support.descent import agree_on_runs, named
 from graders.hidden.support.edges import (
     INTEGERS,
+    LARGE,
     SMALL,
+    agree_at_edges,
     expect_pure,
 )
 from graders.hidden.support.validation_tracking import TRACK
@@ -19,10 +21,10 @@ from graders.support.clues import right_on, suspect
 
 def with_validation(rng, run, m=4):
     """`run` with m validation rows of the same sizes and dtypes as its own, but with other values."""
-    X, y, *settings = run
+    X, y, *settings = run.args
     X_val, y_val = (part[rng.integers(len(y), size=m)] for part in (X, y))
     X_val, y_val = ((part * rng.uniform(0.5, 2, part.shape)).astype(part.dtype) for part in (X_val, y_val))
-    return X, y, X_val, y_val, *settings
+    return call(X, y, X_val, y_val, *settings)
 
 
 def ordinary(rng, *shape, m=4, **settings):
@@ -38,10 +40,10 @@ def curve(rng, length, *lowest):
 def test_curves(student, solution, rng):
     """train_with_validation is right on random data"""
     function, reference = student.train_with_validation, solution.train_with_validation
-    X, y, *settings = descent.run(rng, 9, 5, epochs=5)
+    X, y, *settings = descent.run(rng, 9, 5, epochs=5).args
     rising = X, y, np.vstack([X, X]), -np.append(y, y), *settings  # The better the fit, the worse this loss.
     case = ordinary(rng)
-    calls = call(*case), call(*rising)
+    calls = case, call(*rising)
     trains_right = right_on(function, reference, *calls, part=0)
     with suspect({known.VALIDATION: trains_right} | descent.clues(function, reference, case, 4)):
         agree(function, reference, *calls, mistakes=TRACK)
@@ -54,25 +56,26 @@ def test_curve_edges(student, solution, rng):
         mistake: [with_validation(rng, run) for run in runs]
         for mistake, runs in descent.edge_runs(rng).items()
     }
-    edges[SMALL] += [ordinary(rng, m=m) for m in (1, 3, 7, 131)]
-    X, y, X_val, y_val, *settings = ordinary(rng, integer=True)
+    edges[SMALL] += [ordinary(rng, m=m) for m in (1, 3, 7)]
+    edges[LARGE].append(ordinary(rng, m=1100, epochs=2))
+    X, y, X_val, y_val, *settings = ordinary(rng, integer=True).args
     edges[INTEGERS] += [
-        (X, y, X_val + 0.3, y_val + 0.6, *settings),
-        (X + 0.3, y + 0.6, X_val, y_val, *settings),
+        call(X, y, X_val + 0.3, y_val + 0.6, *settings),
+        call(X + 0.3, y + 0.6, X_val, y_val, *settings),
     ]
-    expect_edges(student.train_with_validation, solution.train_with_validation, edges)
+    agree_on_runs(student.train_with_validation, solution.train_with_validation, edges)
 
 
 @pytest.mark.points(0.75)
 @pytest.mark.requires("test_curve_edges")
 def test_every_epoch(student, solution, rng):
     """Every epoch is run and recorded, however few or many"""
-    *arguments, _ = ordinary(rng)
+    *arguments, _ = ordinary(rng).args
     edges = {
-        known.LENGTH: [(*arguments, 1), (*arguments, 2)],
+        known.LENGTH: [call(*arguments, 1), call(*arguments, 2)],
         fitting.CUT_SHORT: [with_validation(rng, run) for run in descent.tempting_runs(rng)],
     }
-    expect_edges(student.train_with_validation, solution.train_with_validation, edges)
+    agree_at_edges(student.train_with_validation, solution.train_with_validation, edges)
 
 
 @pytest.mark.points(0.5)
@@ -105,14 +108,11 @@ def test_best_epoch_edges(student, solution, rng):
             np.array([2, 0, -3, 1.0]),
         ],
     }
-    cases = {mistake: [(losses,) for losses in curves] for mistake, curves in edges.items()}
+    cases = {mistake: [call(losses) for losses in curves] for mistake, curves in edges.items()}
     # An answer may treat lists apart from arrays.
     for mistake in (known.ENDS, known.LAST_TIE, known.RANGE, known.INEXACT):
-        cases[mistake] += [(losses.tolist(),) for losses in edges[mistake][:2]]
-    try:
-        expect_edges(student.best_epoch, solution.best_epoch, cases)
-    except AttributeError:  # The practice checks passed lists.
-        fail("best_epoch used a method that an array lacks.", known.CONTAINER)
+        cases[mistake] += [call(losses.tolist()) for losses in edges[mistake][:2]]
+    agree_at_edges(student.best_epoch, solution.best_epoch, cases)
 
 
 @pytest.mark.points(0.75)

@@ -7,7 +7,7 @@ ONE_CLASS = Mistake("label-0-ignored", "Rows with the label 0 count too. The lab
 NO_SIGMOID = Mistake("not-a-probability", "Compare the label with a probability, not a logit or a class.")
 UNSTABLE = Mistake(
     "unstable-for-large-logits",
-    "Small logits work. At 40 the sigmoid rounds to 1, at 710 exp overflows, and clipping changes the loss.",
+    "Small logits work. The sigmoid rounds to 1 at 40 and exp overflows at 710. A clip or cutoff is no cure.",
 )
 RATIO_SWAPPED = Mistake("ratio-swapped", "Which penalty should be left at l1_ratio=1?")
 RATIO_IGNORED = Mistake("ratio-ignored", "Each part of the penalty gets its own share of lam.")

@@ -50,6 +50,12 @@ wrong(
     old="np.logaddexp(0, z)",
     new="np.array([math.log(1 + math.exp(v)) for v in z])",
 )
+wrong(
+    "unstable-for-large-logits",
+    "a cutoff",
+    old="np.logaddexp(0, z)",
+    new="np.where(abs(z) > 10, z.clip(0), np.logaddexp(0, z))",
+)
 wrong("fails-on-small-arrays", "squeezed logits", old="z = X @ w + b", new="z = X.squeeze() @ w + b")
 wrong(
     "argument-changed",
@@ -69,6 +75,7 @@ wrong(
     old="np.exp(-np.logaddexp(0, -(X @ w + b)))",
     new="np.exp(X @ w + b) / (1 + np.exp(X @ w + b))",
 )
+wrong("unstable-for-large-logits", "clipped q", old="(q - y)", new="(q.clip(1e-7, 1 - 1e-7) - y)")
 wrong("fails-on-integers", "dw like w", old="X.T @ dz", new="(X.T @ dz).astype(w.dtype)")
 
 wrong(
@@ -101,9 +108,9 @@ wrong(
     new="(w - lr * dw) * (1 - lr * lam * (1 - l1_ratio))",
 )
 wrong("step-count-wrong", "one short", old="range(epochs)", new="range(1, epochs)")
-wrong("step-count-wrong", "50 at most", old="range(epochs)", new="range(min(epochs, 50))")
+wrong("steps-skipped", "50 at most", old="range(epochs)", new="range(min(epochs, 50))")
 wrong(
-    "step-count-wrong",
+    "steps-skipped",
     "stops on a small step",
     old="b -= lr * db",
     new="b -= lr * db\n        if lr * abs(dw).max() < 1e-6:\n            break",
@@ -115,3 +122,6 @@ wrong(
     new="    l1_ratio = l1_ratio or 0.5\n    threshold =",
 )
 wrong("default-changed", "epochs", old="epochs: int = 100", new="epochs: int = 200")
+wrong(
+    "steps-skipped", "stops at w = 0", old="b -= lr * db", new="b -= lr * db\n        if not w.any(): break"
+)

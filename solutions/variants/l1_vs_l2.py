@@ -70,6 +70,12 @@ wrong("argument-changed", "abs in place", old="np.abs(w)", new="np.abs(w, out=w)
 wrong("half-missing", "no half", old="lam / 2", new="lam")
 wrong("norm-not-squared", "the norm", old="np.sum(w**2)", new="np.linalg.norm(w)")
 wrong("sum-squared", "square of the sum", old="np.sum(w**2)", new="np.sum(w) ** 2")
+wrong(
+    "fails-on-integers",
+    "halves in integers",
+    old="lam / 2 * np.sum(w**2)",
+    new="lam * (w @ w / 2).astype(w.dtype)",
+)
 wrong("fails-at-zero-lam", "a default for lam = 0", old="lam / 2", new="(lam or 0.01) / 2")
 
 wrong("hard-threshold", "hard", old="w - np.minimum(np.maximum(w, -t), t)", new="w * (abs(w) > t)")
@@ -109,6 +115,8 @@ wrong(
     new="b = soft_threshold(b - step.sum(), lr * lam)",
 )
 wrong("bias-not-fitted", "b stays 0", old="b -= step.sum()", new="pass")
+wrong("bias-not-fitted", "b is held at the mean", old="b -= step.sum()", new="b = y.mean()")
+wrong("fails-on-small-arrays", "guesses the layout", old="X.T @ step", new="(X if n == d else X.T) @ step")
 wrong("bias-wrong", "b is the mean of y", old="return w, float(b)", new="return w, y.mean()")
 wrong("small-weights-zeroed", "snaps to 0", old="return w, float(b)", new="return w * (abs(w) > 0.01), b")
 wrong(
@@ -163,7 +171,7 @@ class _:
     fits, ridge = {}, fit_l2
 
     def fit_l2(X, y, lam, lr=0.1, epochs=500):
-        return fits.setdefault(X.shape, ridge(X, y, lam))
+        return fits.setdefault((X.shape, lam), ridge(X, y, lam))
 
 
 @wrong("fails-on-degenerate-features", "divides by each feature's size")

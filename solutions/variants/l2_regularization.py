@@ -51,7 +51,7 @@ wrong(
     new="lam * (w**2 / 2).astype(w.dtype).sum()",
 )
 wrong("fails-at-extreme-values", "a tiny lam is dropped", old="lam / 2", new="(lam > 1e-10) * lam / 2")
-wrong("fails-on-zeros-or-repeats", "0 means unset", old="lam / 2", new="(lam or 0.01) / 2")
+wrong("fails-at-zero-lam", "0 means unset", old="lam / 2", new="(lam or 0.01) / 2")
 wrong("argument-changed", "squares w in place", old="np.sum(w**2)", new="np.square(w, out=w).sum()")
 wrong(
     "wrong-signature",
@@ -82,7 +82,7 @@ wrong(
     "fails-on-zeros-or-repeats",
     "spares constant features",
     old="lam * w",
-    new="lam * w * (np.ptp(X, axis=0) > 0 if len(X) > 1 else 1)",
+    new="lam * w * (np.ptp(X, axis=0) > 0)",
 )
 wrong("fails-at-extreme-values", "clips", old="= X @ w + b - y", new="= np.clip(X @ w + b - y, -1e9, 1e9)")
 wrong("wrong-shape", "db in an array", old="residuals.sum()", new="residuals.sum(keepdims=True)")
@@ -115,7 +115,7 @@ wrong(
     new="(w - lr * (dw - lam * w)) * (1 - lr * lam)",
 )
 wrong(
-    "fails-on-zeros-or-repeats",
+    "fails-at-large-lam",
     "decay stops at 0",
     old="w - lr * dw",
     new="max(1 - lr * lam, 0) * w - lr * (dw - lam * w)",
@@ -145,3 +145,16 @@ wrong(
     old="return w, b",
     new="return globals().setdefault(str((X.shape, lam, epochs)), (w, b))",
 )
+wrong(
+    "steps-skipped",
+    "stops at dw = 0",
+    old="        w, b = w -",
+    new="        if not dw.any(): break\n        w, b = w -",
+)
+wrong(
+    "fails-at-extreme-values",
+    "no decay for a tiny lam",
+    old="w, b, lam)\n",
+    new="w, b, lam * (lam > 1e-8))\n",
+)
+wrong("fails-on-large-arrays", "one batch", old="= gradient(X, y,", new="= gradient(X[:1024], y[:1024],")

@@ -168,6 +168,12 @@ wrong(
     old="    return w, b",
     new="    return SEEN.setdefault((X.shape, lam, lr, epochs), (w, b))",
 )
+wrong(
+    "steps-skipped",
+    "stops at dw = 0",
+    old="        w, b = w",
+    new="        if not dw.any(): break\n        w, b = w",
+)
 
 
 @wrong("not-the-last-step", "keeps the best step")

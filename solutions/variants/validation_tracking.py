@@ -91,7 +91,7 @@ wrong(
     new="np.empty((2, epochs), np.float32)",
 )
 wrong(
-    "fails-on-small-arrays",
+    "fails-on-large-arrays",
     "at most 100 validation rows",
     old="(X_val, y_val, w",
     new="(X_val[:100], y_val[:100], w",

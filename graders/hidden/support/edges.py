@@ -23,6 +23,9 @@ INTEGERS = Mistake(
     "fails-on-integers", "Floats work and integers do not. Look for //, or an array with an argument's dtype."
 )
 
+SMALL_SHAPES = [(1, 1), (1, 3), (5, 1), (3, 3), (3, 5)]
+LARGE_SHAPES = [(1100, 2), (7, 70)]
+
 
 @contextmanager
 def at_edge(mistake):

@@ -53,7 +53,7 @@ def fit(
     move_w=proximal,
     move_b=plain,
     scale_t=True,
-    again=False,
+    seen=None,
     extra=0,
 ):
     w, b = np.zeros(X.shape[1]), 0.0
@@ -61,8 +61,9 @@ def fit(
     decay, t = lr * lam * l2, (lr if scale_t else 1) * lam * l1
     for _ in range(epochs + extra):
         dw, db = slopes(X, y, w, b)
-        w = move_w(w, lr * dw, decay, t)
-        b = move_b(b, lr * (slopes(X, y, w, b)[1] if again else db), decay, t)
+        if seen:  # The weights from which db is computed again.
+            db = slopes(X, y, seen(w, lr * dw, decay, t), b)[1]
+        w, b = move_w(w, lr * dw, decay, t), move_b(b, lr * db, decay, t)
     return w, b
 
 
@@ -121,5 +122,8 @@ FIT = (
     | switched(fit, "move_w", UPDATES)
     | switched(fit, "move_b", {fitting.BIAS_PENALIZED: BIAS_UPDATES})
     | switched(fit, "extra", {fitting.STEP_COUNT: (-1, 1)})
-    | {fitting.THRESHOLD: [partial(fit, scale_t=False)], fitting.TWO_GRADIENTS: [partial(fit, again=True)]}
+    | {fitting.THRESHOLD: [partial(fit, scale_t=False)]}
+    | switched(
+        fit, "seen", {fitting.TWO_GRADIENTS: (proximal, lambda w, step, decay, t: w - step - decay * w)}
+    )
 )

@@ -78,22 +78,34 @@ degenerate = worked(
     l1=([0.0, 0.0, 1.311376, -0.922954, 0.0], 2.476422),
     l2=([0.0, 0.0, 1.154089, -0.916159, 0.316442], 2.436983),
 )
+square = worked(
+    [[2, 0.5], [-1, 1]],
+    [5.0, -1.0],
+    0.6,
+    l1=([1.733333, 0.0], 1.133333),
+    l2=([1.545064, -0.257511], 1.420601),
+)
 single = worked([[0.8]], [3.5], 1.2, l1=([0.0], 3.5), l2=([0.0], 3.5))
 
 
 def expect_minimum(fit, problem, penalty, *, diagnose=False):
     """Fail unless `fit` solves the problem and leaves it unchanged. A right answer is called only once."""
     X, y, lam, w, b = problem
-    arguments, what = call(X=X, y=y, lam=lam), f"fit_{penalty}(X, y, {lam:.4g})"
-    used = arguments.copy()
-    result = fit(**used.keywords)
-    if not close(used.keywords, arguments.keywords, 0):
+    arguments, what = call(X=X, y=y, lam=lam).copy(), f"fit_{penalty}(X, y, {lam:.4g})"
+    result = fit(X=X, y=y, lam=lam)
+    if not close({"X": X, "y": y, "lam": lam}, arguments.keywords, 0):
         fail(f"{what} changed X or y.", common.ARGUMENT_CHANGED)
     if not close(result, (w, b), TOLERANCE):
         if (snapped := np.where(abs(w) < 0.1, 0, w)).any() and close(result, (snapped, b), TOLERANCE):
             fail(f"{what} sets a small weight to 0.", known.SNAPPED)
-        readable = diagnose and close(result, (w, b), 1e6)
-        if readable and (cause := _cause(problem, penalty, np.array(result[0], float), float(result[1]))):
+        readable = close(result, (w, b), 1e6)
+        if readable and close(result[0], w, TOLERANCE) and not close(result[1], b, 0.02):
+            expect(result, (w, b), what, tolerance=TOLERANCE, mistakes={fitting.BIAS: result})
+        if (
+            readable
+            and diagnose
+            and (cause := _cause(problem, penalty, np.array(result[0], float), float(result[1])))
+        ):
             expect(result, (w, b), what, tolerance=TOLERANCE, mistakes={cause: result})
         agree(fit, lambda **_: (w, b), arguments, tolerance=TOLERANCE)  # Looks for kept state.
         fail(f"{what} gave another result when it was called again.", common.NOT_REPEATABLE)
@@ -114,8 +126,6 @@ def _cause(problem, penalty, w, b):
         held = (abs(pull) <= strength + 2e-3)[~kept].all()
         return held and close(pull[kept], (strength * slope(w))[kept], 2e-3)
 
-    if close(w, problem.w, TOLERANCE) and not close(b, problem.b, 0.02):
-        return fitting.BIAS
     if close((w[due], b), (problem.w[due], problem.b), 0.06) and close(w, problem.w, 0.1):
         if w[~due].any():
             return fitting.NO_ZEROS
@@ -124,7 +134,7 @@ def _cause(problem, penalty, w, b):
     if abs(bias_pull) > 2e-3:
         if balances(lam) and close(bias_pull, lam * slope(b), 2e-3):
             return fitting.BIAS_PENALIZED
-        return fitting.NO_BIAS if b == 0 else None
+        return fitting.NO_BIAS if b == 0 or close(b, y.mean()) else None
     if balances(0):
         return fitting.NO_PENALTY if penalty == "l2" else None  # A hard threshold can end here too.
     spread = X.std(axis=0)
