@@ -1,6 +1,7 @@
 """Other people's text: reading it, and showing it without letting it act."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
 
 from gradelab.errors import InputError
@@ -11,8 +12,10 @@ _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file saved as UTF-8, UTF-16 or cp1252."""
-    if b"\0" not in data:
-        with suppress(UnicodeDecodeError):  # What is valid UTF-8 is UTF-8, whatever else it might be.
+    with suppress(UnicodeDecodeError):  # These two leave nothing to guess, and a guess can be wrong.
+        if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            return data.decode("utf-16")
+        if b"\0" not in data:
             return data.decode("utf-8-sig")
     from charset_normalizer import from_bytes
 
@@ -20,7 +23,7 @@ def decode(data: bytes, name: str) -> str:
     match = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False).best()
     if match is None:
         raise InputError(f"{name} is not a text file. Save it as plain UTF-8 text.")
-    return str(match).removeprefix("\ufeff")
+    return str(match)
 
 
 def printable(text: str, limit: int = 2000) -> str:
