@@ -10,9 +10,9 @@ should give its best answer, with every unit, and the same answer every time.
 In every function, X is (n, d) and params is a dict of the arrays W1 (d, h), b1 (h,),
 W2 (h, k) and b2 (k,). Values have any sign and size, and may be integers. 0 <= p < 1.
 All randomness comes from rng, a numpy.random.Generator: equal states give equal
-results, and each call in training draws afresh. No function changes its arrays or
-params, or remembers earlier calls. Keep the default values. Results must be right
-to 1e-6, relative or absolute.
+results, and each call in training draws afresh. rng may be advanced even at
+evaluation. No function changes its arrays or params, or remembers earlier calls.
+Keep the default values. Results must be right to 1e-6, relative or absolute.
 
 Grade it with: python grade.py debug_eval_dropout
 See it with:   python grade.py plot debug_eval_dropout

@@ -8,9 +8,9 @@ called inverted dropout. Usual p: 0.5 for dense layers, 0.1 to 0.3 for convoluti
 
 In both functions 0 <= p < 1, and rng is a numpy.random.Generator. All randomness
 comes from rng, drawn in any way you like: generators in equal states give equal
-results, and each call draws afresh. No function changes an array that it was given
-or has returned, or remembers earlier calls. Keep the default values. Results must
-be right to 1e-6, relative or absolute.
+results, and each call draws afresh. rng may be advanced even at evaluation. No
+function changes an array that it was given or has returned, or remembers earlier
+calls. Keep the default values. Results must be right to 1e-6, relative or absolute.
 
 Grade it with: python grade.py dropout_mask
 See it with:   python grade.py plot dropout_mask

@@ -30,7 +30,7 @@ def train_with_early_stopping(
     An epoch improves if its loss is strictly below the lowest of all earlier epochs.
     Epoch 0 always improves, and its loss is finite. A later loss may be NaN, which
     never improves and never becomes the lowest. Losses may have any sign and size,
-    and no improvement is too small to count.
+    though none is -inf, and no improvement is too small to count.
 
     Stop after `patience` epochs in a row without improvement, or after `max_epochs`
     epochs, whichever comes first. Both are 1 or more.
@@ -39,8 +39,8 @@ def train_with_early_stopping(
     were after it, to 1e-6, relative or absolute. epochs_run is the number of calls to
     train_epoch.
 
-    `weights` is a float array of any shape. You may leave it in any state, or restore
-    it and return it. No call may affect another, or the result of an earlier one.
+    `weights` is a float array with one or more axes. You may leave it in any state, or
+    restore it and return it. No call may affect another, or the result of an earlier one.
 
     >>> def train_epoch(w):
     ...     w += 1

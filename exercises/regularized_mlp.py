@@ -12,7 +12,7 @@ The network predicts one number per row, through h hidden units. X has shape (n,
 
 The dropout mask is given to you, so that the loss and its gradients see the same one. It has shape
 (n, h) and holds 1 for a unit that is kept and 0 for one that is dropped, as bools, integers or floats.
-It was drawn with drop probability p, but may hold any number of zeros.
+It may hold any number of zeros, whatever the drop probability p is, even at p = 0.
 
 These rules hold for every function, and they are checked:
 

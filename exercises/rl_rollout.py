@@ -6,16 +6,16 @@ of the probability now to the probability then, to see how far the policy has mo
 and stops pushing once the ratio leaves about 0.8 to 1.2. Against over-specializing
 it adds an entropy bonus, which rewards a policy for keeping its options open.
 
-`policy` is written for you. Write the functions below it, then run this file to see
-what dropout does to the ratio, and answer the question in `effect_of_dropout`.
+`policy` is written for you. Write the functions below it, then run this file as an
+experiment, and answer the question in `effect_of_dropout` from what it prints.
 
 states is (n, d), and params is a dict of the arrays W1 (d, h), b1 (h,), W2 (h, k) and
 b2 (k,). The actions are 0 to k - 1. p is the network's dropout rate, 0 <= p < 1.
 Weights and states have any sign and size, and any array may hold integers. All
 randomness comes from rng, a numpy.random.Generator, drawn in any way you like: equal
-generators give equal results, and each call draws afresh. No function changes its
-arrays or params, or remembers earlier calls. Results must be right to 1e-6, relative
-or absolute.
+generators give equal results, and each call draws afresh. rng may be advanced even
+with dropout off. No function changes its arrays or params, or remembers earlier
+calls. Results must be right to 1e-6, relative or absolute.
 
 Grade it with: python grade.py rl_rollout
 """
@@ -40,9 +40,10 @@ def rollout(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return (actions, log_probs), both of shape (n,), from the policy without dropout.
 
-    actions[i] is an integer sampled from the policy's probabilities for states[i],
-    independently of the other rows. log_probs[i] is the natural log of that action's
-    probability. Some actions may have probability 0. n can be as large as 30,000.
+    actions[i] is sampled from the policy's probabilities for states[i], independently of
+    the other rows. It will serve as an index, so it is an integer and not a float.
+    log_probs[i] is the natural log of that action's probability. Some actions may have
+    probability 0. n can be as large as 20,000.
 
     >>> params = {"W1": np.eye(2), "b1": np.zeros(2), "W2": np.eye(2), "b2": np.zeros(2)}
     >>> states = np.array([[0.0, 50.0], [1.0, 1.0]])  # action 1 for sure; a toss-up
@@ -65,8 +66,8 @@ def probability_ratio(
     """Return each action's probability now, without dropout, divided by its old probability.
 
     actions and old_log_probs are (n,), as `rollout` returns them, and params may have been
-    updated since. The result is (n,) and is not clipped. Before any update, it is all 1.
-    The old and new probabilities of these actions may be as small as 1e-100.
+    updated since. The result is (n,) and is not clipped. The old and new probabilities of
+    these actions may be as small as 1e-100.
 
     >>> params = {"W1": np.eye(2), "b1": np.zeros(2), "W2": np.eye(2), "b2": np.zeros(2)}
     >>> old, rng = np.log([0.5, 0.2]), np.random.default_rng(0)
@@ -90,11 +91,11 @@ def entropy(probs: np.ndarray) -> float:
 def effect_of_dropout() -> str:
     """Return the letter, as a string, of what goes wrong for PPO if dropout is left on.
 
-    A. The probabilities of a state's actions no longer sum to 1.
-    B. Every ratio is multiplied by 1 - p, so all updates are too small.
-    C. Ratios stray from 1 before any update, so noise is taken for a change of policy.
-    D. The policy always takes its likeliest action, so the agent stops exploring.
-    E. Nothing goes wrong: the dropout cancels out in the ratio.
+    A. A state's probabilities no longer sum to 1, so the ratios are on the wrong scale.
+    B. The ratios all fall by a factor of 1 - p, so PPO thinks that the policy has moved.
+    C. The ratios rise or fall by chance, so PPO thinks that the policy has moved.
+    D. The entropy falls to 0, so the agent repeats one action and stops exploring.
+    E. Nothing: dividing by 1 - p makes up for the dropped units, so the ratios hold.
 
     Practice checks only see that you return one letter. A hidden check judges it.
     """

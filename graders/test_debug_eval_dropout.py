@@ -8,6 +8,7 @@ import pytest
 from gradelab import as_array, call, close, expect, fail, replacing
 from graders.support import debug_eval_dropout as known
 from graders.support import masks
+from graders.support.blame import blame
 from graders.support.clues import example
 from graders.support.networks import transparent
 
@@ -31,6 +32,12 @@ def sound_forward(params, X, p=0.5, training=True, *, rng):
     return -np.asarray(X) if training and p else X
 
 
+def is_right_on_sound_forward(student, name, arguments, due):
+    """Whether this function is wrong only through forward, whose faults have cost their points already."""
+    with suppress(Exception):
+        return close(arguments.on(replacing(student, name, forward=sound_forward)), due)
+
+
 @pytest.mark.points(1.5)
 def test_evaluation(student, rng):
     """forward uses every unit at evaluation"""
@@ -50,9 +57,8 @@ def test_predict(student, rng):
     )
     if close(first, classes) and close(second, classes):
         return
-    with suppress(Exception):  # A fault of forward has cost its points already.
-        if close(arguments.on(replacing(student, "predict", forward=sound_forward)), classes):
-            return
+    if is_right_on_sound_forward(student, "predict", arguments, classes):
+        return
     if changed := np.count_nonzero(first != second):
         fail(f"Asked twice about the same {ROWS} rows, predict changed its mind on {changed}.", known.LEFT_ON)
     without_dropout = student.predict(params, X, 0.0, rng=rng)
@@ -60,11 +66,27 @@ def test_predict(student, rng):
     expect(first, classes, "predict(params, X)", mistakes={mistake: first})
 
 
+@pytest.mark.points(0)
+def test_progress(student, rng):
+    """At least one fault is repaired, so what worked from the start now counts"""
+    out = known.layer(student)(masks.activations((9, 11)), 0.5, False, rng)
+    if masks.is_zero(as_array(out, (9, 11), "forward(params, X)")).any():
+        try:
+            test_predict(student, rng)
+        except AssertionError:
+            test_evaluation(student, rng)
+            raise
+
+
 @pytest.mark.points(0.5)
-@pytest.mark.requires("test_evaluation")
+@pytest.mark.requires("test_progress")
 def test_training(student, rng):
     """forward still drops units in training"""
-    masks.expect_some_dropped(known.hidden_zeros(student), rng, "In training, forward")
+    try:
+        masks.expect_some_dropped(known.hidden_zeros(student), rng, "In training, forward")
+    except AssertionError:
+        test_evaluation(student, rng)  # The modes may have changed places.
+        raise
 
 
 @pytest.mark.points(0.5)
@@ -75,12 +97,17 @@ def test_scale(student, rng):
 
 
 @pytest.mark.points(0.5)
-@pytest.mark.requires("test_evaluation", "test_predict")
+@pytest.mark.requires("test_predict")
 def test_accuracy(student, rng):
     """accuracy is the fraction predicted right"""
     params, X, y = close_calls(rng)
     for wrong, fraction in ((0, 1.0), (70, 0.65)):
         y[:wrong] = (y[:wrong] + 1) % CLASSES
-        noisy = close(call(params, X, y, 0.0, rng=rng).on(student.accuracy), fraction)
-        mistake = known.NOISY_ACCURACY if noisy else known.NOT_FRACTION
-        example(student.accuracy, call(params, X, y, 0.5, rng=rng), fraction, otherwise=mistake)
+        arguments = call(params, X, y, 0.5, rng=rng)
+        found = arguments.on(student.accuracy)
+        if not (
+            close(found, fraction) or is_right_on_sound_forward(student, "accuracy", arguments, fraction)
+        ):
+            noisy = close(student.accuracy(params, X, y, 0.0, rng=rng), fraction)
+            with blame(known.NOISY_ACCURACY if noisy else known.NOT_FRACTION):
+                expect(found, fraction, "accuracy(params, X, y)")

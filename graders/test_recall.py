@@ -12,10 +12,14 @@ pytestmark = pytest.mark.points(0)
 def test_entries(student, note):
     """There are three entries of three parts"""
     entries = read_entries(student)
-    for number, entry in enumerate(entries, 1):
+    notes = {}  # By the technique's usual name, so that a class's sentences can be read topic by topic.
+    for entry in entries:
         if entry.sentence:
             name, letter, sentence = entry.written
-            note(f"Technique {number}", f"{name!s:.100} ({letter!s:.20}): {sentence}")
+            text = f"{name!s:.100} ({letter!s:.20}): {sentence}"
+            notes.setdefault(entry.technique or "another technique", []).append(text)
+    for technique, texts in notes.items():
+        note(technique, " / ".join(texts))
     if len(entries) != 3 or not all(entry.written for entry in entries):
         fail("techniques() should return three entries, each (name, letter, sentence).", known.THREE)
 

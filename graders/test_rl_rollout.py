@@ -15,9 +15,9 @@ PROBS = np.array([[0.5, 0.2, 0.3], [0.1, 0.6, 0.3], [0.25, 0.05, 0.7], [0.4, 0.4
 def test_sampling(student, rng):
     """Actions are as frequent as the policy says
 
-    False alarms: 3e-10. Over 30,000 draws, a frequency that is 0.02 off is 9 sigma out.
+    False alarms: 3e-10. A frequency that is 0.02 off, either way, is caught with probability 0.9991.
     """
-    probs, draws = np.array([0.1, 0.85, 0.05]), 30_000
+    probs, draws = np.array([0.04, 0.94, 0.02]), 16_000
 
     def counts_at(p, draws):
         actions, _ = read_rollout(student, *acting(np.tile(probs, (draws, 1))), p, rng)
@@ -30,7 +30,7 @@ def test_sampling(student, rng):
     if follow(counts, probs):
         return
     if counts.max() == draws:
-        choices = {counts_at(0.5, 1).argmax() for _ in range(130)}
+        choices = {counts_at(0.5, 1).argmax() for _ in range(300)}
         mistake = known.SHARED_DRAW if len(choices) > 1 else known.GREEDY if choices == {1} else None
     elif follow(counts, [1 / 3] * 3):
         mistake = known.UNIFORM
@@ -41,6 +41,16 @@ def test_sampling(student, rng):
     fail(f"Actions with probabilities {probs.tolist()} had the frequencies {frequencies}.", mistake)
 
 
+@pytest.mark.points(0.25)
+@pytest.mark.requires("test_sampling")
+def test_integer_actions(student, rng):
+    """Actions can serve as indices"""
+    actions, _ = student.rollout(*acting(PROBS), 0.5, rng=rng)
+    if (kind := np.asarray(actions).dtype).kind not in "iu":
+        fail(f"The actions are of type {kind}, but should be integers.", known.NOT_AN_ACTION)
+
+
+@pytest.mark.points(0.75)
 def test_log_probs(student, rng):
     """log_probs belong to the actions taken"""
     probs = np.tile(PROBS, (20, 1))

@@ -1,5 +1,7 @@
 """Hidden checks for debug_eval_dropout. support/masks.py bounds the false alarms of each statistic."""
 
+from copy import deepcopy
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from gradelab import (
     agree,
     as_array,
     call,
+    common,
     expect,
     expect_defaults,
     expect_independent,
@@ -26,7 +29,8 @@ P = 0.3
 def expect_training(student, params, X, rng):
     """The logits come from some mask on the hidden units, found by inverting W2. False alarms: 1e-11."""
     scaled = np.maximum(X @ params["W1"] + params["b1"], 0) / (1 - P)
-    logits = as_array(student.forward(params, X, P, True, rng=rng), (len(X), len(params["b2"])), "forward")
+    logits = student.forward(*deepcopy((params, X)), P, True, rng=rng)
+    logits = as_array(logits, (len(X), len(params["b2"])), "forward")
     kept = (logits - params["b2"]) @ np.linalg.pinv(params["W2"]) > scaled / 2
     expect(logits, (scaled * kept) @ params["W2"] + params["b2"], "forward in training")
     dropped = ~kept[scaled > 1e-3 * max(1, scaled.max())]
@@ -48,6 +52,12 @@ def test_any_network(student, solution, rng):
     unusual = unusual_networks(rng, lambda params, X: call(params, X, P, False, rng=rng))
     unusual[masks.EXTREME_P] = [call(*random_network(rng), p, False, rng=rng) for p in (0, 0.999)]
     edges.agree_at_edges(student.forward, solution.forward, unusual)
+    params, X = random_network(rng)
+    student.forward(params, X, P, False, rng=rng)
+    params["W1"] *= 2  # An update in place, as an optimizer makes it.
+    with blame(common.STATE_KEPT):
+        due = solution.forward(params, X, P, False, rng=None)
+        expect(student.forward(params, X, P, False, rng=rng), due, "forward after an update")
 
 
 @pytest.mark.points(0.5)
@@ -72,13 +82,15 @@ def test_fresh(student, rng):
 
 
 @pytest.mark.points(0.75)
-@pytest.mark.requires("test_any_network", "test_scale", "test_rate", "test_independent")
-def test_hidden_layer(student, rng):
+@pytest.mark.requires("test_scale", "test_rate", "test_independent")
+def test_hidden_layer(student, solution, rng):
     """Dropout acts on the hidden layer of any network, at any p"""
-    with blame(known.MISPLACED):
-        expect_training(student, *random_network(rng, n=100), rng)
     masks.expect_extreme_rates(known.hidden_zeros(student), rng, "forward")
     masks.expect_extreme_scales(known.in_training(student), rng, "forward")
+    with blame(known.NETWORK):
+        agree(student.forward, solution.forward, call(*random_network(rng), 0, True, rng=rng))
+    with blame(known.MISPLACED):
+        expect_training(student, *random_network(rng, n=100), rng)
     for mistake, networks in unusual_networks(rng, lambda *network: network).items():
         with blame(mistake):
             for network in networks:
@@ -86,7 +98,7 @@ def test_hidden_layer(student, rng):
 
 
 @pytest.mark.points(0.5)
-@pytest.mark.requires("test_any_network", "test_fresh")
+@pytest.mark.requires("test_fresh")
 def test_forward_conventions(student, rng):
     """forward keeps its defaults, changes no argument and remembers nothing"""
     (params, X), (other, rows) = random_network(rng), random_network(rng)
@@ -107,12 +119,11 @@ def test_predict_any_network(student, solution, rng):
     with blame(known.NOT_LARGEST):
         agree(student.predict, solution.predict, negative)
     with blame(known.LEFT_ON):
-        calls = call(params, rows, 0.05, rng=rng), call(other, rows, 0.95, rng=rng)
+        calls = call(params=params, X=rows, p=0.05, rng=rng), call(params=other, X=X, p=0.95, rng=rng)
         agree(student.predict, solution.predict, *calls)
     unusual = unusual_networks(rng, lambda params, X: call(params, X, rng=rng))
     edges.agree_at_edges(student.predict, solution.predict, unusual)
-    expect_unchanged(student.predict, negative)
-    expect_independent(student.predict, *calls)
+    edges.expect_pure(student.predict, solution.predict, *calls)
 
 
 @pytest.mark.points(0.75)
@@ -124,16 +135,15 @@ def test_accuracy_any_network(student, solution, rng):
         return call(params=params, X=X, y=labelled(solution, params, X, rng), rng=rng, **keywords)
 
     params, X = random_network(rng, n=97, k=4)
+    first, second = arguments(params, X, p=0), arguments(*random_network(rng, n=97, k=4), p=0.95)
     all_wrong = call(params, X, (solution.predict(params, X, rng=rng) + 1) % 4, 0, rng=rng)
     with blame(known.NOT_FRACTION):
-        agree(student.accuracy, solution.accuracy, arguments(params, X, p=0), all_wrong)
+        agree(student.accuracy, solution.accuracy, first, all_wrong)
     with blame(known.NOISY_ACCURACY):
-        agree(
-            student.accuracy, solution.accuracy, again := arguments(*random_network(rng, n=97, k=4), p=0.95)
-        )
+        agree(student.accuracy, solution.accuracy, second)
     unusual = {
         edges.SMALL: [arguments(*random_network(rng, n=1)), arguments(*random_network(rng, n=5, k=1))],
         edges.LARGE: [arguments(*random_network(rng, n=1031, d=2, h=2, k=3))],
     }
     edges.agree_at_edges(student.accuracy, solution.accuracy, unusual)
-    expect_unchanged(student.accuracy, again)
+    edges.expect_pure(student.accuracy, solution.accuracy, second, first)

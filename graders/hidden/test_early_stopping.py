@@ -25,7 +25,12 @@ ENDING = Mistake(
     "wrong-at-max-epochs", "The last epoch counts like any other, and the best may come before it."
 )
 WEIGHTS = Mistake("weights-not-kept-whole", "Save a full copy of the weights, whatever their shape and size.")
-LONG = Mistake("long-run-cut-short", "Only patience and max_epochs end a run. Look for a limit of your own.")
+OWN_RULE = Mistake(
+    "extra-stopping-rule", "Only patience and max_epochs end a run. Look for a rule of your own."
+)
+LONG = Mistake(
+    "fails-on-long-runs", "Short runs work. Look for a limit on the epochs, the patience or the history kept."
+)
 
 # With patience 2, epoch 2 is the best and epoch 4 the last. The edge cases below all follow this course.
 PLAIN = np.array([6, 7, 3, 5, 4, 2, 1], dtype=float)
@@ -84,7 +89,8 @@ def test_ties(student, rng):
 @pytest.mark.points(0.75)
 @pytest.mark.requires("test_loop")
 def test_nan(student, rng):
-    """A NaN never improves and never becomes the lowest"""
+    """A loss that soars or is NaN makes a bad epoch, and no more"""
+    expect_like_plain(student, rng, OWN_RULE, [6, 7e9, 3, 5e9, 4, 2, 1])
     expect_like_plain(student, rng, NOT_A_NUMBER, [6, nan, 3, nan, nan, 2, 1], [6, inf, 3, nan, 5, 2, 1])
 
 
@@ -124,16 +130,15 @@ def test_ends_of_a_run(student, rng):
 
 
 @pytest.mark.points(0.5)
-@pytest.mark.requires("test_in_a_row", "test_lowest_so_far")
-@after_basics
+@pytest.mark.requires("test_in_a_row", "test_lowest_so_far", "test_ends_of_a_run")
 def test_other_patience(student, rng):
     """Patience may be 1 or large, and a run may be long"""
     with blame(known.PATIENCE):
-        expect_run(student, rng, [3, 2, 4, 1], 1, 1, 3)
-    # A wait that ends at the last moment, then one that runs out. Bad epochs come in no order.
-    losses = [low + rise for low in (2, 1) for rise in (0, *rng.uniform(1, 7, 11))]
+        expect_run(student, rng, [3, 2, 1, 4, 0.5], 1, 2, 4)
+    # The wait outlasts any limit up to 100. Its last loss is a new low for whoever has forgotten the best.
+    losses = [2, *rng.uniform(3, 7, 11), 1, *rng.uniform(3, 7, 100), 2, 0.5]
     with blame(LONG):
-        expect_run(student, rng, [*losses, 3, 0.5], 12, 12, 25)
+        expect_run(student, rng, losses, 101, 12, 114)
 
 
 @pytest.mark.points(0.5)
@@ -160,7 +165,7 @@ def test_any_weights(student, rng):
     with blame(WEIGHTS):
         for shape, scale in (((2, 3), 1e50), ((2, 1, 3), 1), ((1,), 1)):
             expect_run(student, rng, [2, 4], 2, 0, 2, shape=shape, scale=scale)
-    with blame(LONG):  # Weights that hardly move are no reason to stop.
+    with blame(OWN_RULE):  # Weights that hardly move are no reason to stop.
         expect_run(student, rng, [3, 2, 4], 2, 1, 3, scale=1e-20)
 
 

@@ -20,7 +20,7 @@ from graders.hidden.support.edges import (
 from graders.support import regularized_mlp as known
 from graders.support.blame import blame
 from graders.support.data import nonzero, regression
-from graders.support.masks import expect_fresh, expect_uncorrelated
+from graders.support.masks import EXTREME_P, expect_fresh, expect_uncorrelated
 from graders.support.noise import expect_normal_noise
 
 
@@ -74,12 +74,14 @@ def expect_edges(function, reference, rng):
     sizes = (1, 3, 4), (7, 1, 4), (7, 3, 1), (1, 1, 1), (3, 3, 3), (2, 5, 3)
     changes = {
         known.MASK_TYPE: [{"mask": 1.0 * mask}, {"mask": 1 * mask}],
-        known.RATES: [{"p": 0, "mask": kept}, {"mask": kept}, {"mask": ~kept}, {"p": 0.9999}],
-        SMALL: [network(rng, *size) for size in sizes],
-        LARGE: [network(rng, 150, 2, 3)],
-        ZERO_LAM: [{"lam": 0}],
-        SCALE: [{"lam": 30}, {"lam": 1e-4}, {"X": 1e4 * X}],
+        known.UNUSUAL_MASK: [{"mask": kept}, {"mask": ~kept}],
+        EXTREME_P: [{"p": 0, "mask": kept}, {"p": 1e-4}, {"p": 0.9999}],
+        known.MASK_IGNORED: [{"p": 0}],
+        ZERO_LAM: [{"lam": 0}, {"lam": 0, "p": 0}],
         REPEATS: [{"X": X * [1, 0, 0] + [0, 0, 2]}, {"params": dead}],
+        SMALL: [network(rng, *size) for size in sizes],
+        LARGE: [network(rng, 1100, 2, 3), network(rng, 3, 70, 2), network(rng, 3, 2, 70)],
+        SCALE: [{"lam": 30}, {"lam": 1e-5}, {"X": 1e4 * X}, {"params": params | {"w2": 1e4 * params["w2"]}}],
     }
     agree_at_edges(function, reference, {mistake: calls(usual, *many) for mistake, many in changes.items()})
     expect_pure(function, reference, call(**usual | {"mask": 1.0 * mask}), call(**network(rng)))
@@ -150,7 +152,7 @@ def test_jitter_randomness(student, rng):
 def test_jitter_edges(student, rng):
     """jitter copes with any sigma, shape and type
 
-    A right answer fails with probability below 6e-10, nearly all of it in the tests of the noise.
+    A right answer fails with probability below 7e-10, nearly all of it in the tests of the noise.
     """
     X = rng.integers(-9, 10, (4, 3))
     expect_unchanged(student.jitter, call(X=1.0 * X, sigma=0.6, rng=rng))
@@ -160,11 +162,15 @@ def test_jitter_edges(student, rng):
         for shape in (1, 1), (1, 3), (4, 1):
             if not as_array(student.jitter(np.zeros(shape), 0.6, rng=rng), shape, "jitter(X, 0.6)").all():
                 fail("An entry got no noise.")
-    for sigma in 1e-3, 40:
-        noise = expect_normal_noise(student.jitter, nonzero(rng, (60, 40)), sigma, rng)
+    for sigma, shape in (1e-3, (60, 40)), (40, (50, 50)):
+        noise = expect_normal_noise(student.jitter, nonzero(rng, shape), sigma, rng)
+    if close(noise, noise.T):
+        fail("The noise on a square array is symmetric.", known.SHARED)
+    with at_edge(SCALE):
+        expect(student.jitter(1e9 * X + 1e8, 0.6, rng=rng), 1e9 * X + 1e8, "jitter(X, 0.6)")
     expect_uncorrelated(noise > 0, "the noise of jitter", known.SHARED)
     noisy = as_array(student.jitter(X.copy(), 0.6, rng=rng), X.shape, "jitter(X, 0.6)")
     if close(noisy, np.round(noisy), 0):
-        fail("On integers, jitter returns whole numbers.", common.TRUNCATED)
+        fail("On integers, jitter returns whole numbers.", INTEGERS)
     if close(noisy, np.round(noisy, 5), 1e-12):
         fail("jitter returns rounded numbers.", common.ROUNDED)

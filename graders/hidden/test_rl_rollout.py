@@ -48,8 +48,15 @@ def expect_consistent(student, solution, params, states, p, rng):
 @pytest.mark.requires("test_sampling")
 def test_each_state(student, rng):
     """Each state's action follows its own probabilities, however small"""
-    with blame(known.OTHER_ROW):
-        expect_frequencies(student, np.array([[0.7, 0.1, 0.2], [0.1, 0.3, 0.6], [0.2, 0.7, 0.1]]), 600, rng)
+    probs = np.array([[0.7, 0.1, 0.2], [0.1, 0.3, 0.6], [0.35, 0.45, 0.2]])
+    try:
+        with blame(known.OTHER_ROW):
+            expect_frequencies(student, probs, 1500, rng)
+    except AssertionError:
+        with blame(known.DISTRIBUTION):  # Unless each state works on its own, the rows are not to blame.
+            for row in probs:
+                expect_frequencies(student, row[None], 6000, rng)
+        raise
     with blame(known.RARE):
         expect_frequencies(student, np.array([[1e-12, 0.008, 0.992 - 2e-12, 1e-12]]), 5000, rng)
 
@@ -73,10 +80,17 @@ def test_fresh(student, rng):
 @pytest.mark.requires("test_each_state", "test_log_probs", "test_fresh")
 def test_rollout_any_network(student, solution, rng):
     """rollout works for any network and any p, and changes nothing"""
-    with blame(known.RARE):
-        expect_consistent(student, solution, *acting(np.full((3, 150), 1 / 150)), P, rng)
-    for p in (0.05, 0.95):
-        expect_consistent(student, solution, *random_network(rng), p, rng)
+    with blame(known.NETWORK):
+        expect_consistent(student, solution, *random_network(rng, k=4), P, rng)
+    with blame(masks.EXTREME_P):
+        for p in (0, 0.05, 0.95):
+            expect_consistent(student, solution, *random_network(rng, n=10), p, rng)
+    # So many actions that each is rare, unless the last one is made all but certain.
+    params, states = random_network(rng, n=3, d=1, h=1, k=3000, scale=1e-3)
+    for mistake, favour in ((edges.LARGE, 30), (known.RARE, 0)):
+        params["b2"][-1] = favour
+        with blame(mistake):
+            expect_consistent(student, solution, params, states, P, rng)
     for mistake, networks in unusual_networks(rng, lambda *network: network).items():
         with blame(mistake):
             for network in networks:
@@ -123,11 +137,14 @@ def test_ratio_any_network(student, solution, rng):
     agree(ratio, reference, *calls)
     params, states = acting(np.array([[1e-90, 1], [1, 1e-9], [1e-4, 1], [1, 1e-9], [0.5, 0.5]]))
     actions, old = np.array([0, 1, 0, 1, 0]), np.log([3e-90, 2e-10, 1e-4, 1e-9, 0.4])
-    far = call(*acting(np.array([[0.5, 0.5], [1e-4, 1]])), np.array([1, 0]), np.array([-100, 0]), P, rng=rng)
-    unusual = {known.RARE: [call(params, states, actions, old, P, rng=rng)], known.CLIPPED: [far]}
-    edges.agree_at_edges(ratio, reference, unusual | unusual_networks(rng, arguments))
-    expect_unchanged(ratio, calls[0])
-    expect_independent(ratio, *calls[:2])
+    two = *acting(np.array([[0.5, 0.5], [1e-4, 1]])), np.array([1, 0])
+    unusual = {
+        known.RARE: [call(params, states, actions, old, P, rng=rng)],
+        known.CLIPPED: [call(*two, np.array([-200.0, 0]), P, rng=rng)],
+    } | unusual_networks(rng, arguments)
+    unusual[edges.INTEGERS].append(call(*two, np.array([-1, -9]), P, rng=rng))
+    edges.agree_at_edges(ratio, reference, unusual)
+    edges.expect_pure(ratio, reference, *calls[:2])
 
 
 @pytest.mark.points(0.75)

@@ -7,10 +7,11 @@ from graders.support import masks
 
 NOT_BINARY = Mistake("not-zero-or-one", "A mask only says who survives. Scaling is the job of dropout.")
 NOT_ZEROED = Mistake("dropped-not-zero", "Something is added after the mask. Check your brackets.")
-SIGN_OR_SIZE = Mistake(
-    "depends-on-values", "Positive values work. Zeros, negative and huge values get the same treatment."
+SIGN = Mistake("depends-on-sign", "Positive values work. Zeros and negative values get the same treatment.")
+SHAPES = Mistake(
+    "fails-for-other-shapes",
+    "A plain matrix works. Try other numbers of axes, length 1, a square, a transpose.",
 )
-SHAPES = Mistake("fails-for-other-shapes", "A plain matrix works. Try 1 axis, 3 axes, length 1, a transpose.")
 
 
 def mask_zeros(student):

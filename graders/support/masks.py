@@ -6,6 +6,7 @@ dropped. Each docstring bounds the probability that a right answer fails.
 """
 
 import math
+from itertools import combinations
 from statistics import NormalDist
 
 import numpy as np
@@ -82,15 +83,19 @@ def expect_some_dropped(draw, rng, what):
 
 
 def expect_drop_rates(draw, rng, what):
-    """A share p of the units is dropped. False alarms: 2e-10. A rate that is 0.02 off is 9 sigma out."""
-    masks = {p: draw((2500, 12), p, rng) for p in (0.12, 0.66)}
+    """A share p of the units is dropped, at a low p and at a high one. False alarms: 2e-10.
+
+    By the binomial distribution, a rate that is 0.02 too high or too low at either p alone is caught with
+    probability 0.9994 or more.
+    """
+    masks = {p: draw((2400, 12), p, rng) for p in (0.12, 0.88)}
 
     def follows(rate):
         return all(plausible(np.count_nonzero(mask), mask.size, rate(p)) for p, mask in masks.items())
 
     if follows(lambda p: p):
-        draws = masks[0.66].tobytes()
-        if (period := draws.find(draws[:200], 1)) > 0:  # By chance: below 1e-40.
+        draws = masks[0.88].tobytes()
+        if (period := draws.find(draws[:400], 1)) > 0:  # By chance: below 1e-36.
             fail(f"{what} repeats its mask after {period} units.", SHARED_MASK)
         return
     overall = np.mean(list(masks.values()))
@@ -98,7 +103,14 @@ def expect_drop_rates(draw, rng, what):
     mistake = next((mistake for mistake, rate in mistaken if follows(rate)), DROP_RATE)
     expect_independent_units(draw, rng, what)  # Draws that depend on each other can miss any rate.
     shares = " and ".join(f"{mask.mean():.1%} at p={p}" for p, mask in masks.items())
-    fail(f"Of 30,000 units, {what} drops {shares}.", mistake)
+    fail(f"Of 28,800 units, {what} drops {shares}.", mistake)
+
+
+def expect_usual_rate(draw, rng, what):
+    """The rate holds at p = 0.5. False alarms: 1e-10. One that is 0.02 off is caught with chance 0.9991."""
+    dropped = draw((5250, 12), 0.5, rng)
+    if not plausible(count := np.count_nonzero(dropped), dropped.size, 0.5):
+        fail(f"{what} drops {count} of {dropped.size} units at p=0.5.", DROP_RATE)
 
 
 def expect_extreme_rates(draw, rng, what):
@@ -116,6 +128,7 @@ def expect_independent_units(draw, rng, what):
     """No unit's fate depends on its place or on another's. False alarms: 4e-10."""
     masks = np.array([draw(SMALL, 0.5, rng) for _ in range(3)])
     expect_unshared(masks[0], what)
+    expect_unshared(draw((20, 20), 0.5, rng), what)
     if (masks[0] == masks[1]).all():
         masks = masks[:1]  # Repeated calls are the business of expect_fresh.
     expect_uncorrelated(masks, what)
@@ -145,10 +158,14 @@ def has_fixed_count(samples, another):
 
 
 def expect_unshared(dropped, what):
-    """No axis repeats one mask. False alarms: below 1e-20, for 200 units or more at p from 0.3 to 0.7."""
-    for axis, length in enumerate(dropped.shape):
-        if length > 1 and dropped.any() and (dropped == dropped.take([0], axis)).all():
+    """No axis repeats one mask or mirrors another. False alarms: 1e-20, for 400 units at p = 0.3 or 0.5."""
+    axes = [axis for axis, length in enumerate(dropped.shape) if length > 1 and dropped.any()]
+    for axis in axes:
+        if (dropped == dropped.take([0], axis)).all():
             fail(f"For shape {dropped.shape}, {what} repeats one mask along axis {axis}.", SHARED_MASK)
+    for pair in combinations(axes, 2):
+        if np.array_equal(dropped, dropped.swapaxes(*pair)):
+            fail(f"For shape {dropped.shape}, {what} has a mask that is symmetric.", SHARED_MASK)
 
 
 def expect_uncorrelated(events, what, mistake=SHARED_MASK):

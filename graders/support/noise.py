@@ -16,7 +16,7 @@ BELOW = {point: math.erfc(-point / math.sqrt(2)) / 2 for point in (-3, -1.5, -0.
 def expect_normal_noise(jitter, X, sigma, rng):
     """Fail unless `jitter` adds independent normal noise to X. Returns it, in units of sigma.
 
-    These are 11 tests, so right noise fails with probability at most 11 * FALSE_ALARM.
+    These are 12 tests, so right noise fails with probability at most 12 * FALSE_ALARM.
     """
     what, again = f"jitter(X, {sigma:g})", call(np.zeros(X.shape), sigma, rng=rng).copy()
     z = (as_array(jitter(X.copy(), sigma, rng=rng), X.shape, what) - X) / sigma
@@ -39,6 +39,8 @@ def _expect_standard(z, what, sigma):
         fail(f"Rows or columns share {what}.", known.SHARED)
     if abs(z.mean()) > 7 * max(z.std(), 1) / math.sqrt(z.size):
         fail(f"The mean of {what} is {sigma * z.mean():.4g}, but should be near 0.", known.OFF_CENTRE)
+    if abs(z.sum()) < FALSE_ALARM * z.std() * math.sqrt(z.size):
+        fail(f"The mean of {what} is exactly 0, which chance would not give.", known.SHARED)
     if not _is_standard(z):
         fail(f"The standard deviation of {what} is {sigma * z.std():.4g}, not {sigma:g}.", known.SPREAD)
     if not all(_is_standard(z.sum(axis) / math.sqrt(z.shape[axis])) for axis in (0, 1)):

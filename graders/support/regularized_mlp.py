@@ -3,10 +3,8 @@
 from gradelab import Mistake
 
 NO_SCALING = Mistake("no-scaling", "Dropout should leave a unit's expected value as it was.")
-WRONG_SCALING = Mistake(
-    "wrong-scaling", "Survivors are scaled by a factor that depends on p alone. Check it."
-)
-MASK_IGNORED = Mistake("mask-ignored", "A dropped unit adds nothing to the prediction.")
+WRONG_SCALING = Mistake("wrong-scale", "Survivors are scaled by a factor that depends on p alone. Check it.")
+MASK_IGNORED = Mistake("mask-ignored", "A unit that the mask drops adds nothing to the prediction, at any p.")
 MASK_INVERTED = Mistake("mask-inverted", "In the mask, 1 means that the unit is kept.")
 NO_RELU = Mistake("relu-missing", "A unit whose input is negative puts out 0.")
 BIAS_IGNORED = Mistake("bias-ignored", "Each of the two layers adds its bias.")
@@ -33,10 +31,15 @@ CORNER = Mistake(
 MASK_TYPE = Mistake(
     "mask-type", "The mask may hold bools, integers or floats. Arithmetic works on all three."
 )
-RATES = Mistake("fails-at-limits", "Ordinary inputs work. Try p = 0, p near 1, and masks of all 0 or all 1.")
+UNUSUAL_MASK = Mistake(
+    "fails-on-unusual-masks", "A mask of all 0 or all 1 is a mask like any other, and p still sets the scale."
+)
 
 BY_ROW = Mistake("not-by-column", "Each column has a length of its own. Check the axis.")
 ALL_SCALED = Mistake("short-columns-scaled", "A column that is short enough stays as it is.")
+WRONG_COLUMNS = Mistake(
+    "wrong-columns-scaled", "The scaling is right. Check which columns count as too long."
+)
 ENTRIES_CLIPPED = Mistake("entries-clipped", "Clipping single entries turns a column. Scale it as a whole.")
 WRONG_LENGTH = Mistake(
     "wrong-length", "Measure a scaled column: its Euclidean length should equal the limit."

@@ -11,7 +11,8 @@ DROPOUT_ON = Mistake(
     "dropout-left-on", "It works at p = 0. Which mode is the policy in, each time you call it?"
 )
 POLICY_CHANGED = Mistake("policy-changed", "Training needs policy as it was given. Change how you call it.")
-NOT_AN_ACTION = Mistake("not-an-action", "An action is a whole number from 0 to k - 1.")
+NETWORK = Mistake("network-changed", "Get the probabilities from policy, and leave it as it was given.")
+NOT_AN_ACTION = Mistake("not-an-action", "An action is an integer from 0 to k - 1, and not a float.")
 GREEDY = Mistake("greedy-actions", "Unlikely actions must be tried too, as often as the policy says.")
 UNIFORM = Mistake(
     "uniform-actions", "Your actions are all equally likely. Do the probabilities reach the draw?"
@@ -32,7 +33,7 @@ RARE = Mistake(
 )
 AVERAGING = Mistake("wrong-average", "Sum within each row, then average over the rows.")
 MEAN_POLICY = Mistake("entropy-of-the-mean", "Take each row's entropy before you average.")
-LOG_ZERO = Mistake("log-of-zero", "0 * -inf is nan. An action with probability 0 must add nothing.")
+LOG_ZERO = Mistake("log-of-zero", "An action with probability 0 must add exactly 0, but 0 * log(0) is nan.")
 NOT_A_CHOICE = Mistake("not-a-choice", "Return exactly one letter from the list, as text.")
 EFFECT = Mistake("wrong-effect", "Run the file, and hold each choice against what it prints.")
 

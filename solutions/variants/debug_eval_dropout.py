@@ -103,6 +103,12 @@ def predict(params, X, p=0.5, *, rng):
     return sum(forward(params, X, p, rng=rng) for _ in range(200)).argmax(axis=1)
 
 
+@wrong("state-kept", "remembers its answer for each network and batch")
+def predict(params, X, p=0.5, *, rng, seen=[]):
+    seen.append((params, X, forward(params, X, p, False, rng=rng).argmax(axis=1)))
+    return next(classes for network, rows, classes in seen if network is params and rows is X)
+
+
 @wrong("argument-changed", "leaves the units in params")
 def predict(params, X, p=0.5, *, rng):
     params["logits"] = forward(params, X, p, False, rng=rng)

@@ -4,7 +4,14 @@ import copy  # noqa: F401
 import math
 import random  # noqa: F401
 
+import numpy as np
+
 from gradelab import equivalent, right, wrong
+
+
+def mirrored(u):
+    return np.triu(u) + np.triu(u, 1).T if u.shape == (len(u), len(u)) else u
+
 
 right(
     "keeps below 1 - p", old="rng.random(shape) >= p", new="(rng.uniform(size=shape) < 1 - p).astype(float)"
@@ -55,6 +62,9 @@ wrong("normal-draws", "below 1 - p", old="rng.random(shape) >= p", new="rng.norm
 wrong("dropped-twice", "two masks", old="a * ", new="a * (rng.random(a.shape) >= p) * ")
 wrong("drop-rate-off", "0.02 too many", old=">= p", new=">= p + 0.02")
 wrong("drop-rate-off", "0.02 too few", old=">= p", new=">= p - 0.02")
+wrong("drop-rate-off", "too few at high p", old=">= p", new=">= p - 0.02 * (p > 0.7)")
+wrong("drop-rate-off", "too many at low p", old=">= p", new=">= p + 0.02 * (p < 0.2)")
+wrong("drop-rate-off", "too many in the middle", old=">= p", new=">= p + 0.025 * (0.4 < p < 0.6)")
 wrong("drop-rate-off", "tenths", old="rng.random(shape) >= p", new="rng.integers(10, size=shape) >= 10 * p")
 wrong("nothing-dropped", "p cut to an integer", old=">= p", new=">= int(p)")
 wrong("nothing-dropped", "only scales", old=" * dropout_mask(a.shape, p, rng=rng)", new="")
@@ -72,6 +82,7 @@ wrong("extreme-p", "p rounded", old=">= p", new=">= round(p, 2)")
 wrong("extreme-p", "0 taken for missing", old=">= p", new=">= (p or 0.5)")
 wrong("extreme-p", "an epsilon", old="(1 - p)", new="(1 - p + 1e-8)")
 wrong("extreme-p", "the scale capped", old="(1 - p)", new="max(1 - p, 0.01)")
+wrong("extreme-p", "p near 1 at evaluation", old="not training", new="not training and p < 0.99")
 wrong("extreme-p", "skips small p", old="not training", new="not training or p < 1e-3")
 wrong(
     "extreme-p",
@@ -105,6 +116,7 @@ wrong(
     "shared-mask", "by pixels", old="(a.shape, p", new="((*a.shape[:2], 1, 1) if a.ndim == 4 else a.shape, p"
 )
 wrong("shared-mask", "one coin", old="rng.random(shape)", new="np.full(shape, rng.random())")
+wrong("shared-mask", "symmetric if square", old="rng.random(shape)", new="mirrored(rng.random(shape))")
 wrong("shared-mask", "a tiled block", old="rng.random(shape)", new="np.resize(rng.random(997), shape)")
 wrong(
     "shared-mask", "a large tiled block", old="rng.random(shape)", new="np.resize(rng.random(10000), shape)"
@@ -133,13 +145,13 @@ wrong(
 )
 wrong("rng-not-advanced", "draws from a copy", old="rng.random", new="copy.deepcopy(rng).random")
 
-wrong("depends-on-values", "also a ReLU", old="a * ", new="np.maximum(a, 0) * ")
-wrong("depends-on-values", "clips", old="a * ", new="np.clip(a, -1e6, 1e6) * ")
-wrong("depends-on-values", "abs at evaluation", old="return a\n", new="return abs(a)\n")
+wrong("depends-on-sign", "also a ReLU", old="a * ", new="np.maximum(a, 0) * ")
+wrong("fails-at-extreme-values", "clips", old="a * ", new="np.clip(a, -1e6, 1e6) * ")
+wrong("depends-on-sign", "abs at evaluation", old="return a\n", new="return abs(a)\n")
 wrong("fails-for-other-shapes", "squeezes", old="rng.random(shape)", new="rng.random(shape).squeeze()")
 wrong(None, "matrices only", old="rng.random(shape)", new="rng.random((shape[0], shape[1]))")
 wrong(
-    "truncated",
+    "fails-on-integers",
     "keeps the dtype",
     old="a * dropout_mask(a.shape, p, rng=rng) / (1 - p)",
     new="(a * dropout_mask(a.shape, p, rng=rng) / (1 - p)).astype(a.dtype)",
@@ -164,6 +176,12 @@ def dropout_mask(shape, p=0.5, *, rng):
 @wrong("state-kept", "remembers a mask for each shape and p")
 def dropout_mask(shape, p=0.5, *, rng, seen={}):
     return seen.setdefault((shape, p), rng.random(shape) >= p)
+
+
+@wrong("state-kept", "remembers a mask for each array")
+def dropout(a, p=0.5, training=True, *, rng, seen={}):
+    _, mask = seen.setdefault(id(a), (a, dropout_mask(a.shape, p, rng=rng)))
+    return a * mask / (1 - p) if training else a
 
 
 @wrong("state-kept", "reuses its result array")

@@ -67,7 +67,20 @@ wrong("stops-one-late", "one late", old="waited >= patience", new="waited > pati
 wrong("patience-fixed", "always 10", old="waited >= patience", new="waited >= 10")
 wrong("patience-wrong", "at least 2", old="waited >= patience", new="waited >= max(patience, 2)")
 wrong("patience-wrong", "no patience", old="waited >= patience", new="waited")
-wrong("long-run-cut-short", "at most 10", old="waited >= patience", new="waited >= min(patience, 10)")
+wrong("fails-on-long-runs", "patience capped", old="waited >= patience", new="waited >= min(patience, 100)")
+wrong("fails-on-long-runs", "epochs capped", old="range(max_epochs)", new="range(min(max_epochs, 100))")
+wrong(
+    "fails-on-long-runs",
+    "remembers 100 losses",
+    old="if loss < best_loss:",
+    new="seen = [loss, *seen[:100]] if epoch else [loss, np.inf]\n        if loss < np.nanmin(seen[1:]):",
+)
+wrong(
+    "extra-stopping-rule",
+    "gives up at a spike",
+    old="waited >= patience",
+    new="waited >= patience or 1e6 < loss - best_loss < 1e99",
+)
 wrong("best-epoch-wrong", "the lowest is never updated", old="= loss, epoch, 0", new="= np.inf, epoch, 0")
 wrong(
     "epoch-not-validated",

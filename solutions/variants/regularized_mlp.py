@@ -35,7 +35,6 @@ def jitter(X, sigma, *, rng):
     return [[value + sigma * rng.standard_normal() for value in row] for row in X]
 
 
-right("no dropout at p = 0", old="* mask / (1 - p)", new="* (mask / (1 - p) if p else 1)")
 right(
     "a guard against 0",
     old="limit / np.maximum(lengths, limit)",
@@ -60,7 +59,7 @@ wrong(
     new="_, prediction = forward(params, X, mask, 0)",
 )
 wrong(
-    "wrong-scaling",
+    "wrong-scale",
     "p as the keep rate",
     old="_, prediction = forward(params, X, mask, p)",
     new="_, prediction = forward(params, X, mask, 1 - p)",
@@ -68,6 +67,13 @@ wrong(
 wrong("no-scaling", "in the forward pass", old="* mask / (1 - p)", new="* mask")
 wrong("mask-inverted", "1 - mask", old="* mask /", new="* (1 - mask) /")
 wrong("mask-ignored", "scaling alone", old="* mask /", new="/")
+wrong("mask-ignored", "at p = 0", old="* mask / (1 - p)", new="* (mask / (1 - p) if p else 1)")
+wrong(
+    "fails-on-unusual-masks",
+    "no scale if all are kept",
+    old="mask / (1 - p)",
+    new="mask / (1 - p * (1 - mask.all()))",
+)
 wrong("bias-ignored", "no b2", old=' + params["b2"]', new="")
 wrong("summed-not-averaged", "summed loss", old="np.mean(", new="np.sum(")
 wrong("half-missing", "mean square", old="** 2) / 2 + penalty", new="** 2) + penalty")
@@ -79,8 +85,8 @@ wrong(
 )
 wrong("penalty-wrong", "first layer only", old=' + np.sum(params["w2"] ** 2)', new="")
 wrong("mask-type", "bools only", old="* mask /", new="* (1 - ~mask) /")
-wrong("fails-at-limits", "p capped", old="* mask / (1 - p)", new="* mask / (1 - min(p, 0.99))")
-wrong("fails-at-limits", "an epsilon", old="* mask / (1 - p)", new="* mask / (1 - p + 1e-8)")
+wrong("extreme-p", "p capped", old="* mask / (1 - p)", new="* mask / (1 - min(p, 0.99))")
+wrong("extreme-p", "an epsilon", old="* mask / (1 - p)", new="* mask / (1 - p + 1e-8)")
 wrong(
     "argument-changed",
     "mask scaled in place",
@@ -118,6 +124,12 @@ wrong(
 wrong(
     "entries-clipped", "clip", old="W * (limit / np.maximum(lengths, limit))", new="np.clip(W, -limit, limit)"
 )
+wrong(
+    "wrong-columns-scaled",
+    "compares the squared length",
+    old="np.maximum(lengths, limit)",
+    new="np.where(lengths**2 > limit, lengths, limit)",
+)
 wrong("wrong-length", "no root", old="np.linalg.norm(W, axis=0)", new="np.sum(W**2, axis=0)")
 wrong(
     "zero-column",
@@ -143,11 +155,18 @@ wrong(
     "noise-not-normal", "tails cut", old="size=X.shape)", new="size=X.shape).clip(-2.9 * sigma, 2.9 * sigma)"
 )
 wrong("noise-not-independent", "one row of noise", old="size=X.shape", new="size=X.shape[1]")
+wrong(
+    "noise-not-independent",
+    "centred exactly",
+    old="rng.normal(scale=sigma, size=X.shape)",
+    new="(noise := rng.normal(scale=sigma, size=X.shape)) - noise.mean()",
+)
+wrong("fails-at-extreme-values", "clips X", old="X + rng", new="X.clip(-1e3, 1e3) + rng")
 wrong("noise-depends-on-x", "multiplied", old="X + rng", new="X + X * rng")
 wrong("global-random", "global", old="rng.normal", new="np.random.normal")
 wrong("fixed-seed", "a seed inside", old="rng.normal", new="np.random.default_rng(0).normal")
 wrong("rng-not-advanced", "a copy of rng", old="rng.normal", new="deepcopy(rng).normal")
-wrong("truncated", "noise like X", old="size=X.shape)", new="size=X.shape).astype(X.dtype)")
+wrong("fails-on-integers", "noise like X", old="size=X.shape)", new="size=X.shape).astype(X.dtype)")
 wrong("rounded", "five decimals", old="size=X.shape)", new="size=X.shape).round(5)")
 wrong("fails-at-zero-sigma", "0 taken as missing", old="scale=sigma", new="scale=sigma or 0.1")
 wrong(

@@ -75,6 +75,7 @@ wrong(
     new="probs * rng.random(probs.shape)",
 )
 wrong("wrong-distribution", "0.02 off", old="(len(states), 1))", new="(len(states), 1)) - 0.02")
+wrong("wrong-distribution", "a draw for each action", old="(len(states), 1)", new="probs.shape")
 wrong("shared-draw", "one draw", old="(len(states), 1)", new="")
 wrong(
     "shared-draw",
@@ -91,6 +92,7 @@ wrong(
 )
 wrong("fixed-seed", "its own seed", old="rng.random((", new="np.random.default_rng(0).random((")
 wrong("global-random", "np.random", old="rng.random((", new="np.random.random((")
+wrong("not-an-action", "floats", old="return actions,", new="return 1.0 * actions,")
 wrong("not-an-action", "counts from 1", old="return actions,", new="return actions + 1,")
 wrong(
     "swapped-results",
@@ -106,7 +108,7 @@ wrong(
     old="probs[np.arange(len(states)), actions]",
     new="probs.max(axis=1)",
 )
-wrong("fails-on-rare-actions", "an epsilon in the log", old="np.log(probs[", new="np.log(1e-7 + probs[")
+wrong("fails-on-rare-actions", "an epsilon in the log", old="np.log(probs[", new="np.log(1e-8 + probs[")
 
 wrong("ratio-inverted", "old over new", old="/ np.exp(old_log_probs)", new="** -1 * np.exp(old_log_probs)")
 wrong("logs-and-probabilities-mixed", "no exp", old="np.exp(old_log_probs)", new="old_log_probs")
@@ -134,6 +136,12 @@ wrong(
     "exp in place",
     old="np.exp(old_log_probs)",
     new="np.exp(old_log_probs, out=old_log_probs if old_log_probs.dtype == float else None)",
+)
+wrong(
+    "fails-on-integers",
+    "a result like old_log_probs",
+    old="now[np.arange(len(actions)), actions] / np.exp(old_log_probs)",
+    new="np.full_like(old_log_probs, now[np.arange(len(actions)), actions] / np.exp(old_log_probs))",
 )
 wrong(None, "always 1", old="np.exp(old_log_probs)", new="now[np.arange(len(actions)), actions]")
 

@@ -60,5 +60,5 @@ def test_fixing_one_fault_earns_part_and_names_the_other(grade, write, tmp_path,
     report, _ = grade(
         "debug_eval_dropout", "--submission", write(tmp_path, {"debug_eval_dropout.py": source})
     )
-    assert 0 < report["score"] < 10
+    assert 5 <= report["score"] < 7
     assert {check["mistake"] for check in report["exercises"][0]["checks"]} == {None, left}

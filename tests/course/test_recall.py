@@ -43,5 +43,13 @@ def test_only_right_choices_earn_points(grade, write, tmp_path, choices, score):
     write(tmp_path, {"recall.py": f"def techniques():\n    return {entries}"})
     report, _ = grade("recall", "--submission", tmp_path)
     assert report["score"] == score
-    notes = checks(report)["test_entries"]["notes"]
-    assert list(notes.values()) == [f"{name} ({letter}): Bananas." for name, letter in choices]
+
+
+def test_sentences_are_filed_by_technique(grade, write, tmp_path):
+    entries = [("Ridge", "J", "One."), ("magic", "B", "Two."), ("weight decay", "J", "Three.")]
+    write(tmp_path, {"recall.py": f"def techniques():\n    return {entries}"})
+    report, _ = grade("recall", "--submission", tmp_path)
+    assert checks(report)["test_entries"]["notes"] == {
+        "L2": "Ridge (J): One. / weight decay (J): Three.",
+        "another technique": "magic (B): Two.",
+    }

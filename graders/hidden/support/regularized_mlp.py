@@ -60,6 +60,10 @@ def max_norm(
     return W * factor(limit / length(W))
 
 
+def max_norm_of_some(W, limit, *, size):
+    return np.where(size(W) > limit, max_norm(W, limit, factor=np.positive), W)
+
+
 FORWARD = {
     known.NO_SCALING: [{"drop": unscaled}],
     known.WRONG_SCALING: [
@@ -95,6 +99,11 @@ MAX_NORM = {
     known.ALL_SCALED: [
         partial(max_norm, factor=np.positive),
         partial(max_norm, factor=partial(np.maximum, 1)),
+    ],
+    known.WRONG_COLUMNS: [
+        partial(max_norm_of_some, size=lambda W: np.sum(W**2, axis=0)),
+        partial(max_norm_of_some, size=lambda W: abs(W).sum(axis=0)),
+        partial(max_norm_of_some, size=lambda W: abs(W).max(axis=0)),
     ],
     known.ENTRIES_CLIPPED: [partial(max_norm, length=np.abs)],
     known.WRONG_LENGTH: [
