@@ -80,11 +80,11 @@ def test_fresh(student, rng):
 @pytest.mark.requires("test_each_state", "test_log_probs", "test_fresh")
 def test_rollout_any_network(student, solution, rng):
     """rollout works for any network and any p, and changes nothing"""
-    with blame(known.NETWORK):
-        expect_consistent(student, solution, *random_network(rng, k=4), P, rng)
+    with blame(known.NETWORK):  # Small logits, so that no action is rare yet.
+        expect_consistent(student, solution, *random_network(rng, k=4, scale=0.1), P, rng)
     with blame(masks.EXTREME_P):
         for p in (0, 0.05, 0.95):
-            expect_consistent(student, solution, *random_network(rng, n=10), p, rng)
+            expect_consistent(student, solution, *random_network(rng, k=4, scale=0.1), p, rng)
     # So many actions that each is rare, unless the last one is made all but certain.
     params, states = random_network(rng, n=3, d=1, h=1, k=3000, scale=1e-3)
     for mistake, favour in ((edges.LARGE, 30), (known.RARE, 0)):
