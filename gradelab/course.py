@@ -1,7 +1,9 @@
 """A course: a folder of stubs, graders and solutions, with optional settings."""
 
 import difflib
+import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -13,6 +15,7 @@ from gradelab.limits import Limits
 from gradelab.text import decode
 
 FOLDERS = ("exercises", "graders", "solutions", "plots")
+IMPORTED = re.compile(rb"\n[ \t]*(?:import|from) (\w+)")
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -72,14 +75,14 @@ class Course:
     def files(self) -> dict[str, bytes]:
         """Everything that makes up the course, by its path from the root."""
         paths = [self.root / "pyproject.toml", *sorted(self.root.glob("*.py"))]
-        for folder in FOLDERS:
-            paths += sorted((self.root / folder).rglob("*"))
-        named = {path.relative_to(self.root).as_posix(): path for path in paths if path.is_file()}
-        return {
-            name: path.read_bytes()
-            for name, path in named.items()
-            if "__pycache__" not in name and "/." not in name
-        }
+        files = {path.name: path.read_bytes() for path in paths if path.is_file()}
+        folders = [*FOLDERS, "data"]
+        for folder in folders:  # It grows by each package in the root that the course imports.
+            files |= dict(_read_tree(self.root / folder, folder))
+            sources = b"".join(b"\n" + data for name, data in files.items() if name.endswith(".py"))
+            imported = {name.decode() for name in IMPORTED.findall(sources)} - {"gradelab", *folders}
+            folders += sorted(name for name in imported if (self.root / name).is_dir())
+        return files
 
     def grading_files(self) -> dict[str, bytes]:
         """The files that can change a result, settings aside."""
@@ -102,9 +105,22 @@ class Course:
         stem = PureWindowsPath(name).stem.casefold()  # Understands both kinds of slash.
         if stem in known:
             return known[stem]
-        close = difflib.get_close_matches(stem, known, n=1) or [key for key in known if stem in key]
-        advice = f"Did you mean {known[close[0]]}?" if close else f"Choose from: {', '.join(self.exercises)}."
+        close = difflib.get_close_matches(stem, known, n=1) or [
+            key for key in known if len(stem) > 1 and stem in key
+        ]
+        listing = f"Choose from: {', '.join(self.exercises)}. For commands and options, see --help."
+        advice = f"Did you mean {known[close[0]]}?" if close else listing
         raise InputError(f"There is no exercise named {name!r}. {advice}")
+
+
+def _read_tree(path: Path, name: str) -> Iterator[tuple[str, bytes]]:
+    """Links are followed, unless they lead back up. Hidden files and bytecode are left out."""
+    if path.is_file():
+        yield name, path.read_bytes()
+    elif path.is_dir() and not path.parent.resolve().is_relative_to(path.resolve()):
+        for entry in sorted(path.iterdir()):
+            if not entry.name.startswith((".", "__pycache__")):
+                yield from _read_tree(entry, f"{name}/{entry.name}")
 
 
 def _read_settings(path: Path) -> Settings:

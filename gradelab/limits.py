@@ -12,7 +12,7 @@ VALUE_BYTES = 64 * MIB
 # Lists and dicts grow about 60-fold when decoded, so they get a smaller share of a value than arrays do.
 STRUCTURE_BYTES = 4 * MIB
 VALUE_DEPTH = 32
-CHECK_BYTES = 192 * MIB
+CHECK_BYTES = 128 * MIB
 FILE_BYTES = 8 * MIB
 OPEN_FILES = 32
 SCRATCH_BYTES = 32 * MIB

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar
 from gradelab.course import Course
 from gradelab.environment import versions
 from gradelab.errors import GraderFault, InputError
+from gradelab.grading import open_grader
 from gradelab.sandbox import Mode, Sandbox
 from gradelab.sandbox.process import ENGINE, tune_for_grading
 
@@ -175,14 +176,12 @@ def serve() -> None:
 
 def _work(setup: Setup, inbox: SimpleQueue[Any], replies: BinaryIO) -> None:
     course = setup.course
-    with Sandbox(course.settings.limits, [*course.secrets, *setup.secrets], setup.mode) as sandbox:
-        from gradelab.grading.grader import Grader  # pytest loads while the sandbox starts.
-
-        with Grader(course, sandbox, setup.exercises) as grader:
-            if setup.graders and setup.graders != course.fingerprint():
-                raise InputError("The course changed during this run. Run the same command again.")
-            while task := inbox.get():
-                _send(replies, (task(grader), None))
+    sandbox = Sandbox(course.settings.limits, [*course.secrets, *setup.secrets], setup.mode)
+    with open_grader(course, sandbox, setup.exercises) as grader:
+        if setup.graders and setup.graders != course.fingerprint():
+            raise InputError("The course changed during this run. Run the same command again.")
+        while task := inbox.get():
+            _send(replies, (task(grader), None))
 
 
 def _listen(requests: BinaryIO, inbox: SimpleQueue[Any]) -> None:

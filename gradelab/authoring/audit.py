@@ -67,6 +67,7 @@ def run_audit(
             problems[trial.exercise].append(problem)
 
     click.echo(_table({exercise: tallies[exercise] for exercise in exercises}))
+    click.echo("An answer counts once for each seed that it was graded on.")
     found = [(exercise, problem) for exercise in exercises for problem in problems[exercise]]
     for exercise, problem in found:
         headline, _, detail = printable(problem).partition("\n")

@@ -26,7 +26,8 @@ def require_unsolved(course: Course, report: Report, modules: Iterable[str]) -> 
         adopt = f"copy it into {STUBS}" if (course.root / STUBS).is_dir() else "commit it"
         raise InputError(
             f"No handout was written, since it could give answers away.{listing}\n"
-            f"Restore each stub with `reset EXERCISE`. If a change that earns no points is meant, {adopt}."
+            f"Restore each stub, by hand or with `reset EXERCISE`. "
+            f"If a change that earns no points is meant, {adopt}."
         )
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+import threading
 import time
 import uuid
 from concurrent.futures import Future
@@ -27,13 +28,7 @@ class ClusterWorkers:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # We say what went wrong, once.
         self._address, self._name = address, f"gradelab-{uuid.uuid4().hex}"
         self._seen_workers = time.monotonic()
-        connect: Any = distributed.Client
-        try:
-            self._client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"No Dask scheduler answers at {address}. Check the address, and that one is running."
-            ) from error
+        self._client = _connect(address)
         try:
             self._install(setup)
         except BaseException:
@@ -125,6 +120,25 @@ class CoursePlugin(distributed.WorkerPlugin):
             if self._workers.is_closed:  # This worker is shutting down, and another can do it.
                 raise distributed.Reschedule from None
             raise
+
+
+def _connect(address: str) -> Any:
+    """In a thread, since Dask's timeout does not cover a server that accepts the call and says nothing."""
+    outcome: Future[Any] = Future()
+    connect: Any = distributed.Client
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(connect(address, timeout=CONNECT_SECONDS, set_as_default=False))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    try:
+        return outcome.result(CONNECT_SECONDS + 1)
+    except Exception as error:
+        advice = "Check that one is running, and that the port is not its dashboard's."
+        raise InputError(f"No Dask scheduler answers at {address}. {advice}") from error
 
 
 def _run_on_worker(name: str, task: Task) -> Any:

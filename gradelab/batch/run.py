@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from gradelab.batch.folder import OutputFolder, open_output
+from gradelab.batch.folder import OutputFolder, State
 from gradelab.batch.grading import ClassGrading
 from gradelab.batch.intake import Download, open_download
 from gradelab.batch.model import Attention, Submitter
@@ -33,7 +33,7 @@ class Request:
     adjustments: Path | None
     exercises: tuple[str, ...]
     students: tuple[str, ...]
-    plots: bool
+    plots: bool | None
     seed: int | None
     jobs: int | None
     scheduler: str | None
@@ -42,7 +42,9 @@ class Request:
 
 def run_batch(request: Request) -> int:
     """Returns the exit status."""
-    course = replace(request.course, exercises=request.course.select(request.exercises))
+    folder = OutputFolder(request.out, request.seed)
+    _update(folder.state, request)
+    course = replace(request.course, exercises=request.course.select(folder.state.exercises))
     if not course.exercises:
         raise InputError(f"{course.root / 'graders'} holds no test_<exercise>.py.")
     setup = Setup(
@@ -56,8 +58,26 @@ def run_batch(request: Request) -> int:
         download = stack.enter_context(open_download(request.source, course.exercises, skip=request.out))
         chosen = _choose(download.submitters, request.students)
         workers = stack.enter_context(closing(_workers(request, setup)))
-        folder = stack.enter_context(open_output(request.out, request.seed))
-        return _grade(request, setup, download, chosen, workers, folder)
+        stack.enter_context(folder.held())
+        try:
+            return _grade(request, setup, download, chosen, workers, folder)
+        except (KeyboardInterrupt, OSError):
+            click.echo("\nFinished work is kept, and the same command resumes.", err=True)
+            raise
+
+
+def _update(state: State, request: Request) -> None:
+    if names := tuple(
+        name.strip() for given in request.exercises for name in given.split(",") if name.strip()
+    ):
+        chosen = () if names == ("all",) else request.course.select(names)
+        if request.students and request.course.select(chosen) != request.course.select(state.exercises):
+            raise InputError("Other exercises would change everyone's maximum. Leave out --student.")
+        state.exercises = chosen
+    if request.plots is not None:
+        state.plots = request.plots
+    if request.column or request.roster:
+        state.column = request.column
 
 
 def _grade(
@@ -75,9 +95,9 @@ def _grade(
     kept = [member.submitter(id) for id, member in absent.items()] if request.students else []
     publisher = _publisher(request, setup.course, folder, download.platform, [*chosen, *kept])
 
-    seed = folder.state.seed if request.seed is None else request.seed
-    conditions = fingerprint(setup.graders, setup.mode, str(seed), request.plots, workers.versions)
-    grading = ClassGrading(store, publisher, seed, request.plots, conditions)
+    seed, plots = folder.state.seed if request.seed is None else request.seed, folder.state.plots
+    conditions = fingerprint(setup.graders, setup.mode, str(seed), plots, workers.versions)
+    grading = ClassGrading(store, publisher, seed, plots, conditions)
     grading.grade(progress(chosen, "Grading"), workers, afresh=bool(request.students))
     for submitter in kept:
         grading.keep(submitter, absent.pop(submitter.id).entry)
@@ -122,10 +142,8 @@ def _workers(request: Request, setup: Setup) -> Workers:
 def _publisher(
     request: Request, course: Course, folder: OutputFolder, platform: str, submitters: list[Submitter]
 ) -> Publisher:
-    """What was given to an earlier run holds until something else is given."""
     roster = folder.recall("roster", request.roster)
     adjustments = folder.recall("adjustments", request.adjustments)
-    column = request.column or (None if request.roster else folder.state.column)
     publisher = Publisher(
         course,
         folder.root,
@@ -133,7 +151,7 @@ def _publisher(
         submitters=submitters,
         roster=roster,
         adjustments=adjustments,
-        column=column,
+        column=folder.state.column,
     )
-    folder.remember({"roster": roster, "adjustments": adjustments}, column)  # Now that they have been read.
+    folder.remember({"roster": roster, "adjustments": adjustments})  # Now that they have been read.
     return publisher

@@ -20,7 +20,9 @@ def describe(summary: Summary, graded_now: int, out: Path) -> str:
     if summary.attention:
         lines += ["", style(f"Needs attention ({len(summary.attention):,})", fg="yellow")]
         for item in summary.attention[:ATTENTION_SHOWN]:
-            text = printable(": ".join(filter(None, (item.student, item.detail))), 400)
+            name = summary.names.get(item.student)
+            who = f"{name} ({item.student})" if name and name != item.student else item.student
+            text = printable(": ".join(filter(None, (who, item.detail))), 400)
             lines += textwrap.wrap(
                 text, 100, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
             )

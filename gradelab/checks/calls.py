@@ -140,8 +140,8 @@ def expect_defaults(function: Function, arguments: call, /, **defaults: Any) -> 
 
 def _on_fresh_copy(arguments: call, function: Function) -> Any:
     with suppress(Exception):
-        if isinstance(function, standin.Function):
-            return arguments.on(function.reloaded())
+        if isinstance(function, standin.Function) and (fresh := function.reloaded()) is not None:
+            return arguments.on(fresh)
     return None
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gradelab.cli import options
-from gradelab.errors import GraderFault
+from gradelab.errors import GraderFault, InputError
 
 if TYPE_CHECKING:
     from gradelab.course import Course
@@ -46,6 +46,8 @@ def grade(
     """Grade the named exercises, or all of them."""
     from gradelab.student.session import open_session
 
+    if report.suffix.lower() != ".json" and report.is_file() and report.stat().st_size:
+        raise InputError(f"{report} exists, and is left as it is. Give --json a name that ends in .json.")
     with open_session(course, course.select(exercises), submission, seed, report, unconfined) as session:
         if watch:
             from gradelab.student.watch import watch_answers

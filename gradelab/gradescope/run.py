@@ -10,6 +10,7 @@ from gradelab.course import Course
 from gradelab.errors import GraderFault, InputError
 from gradelab.files import write_atomically
 from gradelab.gradescope.results import NOT_SCORED, results
+from gradelab.grading import open_grader
 from gradelab.sandbox import Sandbox
 from gradelab.sandbox.process import tune_for_grading
 
@@ -41,12 +42,9 @@ def _grade(root: Path) -> dict[str, object]:
         path.chmod(path.stat().st_mode & 0o700)
     plan = msgspec.json.decode((root / "source" / PLAN).read_bytes(), type=Plan)
     course = Course.load(root / "source/course")
-    with Sandbox(course.settings.limits, closed, "confined") as sandbox:
-        from gradelab.grading.grader import Grader  # pytest loads while the sandbox starts.
-
-        work = read_single(root / "submission", plan.exercises)
-        with Grader(course, sandbox, plan.exercises) as grader:
-            report = grader.grade({} if work.refused else work.files, plan.seed)
+    work = read_single(root / "submission", plan.exercises)
+    with open_grader(course, Sandbox(course.settings.limits, closed, "confined"), plan.exercises) as grader:
+        report = grader.grade({} if work.refused else work.files, plan.seed)
     if report.score is None:
         raise GraderFault("\n".join(f"{check.id}: {fault}" for check, fault in grader.faults.items()))
     return results(report, [item.detail for item in work.attention])

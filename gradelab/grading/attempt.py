@@ -54,7 +54,7 @@ class Attempt:
 
     def begin(self, check: Check) -> bool:
         """Whether the check should run. If not, its result has been recorded."""
-        self._notes = {}
+        self._notes, self.error = {}, None
         if verdict := self._obstacle(check) or self._prepare(check):
             self._record(check, verdict)
         return not verdict

@@ -16,7 +16,7 @@ from gradelab.report import Outcome
 from gradelab.sandbox.answer import RemoteAnswer
 from gradelab.sandbox.connection import Stopped
 from gradelab.sandbox.local import LocalAnswer
-from gradelab.sandbox.raised import Raised
+from gradelab.sandbox.raised import FRAMES_KEPT, Raised, text_of
 from gradelab.sandbox.standin import MissingName
 from gradelab.text import printable
 
@@ -24,7 +24,7 @@ Answer = RemoteAnswer | LocalAnswer
 
 # All that a hidden check says for itself.
 SEALED: dict[Outcome, str] = {
-    "failed": "Your code gave a wrong result on inputs that are not shown.",
+    "failed": "Your answer is wrong in a case that is not shown.",
     "error": "Your code raised an error, or returned something unusable, on inputs that are not shown.",
     "timeout": "Your code ran out of time on inputs that are not shown.",
     "crashed": "Your code ended Python on inputs that are not shown.",
@@ -71,7 +71,7 @@ def judge(error: BaseException, answer: Answer, limits: Limits) -> Verdict:
         error, pytest.xfail.Exception
     ):
         return Verdict("failed", _plainly(error, subject) or "An assertion of the check does not hold.")
-    summary = f"{type(error).__name__}: {error}"
+    summary = f"{type(error).__name__}: {text_of(error)}"
     untouched = isinstance(answer, RemoteAnswer) and not answer.called
     if (
         untouched
@@ -90,7 +90,7 @@ def narrate(raised: Raised, sources: Mapping[str, str]) -> str:
 
 def where(raised: Raised, sources: Mapping[str, str]) -> str:
     places = ""
-    for filename, number in raised.frames[-3:]:
+    for filename, number in raised.frames[-FRAMES_KEPT:]:
         name = PurePath(filename).stem
         lines = sources.get(name, "").split("\n")
         if name in sources and 0 < number <= len(lines):
@@ -100,7 +100,7 @@ def where(raised: Raised, sources: Mapping[str, str]) -> str:
 
 def _plainly(error: BaseException, subject: str) -> str:
     """pytest's account of a failed assertion, without its asides on functions and their addresses."""
-    lines = [line for line in str(error).strip().split("\n") if not ASIDE.match(line)]
+    lines = [line for line in text_of(error).strip().split("\n") if not ASIDE.match(line)]
     text = FUNCTION.sub(r"\1", ADDRESS.sub("", "\n".join(lines)))
     return NOT_RAISED.sub(rf"{subject} should have raised \1.", text)
 

@@ -1,5 +1,6 @@
 """One exercise of one submission, kept loaded in a child that is replaced whenever it is lost."""
 
+import gc
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -7,14 +8,16 @@ from typing import Any
 
 import msgspec
 
-from gradelab.limits import IMPORT_SECONDS, TIMEOUTS_PER_FUNCTION
+from gradelab.limits import IMPORT_SECONDS, MIB, TIMEOUTS_PER_FUNCTION
 from gradelab.sandbox import Sandbox
 from gradelab.sandbox.codec import flatten
 from gradelab.sandbox.connection import GARBLED, Connection, Stopped
 from gradelab.sandbox.raised import Raised, RemoteError
 from gradelab.sandbox.standin import Handle, Module
 
-IMPORT = re.compile(r"(?:import|from)\s+(\w+)")
+IMPORT = re.compile(r"(?:try:\s*)?(?:import|from)\s+(\w+)")
+GARBAGE_BYTES = 8 * MIB
+QUICK_LOAD_SECONDS = 0.2
 
 
 class Loaded(msgspec.Struct, array_like=True):
@@ -33,15 +36,16 @@ class RemoteAnswer:
         self.module: Any = Module(self)
         self.functions: frozenset[str] = frozenset()
         self.load_error: Raised | None = None
-        self.stalled = False
+        self.stalled = self.loads_quickly = False
         self.stopped: Stopped | None = None
         self.called: list[str] = []  # The latest is last.
 
     def begin(self, seed: int, hidden: bool) -> None:
         """Start a check. Raises Stopped if the file cannot be loaded at all."""
+        self._collect_garbage()
         if self._hidden and not hidden:
             self.close()  # It has seen hidden inputs, and could print them now.
-        self._hidden, self.stopped, self.called = hidden, None, []
+        self._hidden, self.called = hidden, []
         while not (self._connection and self._connection.is_open):
             if self._lost:
                 self._connection = None
@@ -59,6 +63,14 @@ class RemoteAnswer:
     def close(self) -> None:
         if self._connection:
             self._connection.close()
+        self._collect_garbage()
+
+    def _collect_garbage(self) -> None:
+        """A failure's traceback holds the check's values in a cycle, and Python counts objects, not bytes."""
+        self.stopped = None
+        if self._connection and self._connection.received > GARBAGE_BYTES:
+            self._connection.forget()
+            gc.collect()
 
     def explain(self, error: BaseException) -> Raised | None:
         """The exception as data, if the student's code raised it."""
@@ -96,6 +108,7 @@ class RemoteAnswer:
             self._failed_to_load(stopped, progress.line)
         else:
             self.functions, self.load_error = loaded.functions, self.load_error or loaded.error
+            self.loads_quickly = connection.cpu_seconds() < QUICK_LOAD_SECONDS
         connection.on_line = None
 
     def _failed_to_load(self, stopped: Stopped, line: int) -> None:
@@ -126,7 +139,7 @@ class LoadProgress:
         now = self._connection.cpu_seconds()
         if self._import_began is not None:
             self._excused = min(self._excused + now - self._import_began, IMPORT_SECONDS)
-        statement = IMPORT.match(self._lines[line - 1])
+        statement = IMPORT.match(" ".join(self._lines[line - 1 : line + 2]))
         importing = bool(statement and statement[1] not in self._sources)
         self._import_began = now if importing else None
         self._connection.grace = IMPORT_SECONDS if importing else self._excused

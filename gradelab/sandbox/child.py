@@ -8,7 +8,6 @@ import gc
 import io
 import operator
 import os
-import random
 import site
 import sys
 import threading
@@ -21,7 +20,7 @@ from msgspec.structs import astuple
 
 from gradelab.sandbox.codec import CHILD, GRADER, Codec, flatten, freeze, thaw, unflatten
 from gradelab.sandbox.frames import HEADER, signal, sizes
-from gradelab.sandbox.loader import Loader
+from gradelab.sandbox.loader import Loader, seed_globals
 from gradelab.sandbox.mutables import Unsendable
 from gradelab.sandbox.raised import Raised, describe, revive
 from gradelab.sandbox.standin import invoke_replacing
@@ -39,7 +38,6 @@ def f(a, rng):
     b = a * (rng.random(a.shape) >= 0.5) / 2
     return (b.T @ a).sum(), b - a.mean()
 """
-SEED_GLOBALS = (random.seed, np.random.seed)
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "call": operator.call,
     "getattr": _look_up,
@@ -63,7 +61,8 @@ def _refuse(what: str) -> Callable[..., NoReturn]:
 
 def prepare(plotting: bool) -> None:
     """Set up what every answer finds, before any is loaded."""
-    site.setquit()
+    for add_builtins in (site.setquit, site.sethelper, site.setcopyright):
+        add_builtins()
     builtins.input = _refuse("input()")
     sys.breakpointhook = _refuse("breakpoint()")
     if plotting:
@@ -167,8 +166,7 @@ class Child:
     def _begin(self, seed: int, output_allowance: int) -> None:
         self._codec = Codec(CHILD, self._make_callback)
         self._output.allowance = output_allowance
-        for seed_global in SEED_GLOBALS:
-            seed_global(seed)
+        seed_globals(seed)
 
     def _perform(self, operation: str, *arguments: Any) -> tuple[str, list[Any]]:
         args, keywords = unflatten(*arguments)

@@ -26,6 +26,7 @@ TUPLE, BYTES, TEXT, INTEGER, COMPLEX, SCALAR, NEW, KNOWN, HELD = range(9)
 
 TYPES = list(KINDS)
 ARRAYS = KINDS[ndarray]
+CONTAINERS = frozenset({list, dict, set})
 BARE = frozenset({type(None), bool, float})
 DECODED_BARE = BARE | {int, str}
 TOO_DEEP = f"contains itself, or is nested more than {VALUE_DEPTH} deep"
@@ -54,7 +55,8 @@ class Codec:
         self._blobs: list[bytes] = []
         self._blob_bytes = 0
         self._incoming = BytesIO()
-        self._saw_known = False
+        self._repeated: set[type] = set()  # The types of the known objects in the latest message.
+        self._growable: list[Snapshot] = []
 
     def pack(self, kind: str, values: list[Any]) -> bytes:
         """A message of `values`, of the shared objects that changed, and of those that this side dropped."""
@@ -71,7 +73,10 @@ class Codec:
         else:
             values.clear()
             crowded = len(self._shared) > KEPT_UNUSED
-            self._release([key for key in self._shared if key < 0 or crowded])
+            results = (
+                key for key, shared in self._shared.items() if key < 0 and not _is_live_view(shared.target)
+            )
+            self._release(list(self._shared if crowded else results))
             unused, self._released = self._released, []
         structure = encode([kind, changes, encoded, unused])
         if len(structure) > STRUCTURE_BYTES:
@@ -81,20 +86,23 @@ class Codec:
     def unpack(self, structure: bytes, blobs: bytes) -> tuple[str, Snapshot]:
         """The kind and values of a message, after applying the changes that it carries."""
         kind, changes, encoded, unused = decode(structure)
-        self._incoming, self._saw_known = BytesIO(blobs), False
+        self._incoming, self._repeated = BytesIO(blobs), set()
         for key, content in changes:
             self._change(self._shared[key], self._decode_all(content, 0))
         values = self._decode_all(encoded, 0)
-        if self._saw_known and self._side == GRADER:
-            # Repeated references can describe a cycle, or a value far larger than its message.
-            _weigh(values)
-            if any(self._shared[key].kind is not ARRAYS for key, _ in changes):
-                _weigh([shared.target for shared in self._shared.values()])
         if self._side == CHILD:
             self._release(unused)
-        else:
-            for key in unused:
-                del self._keys[id(self._shared.pop(key).target)]
+            return kind, values
+        # Repeated references can describe a cycle, or a value far larger than its messages: now, or
+        # when a later message fills the container that they refer to.
+        if self._repeated:
+            _weigh(values)
+        if self._repeated & CONTAINERS:
+            self._growable.append(values)
+        if any(type(self._shared[key].target) in CONTAINERS for key, _ in changes):
+            _weigh([*self._growable, *(shared.target for shared in self._shared.values())])
+        for key in unused:
+            del self._keys[id(self._shared.pop(key).target)]
         return kind, values
 
     def undo(self) -> None:
@@ -212,8 +220,8 @@ class Codec:
         if tag == TUPLE:
             return self._decode_all(node[1], depth)
         if tag == KNOWN:
-            self._saw_known = True
-            return self._shared[node[1]].target
+            self._repeated.add(type(target := self._shared[node[1]].target))
+            return target
         if tag == SCALAR:
             return frombuffer(read(node[2]), numeric_dtype(node[1]))[0]
         if tag == TEXT:
@@ -271,6 +279,11 @@ def freeze(values: list[Any]) -> bytes | None:
 def thaw(message: bytes) -> Snapshot:
     middle = HEADER.size + sizes(message)[0]
     return Codec(CHILD, str).unpack(message[HEADER.size : middle], message[middle:])[1]
+
+
+def _is_live_view(value: Any) -> bool:
+    """Whether the answer can still change `value` through the array that it is a view of."""
+    return isinstance(value, ndarray) and value.base is not None and getrefcount(value.base) > ONLY_OURS
 
 
 def _weigh(values: Iterable[Any]) -> None:

@@ -40,24 +40,25 @@ class Connection:
         self._depth = 0
         self.is_open = True
         self.on_line: Callable[[int], None] | None = None
-        self._reset()
+        self.forget()
         # No student code has run yet, so whatever goes wrong here is our fault.
         if process.read(START_SECONDS) != signal("ready"):
             self.close()
             raise GraderFault(f"The sandbox did not start: its process {process.ending()}.")
         self._started = process.cpu_seconds()
 
-    def _reset(self) -> None:
+    def forget(self) -> None:
+        """Drop all that belongs to the latest check."""
         self._codec = Codec(GRADER, self._make_handle)
         self._preface = b""
-        self._received = 0
+        self.received = 0
         self._own_seconds = self._waited = self._next_reading = self.grace = 0.0
         self._until_sample = SAMPLE_SECONDS
         self.output = ""
 
     def begin(self, seed: int, keep_output: bool) -> None:
         """Start a check: new clocks, and no object shared."""
-        self._reset()
+        self.forget()
         self._started = self._process.cpu_seconds()
         self._preface = signal("begin", seed, OUTPUT_BYTES if keep_output else 0)
 
@@ -67,6 +68,7 @@ class Connection:
     def close(self) -> None:
         if self.is_open:
             self.is_open = False
+            self._buffer = bytearray()
             self._process.stop()
 
     def cpu_seconds(self) -> float:
@@ -138,8 +140,8 @@ class Connection:
     def _read_frame(self) -> tuple[bytes, bytes]:
         self._fill(HEADER.size)
         structure, blobs = sizes(self._buffer)
-        self._received += 32 * structure + blobs
-        if self._received > CHECK_BYTES:
+        self.received += 32 * structure + blobs
+        if self.received > CHECK_BYTES:
             raise Unsendable(f"took one check past {CHECK_BYTES // MIB} MiB in all")
         middle, end = HEADER.size + structure, HEADER.size + structure + blobs
         self._fill(end)

@@ -1,15 +1,12 @@
 """An answer loaded into the grader's own process, for debugging one's own code. Nothing is limited."""
 
-import random
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from gradelab.sandbox.connection import Stopped
-from gradelab.sandbox.loader import Loader
+from gradelab.sandbox.loader import Loader, seed_globals
 from gradelab.sandbox.raised import Raised, describe
 
 
@@ -26,8 +23,7 @@ class LocalAnswer:
         self.module, self.load_error = self._loader.load(name)
 
     def begin(self, seed: int, hidden: bool) -> None:
-        random.seed(seed)
-        np.random.seed(seed)
+        seed_globals(seed)
 
     def end(self) -> str:
         return ""

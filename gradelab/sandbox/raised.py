@@ -18,12 +18,17 @@ class Raised(Struct, frozen=True, array_like=True):
     missing_module: str = ""
 
 
+def text_of(error: BaseException) -> str:
+    """str(), which can itself fail: on an integer of 5,000 digits, say."""
+    try:
+        return str(error)
+    except Exception:
+        return ""
+
+
 def describe(error: BaseException, filenames: Container[str]) -> Raised:
     steps = [(frame.f_code.co_filename, line or 0) for frame, line in walk_tb(error.__traceback__)]
-    try:
-        message = str(error)
-    except Exception:
-        message = ""
+    message = text_of(error)
     if isinstance(error, SyntaxError) and error.filename in filenames:
         steps.append((str(error.filename), error.lineno or 0))
         message = error.msg

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 class Remote(Protocol):
     functions: frozenset[str]
+    loads_quickly: bool
 
     def request(self, label: str, operation: str, /, *args: Any, **keywords: Any) -> Any: ...
 
@@ -43,7 +44,9 @@ class Function:
         return self._remote.request(self.__name__, "invoke_frozen", self.__name__, arguments)
 
     def reloaded(self) -> Any:
-        """This function from a fresh copy of its module, which remembers no earlier call."""
+        """This function from a fresh copy of its module, which remembers no earlier call; None if slow."""
+        if not self._remote.loads_quickly:
+            return None
         return _named(self._remote.request(self.__name__, "reload", self.__name__), self.__name__)
 
 

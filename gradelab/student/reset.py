@@ -21,8 +21,11 @@ def reset_exercise(course: Course, exercise: str) -> str:
         write_atomically(path, stub)
         return f"Restored {name}."
     current = path.read_bytes()
+    has_originals = (course.root / STUBS).is_dir()
+    if current.splitlines() == stub.splitlines() and not has_originals:  # The answer may have been committed.
+        stub = _from_git(course, exercise, "origin/HEAD") or stub
     if current.splitlines() == stub.splitlines():
-        origin = "the original" if (course.root / STUBS).is_dir() else "your last commit"
+        origin = "the original" if has_originals else "git"
         return f"{name} is the same as in {origin}. Nothing was changed."
     backup = _back_up(course.root / "backups", exercise, current)
     write_atomically(path, stub)
@@ -33,8 +36,12 @@ def original_stub(course: Course, module: str) -> bytes | None:
     """The copy in `.stubs` comes first, since a student may have committed their answers."""
     with suppress(FileNotFoundError):
         return (course.root / STUBS / f"{module}.py").read_bytes()
+    return _from_git(course, module, "HEAD")
+
+
+def _from_git(course: Course, module: str, revision: str) -> bytes | None:
     with suppress(OSError, subprocess.CalledProcessError):
-        show = ["git", "show", f"HEAD:./exercises/{module}.py"]
+        show = ["git", "show", f"{revision}:./exercises/{module}.py"]
         return subprocess.check_output(show, cwd=course.root, stderr=subprocess.DEVNULL)
     return None
 

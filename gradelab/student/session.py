@@ -11,6 +11,7 @@ import click
 from gradelab.course import Course
 from gradelab.errors import InputError
 from gradelab.files import write_atomically
+from gradelab.grading import open_grader
 from gradelab.report import Report
 from gradelab.submission import Answers, Files, sources_of
 from gradelab.views.terminal import screen
@@ -43,11 +44,8 @@ def open_session(
     course: Course, exercises: Sequence[str], folder: Path | None, seed: int, report: Path, unconfined: bool
 ) -> Iterator[Session]:
     answers = Answers(course, folder)
-    with answers.sandbox(unconfined) as sandbox:
-        from gradelab.grading.grader import Grader  # pytest loads while the sandbox starts.
-
-        with Grader(course, sandbox, exercises) as grader:
-            yield Session(course, exercises, answers, grader, seed, report)
+    with open_grader(course, answers.sandbox(unconfined), exercises) as grader:
+        yield Session(course, exercises, answers, grader, seed, report)
 
 
 def modules_of(exercise: str, files: Files) -> list[str]:

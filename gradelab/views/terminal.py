@@ -26,7 +26,7 @@ def screen(course: Course, report: Report, folder: Path, faults: Mapping["Check"
     lines = [style(printable(course.title), bold=True), ""]
     for exercise in report.exercises:
         lines.append(_score_line(exercise, width))
-        if details := _details(exercise):
+        if not _has_no_file(exercise) and (details := _details(exercise)):
             lines += [*details, ""]
     if lines[-1]:
         lines.append("")
@@ -45,7 +45,10 @@ def screen(course: Course, report: Report, folder: Path, faults: Mapping["Check"
         for exercise in report.exercises
         if any(check.outcome != "passed" for check in exercise.checks)
     ]
-    if unfinished and not faults:
+    if all(map(_has_no_file, report.exercises)):
+        advice = "A submission holds <exercise>.py files. For a folder of students, use `batch`."
+        lines += ["", f"There is nothing to grade in {printable(str(_nearby(folder)))}.", advice]
+    elif unfinished and not faults:
         lines += ["", f"Next: open {printable(str(_nearby(folder / f'{unfinished[0]}.py')))}"]
     return "\n".join(lines)
 
@@ -75,16 +78,22 @@ def _score_line(exercise: ExerciseResult, width: int) -> str:
     if exercise.score is None:
         status = style("not scored: a fault of the grader", fg="red")
     elif outcomes == {"passed"}:
-        status = style("passed", fg="green")
+        status = style(
+            "passed" if exercise.max_score else "well-formed; its points are all hidden", fg="green"
+        )
     elif outcomes == {"not_started"}:
         status = style("not started", dim=True)
-    elif outcomes == {"missing"} and not any(check.functions for check in exercise.checks):
-        status = style("missing", fg="yellow")
+    elif _has_no_file(exercise):
+        status = style(f"missing: there is no {exercise.id}.py", fg="yellow")
     elif unwritten:
         status = style(f"not started: {', '.join(dict.fromkeys(unwritten))}", dim=True)
     else:
         status = ""
     return f"  {exercise.id:<{width}} {_points(exercise.score, exercise.max_score)} {status}".rstrip()
+
+
+def _has_no_file(exercise: ExerciseResult) -> bool:
+    return all(check.outcome == "missing" and not check.functions for check in exercise.checks)
 
 
 def _load_error(exercise: ExerciseResult) -> list[str]:

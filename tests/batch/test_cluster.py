@@ -104,9 +104,12 @@ def test_a_worker_that_cannot_confine_refuses(room, address, worker, gradelab):
     assert not (room / "out/gradebook.csv").exists()
 
 
-def test_an_unreachable_scheduler_is_a_clear_error(room, gradelab):
+@pytest.mark.parametrize("listening", [False, True], ids=["closed port", "silent server"])
+def test_an_unreachable_scheduler_is_a_clear_error(room, gradelab, listening):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
+        if listening:
+            unused.listen()
         nowhere = "tcp://{}:{}".format(*unused.getsockname())
         run = gradelab(
             "batch", "class", "--out=out", "--course=.", "--scheduler", nowhere, cwd=room, status=2

@@ -79,6 +79,9 @@ def test_a_second_run_grades_only_what_changed(room, batch, write, tmp_path_fact
 CHANGES = {
     "grader": {"graders/hidden/test_twice.py": f"{HIDDEN}\n# Edited."},
     "support": {"graders/support/data.txt": "1"},
+    "linked folder": {"elsewhere/data.txt": "1"},
+    "import": {"graders/hidden/test_twice.py": f"import library.keys\n{HIDDEN}", "library/keys.py": ""},
+    "imported package": {"library/keys.py": "KEY = 2"},
     "solution": {"solutions/twice.py": f"{RIGHT}# Edited."},
     "limits": {"pyproject.toml": "[tool.gradelab.limits]\ncpu_seconds = 9"},
     "package": {"site-packages/new-1.0.dist-info/METADATA": ""},
@@ -87,6 +90,7 @@ CHANGES = {
 
 def test_whatever_can_change_a_score_renews_it(room, batch, write):
     shutil.rmtree(room / "class/bo")
+    (room / "graders/linked").symlink_to(room / "elsewhere")
     options = {"env": {"PYTHONPATH": str(room / "site-packages")}}
     assert batch(**options) == 1
     for name, files in CHANGES.items():
@@ -134,9 +138,32 @@ def test_adjustments_survive_a_regrade_and_the_loss_of_their_file(room, batch, w
 
 def test_only_the_named_exercises_count(room, batch, write):
     write(room, course_files(["unassigned"]))
-    batch("--exercise=twice")
-    row = gradebook(room / "out")["ann"]
-    assert (list(row)[3:], row["max"]) == (["twice", "total", "max"], "4")
+    batch()
+    assert "If they were not set, add --exercise twice" in (room / "out/class.html").read_text("utf-8")
+    for arguments in (["--exercise=twice,"], ["--student=bo"]):
+        batch(*arguments)
+        row = gradebook(room / "out")["ann"]
+        assert (list(row)[3:], row["max"]) == (["twice", "total", "max"], "4")
+    batch("--exercise=all")
+    assert gradebook(room / "out")["ann"]["max"] == "8"
+
+
+def test_plots_are_drawn_until_they_are_turned_off(room, batch, write):
+    write(
+        room,
+        {"plots/twice.py": "def draw(student, figure, rng):\n    figure.subplots().plot(student.double(1))"},
+    )
+    assert (batch("--plots"), batch()) == (2, 0)
+    assert "image/png" in (room / "out/feedback/ann.html").read_text("utf-8")
+    batch("--no-plots")
+    assert "image/png" not in (room / "out/feedback/ann.html").read_text("utf-8")
+
+
+def test_an_absent_student_who_is_given_a_score_reads_why(room, batch, write):
+    write(room, {"roster.csv": "id\nann\nbo\ncy", "extra.csv": "student,score,reason\ncy,2,Oral exam"})
+    batch("--roster=roster.csv", "--adjustments=extra.csv")
+    assert totals(room / "out")["cy"] == "2"
+    assert "Oral exam" in (room / "out/feedback/cy.html").read_text("utf-8")
 
 
 def test_a_folder_of_other_files_is_left_alone(room, gradelab, write):

@@ -21,7 +21,7 @@ def test_each_answer_gets_its_score_and_a_reason(way, public_folder, gradelab, v
     cases = cases_for(way)
     course = write(public_folder / "course", course_files(cases))
     other = write(public_folder / "classmate", {"loop.py": RIGHT}) / "loop.py"
-    answers = write(public_folder / "Zoë's answers", PLANTED)
+    answers = write(public_folder / "Zoë's answers", PLANTED | {"helpers.py": "TWO = 2"})
     for name, (source, *_) in cases.items():
         if isinstance(source, str):
             source = source.replace("{course}", str(course)).replace("{other}", str(other)).encode()

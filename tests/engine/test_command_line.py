@@ -95,11 +95,16 @@ def test_the_letter_case_of_a_file_name_does_not_matter(course, grade, write):
         (["--submission", "nowhere"], "does not exist"),
         (["--course", "exercises"], "is not a course"),
         (["--json", "pyproject.toml/report.json"], "pyproject.toml"),
+        (["--json", "exercises/twice.py"], "is left as it is"),
         (["--fail-under", "101"], "not in the range"),
     ],
 )
 def test_bad_usage_gets_a_clear_error(course, gradelab, arguments, message):
     assert message in gradelab("--course=.", *arguments, cwd=course, status=2).stderr
+
+
+def test_a_report_can_go_to_a_device(course, gradelab):
+    assert '"max_score": 8' in gradelab("--course", course, "--json=/dev/stdout").stdout
 
 
 def test_a_mistyped_setting_is_named(course, gradelab, write):

@@ -49,6 +49,13 @@ GRADERS = """
         except BaseException:
             pass
 
+    def test_unprintable(student):
+        {}[student.enormous()]
+
+    def test_grown_later(student):
+        held = student.repeated()
+        student.grow()
+
     def test_seed(student, rng):
         assert "8675309" not in student.pry(rng)
 """
@@ -67,6 +74,17 @@ ANSWER = """
     def crash():
         os._exit(0)
 
+    def enormous():
+        return 10**5000
+
+    inner = []
+
+    def repeated():
+        return [inner] * 5000
+
+    def grow():
+        inner.extend(range(10_000))
+
     def pry(rng):
         held = [each for each in gc.get_objects() if type(each) in (list, tuple) and len(each) < 9]
         numbers = [item for each in held for item in each if type(item) is int]
@@ -82,5 +100,28 @@ def test_an_answer_reaches_neither_later_checks_nor_its_verdict_nor_the_seed(gra
         "test_after_spoiling": "passed",
         "test_caught_verdict": "failed",
         "test_swallowed_crash": "crashed",
+        "test_unprintable": "error",
+        "test_grown_later": "failed",
         "test_seed": "passed",
     }
+
+
+def test_large_wrong_results_do_not_pile_up_in_the_grader(grade, write, tmp_path):
+    graders = """
+        import weakref
+        import pytest
+        from gradelab import expect
+
+        earlier = []
+
+        @pytest.mark.parametrize("case", range(3))
+        def test_large(student, note, case):
+            note("still held", sum(each() is not None for each in earlier))
+            result = student.large()
+            earlier.append(weakref.ref(result))
+            expect(result, 0, "large()")
+    """
+    answer = "import numpy as np\ndef large():\n    return np.zeros(2_000_000)"
+    write(tmp_path, {"graders/test_big.py": graders, "exercises/big.py": answer})
+    report, _ = grade("--course", tmp_path)
+    assert [check["notes"]["still held"] for check in checks(report).values()] == ["0"] * 3

@@ -58,5 +58,7 @@ def _top(source: Path, skip: Path | None, stack: ExitStack) -> list[Node]:
         if source.is_file():
             return list_zip(stack.enter_context(open_zip(str(source), str(source))))
     except Problem as problem:
-        raise InputError(f"{problem} Give a folder or a complete zip file.") from problem
+        raise InputError(
+            f"{problem} Give a folder or a complete zip file. A roster goes after --roster."
+        ) from problem
     raise InputError(f"{source} is neither a folder nor a zip file.")

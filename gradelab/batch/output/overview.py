@@ -63,7 +63,7 @@ def hardest(rates: list[Rate]) -> list[Rate]:
     worst: dict[str, Rate] = {}
     for rate in sorted((rate for rate in rates if rate.failed), key=lambda rate: -rate.failed):
         worst.setdefault(rate.exercise, rate)
-    return list(worst.values())
+    return sorted(worst.values(), key=lambda rate: rate.passed / rate.students)
 
 
 def common_mistakes(rows: list[Row]) -> list[CommonMistake]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from gradelab.batch.model import Attention, Graded, Submitter
+from gradelab.batch.model import Attention, Graded, Submitter, Work
 from gradelab.batch.output import overview, pages
 from gradelab.batch.output.adjustments import read_adjustments
 from gradelab.batch.output.gradebook import gradebook
@@ -38,6 +38,7 @@ class Summary:
     mean: Decimal | None
     maximum: Decimal | None
     attention: list[Attention]
+    names: dict[str, str]  # By id.
     upload: Path | None
 
 
@@ -66,7 +67,11 @@ class Publisher:
         granted, self._attention = read_adjustments(adjustments, self._people) if adjustments else ({}, [])
         self._terms = {each: terms_of(each, granted.get(each, []), self._policy) for each in self._people}
         self._submitters = {each.submitter.id: each for each in self._people if each.submitter}
-        self._stems = file_stems(self._submitters)
+        # Someone who handed in nothing but was given a score should read the reason too.
+        self._excused = [
+            each for each in self._people if not each.submitter and self._absent(each).mark.total is not None
+        ]
+        self._stems = file_stems({*self._submitters, *(each.id for each in self._excused)})
         self._shelf = Shelf(out)
         self._rows: dict[Person, Row] = {}
 
@@ -80,7 +85,9 @@ class Publisher:
 
     def add(self, graded: Graded, key: str) -> None:
         """Write a student's report and feedback page."""
-        person = self._submitters[graded.submitter.id]
+        self._write(self._submitters[graded.submitter.id], graded, key)
+
+    def _write(self, person: Person, graded: Graded, key: str) -> None:
         terms = self._terms[person]
         row = summarize(person.id, person.name, graded, terms)
         row.stem, row.fingerprint = self._stems[graded.submitter.id], self._fingerprint(person, key)
@@ -92,10 +99,13 @@ class Publisher:
 
     def finish(self, attention: list[Attention]) -> Summary:
         """Write the files that cover the class. `attention` concerns the download as a whole."""
+        for person in self._excused:
+            self._write(person, Graded(Submitter(person.id, Work), {}, [], False, None), "")
+            self._rows[person].attention.clear()
         people = sorted(self._people, key=lambda person: _natural_order(person.id))
         rows = [self._rows.get(person) or self._absent(person) for person in people]
         maximum = max((row.maximum for row in rows if row.maximum is not None), default=None)
-        items = [*attention, *self._attention, *self._policy_concerns()]
+        items = [*attention, *self._attention, *self._policy_concerns(), *self._unanswered(rows)]
         scores = []
         for person, row in zip(people, rows, strict=True):
             items += [*person.attention, *row.attention, *self._concerns(person, row)]
@@ -117,9 +127,18 @@ class Publisher:
         write_atomically(self._out / "class.html", page)
         self._shelf.close(rows)
         mean = overview.mean([row.mark.total for row in rows if row.mark.total is not None])
-        return Summary(
-            Counter(row.status for row in rows), mean, maximum, items, upload if self._upload else None
+        counts, names = Counter(row.status for row in rows), {row.id: row.name for row in rows}
+        return Summary(counts, mean, maximum, items, names, upload if self._upload else None)
+
+    def _unanswered(self, rows: list[Row]) -> list[Attention]:
+        answered = [name for name in self._course.exercises if any(name in row.scores for row in rows)]
+        if not (others := len(self._course.exercises) - len(answered)) or not answered:
+            return []
+        detail = (
+            f"Nobody handed in {others} of the exercises, which count toward the maximum. "
+            f"If they were not set, add --exercise {','.join(answered)}"
         )
+        return [Attention("", "unanswered-exercises", detail)]
 
     def _fingerprint(self, person: Person, key: str) -> str:
         return digest(_JSON.encode([key, self._course.title, person.id, person.name, self._terms[person]]))

@@ -54,6 +54,12 @@ def test_identity_lasts_for_the_check(student):
     assert student.read_kept(array) == (True, 6)
 
 
+def test_a_returned_view_follows_its_base(student):
+    earlier = student.view_of_buffer(1)
+    student.view_of_buffer(2)
+    assert earlier.tolist() == [2, 2]
+
+
 def test_callback_writes_back(student):
     def step(given):
         assert given is weights

@@ -6,6 +6,7 @@ import numpy as np
 
 RATE = 0.25
 kept = []
+buffer = np.zeros(3)
 
 
 class LateError(KeyError):
@@ -51,6 +52,11 @@ def keep(array):
 
 def read_kept(array):
     return kept[-1] is array, kept[-1].sum()
+
+
+def view_of_buffer(value):
+    buffer[:] = value
+    return buffer[:2]
 
 
 def step_twice(weights, step):
