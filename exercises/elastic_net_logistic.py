@@ -71,7 +71,8 @@ def fit_elastic_net(
 
     1. Take a gradient step of size lr on logistic_loss plus the L2 part of the penalty. Step w and b
        from the same gradient, taken before either has moved.
-    2. Move each entry of w toward 0 by lr * lam * l1_ratio, stopping at exactly 0 (-0.0 is, 1e-12 is not).
+    2. Move each entry of w toward 0 by lr * lam * l1_ratio, stopping at exactly 0.
+       -0.0 counts as exactly 0, and 1e-12 does not.
 
     >>> X, y = np.array([[4.0, 0.5], [2.0, 0.0]]), np.array([1, 1])
     >>> w, b = fit_elastic_net(X, y, 0.5, l1_ratio=0.5, lr=1.0, epochs=1)

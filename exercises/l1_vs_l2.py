@@ -15,7 +15,7 @@ These rules hold for every function, and they are checked:
 - lam >= 0. The bias b is never penalized.
 - No function changes its arguments, and no call affects another.
 - Values must agree to 1e-6, relative or absolute, unless stated. "Exactly 0" means == 0:
-  -0.0 is, 1e-12 is not.
+  -0.0 counts, and 1e-12 does not.
 
 Grade it:  python grade.py l1_vs_l2
 See it:    python grade.py plot l1_vs_l2
@@ -43,7 +43,7 @@ def l2_penalty(w: np.ndarray, lam: float) -> float:
 
 
 def soft_threshold(w: np.ndarray, t: float) -> np.ndarray:
-    """Each entry of w moved toward 0 by t >= 0, stopping at exactly 0. The shape is that of w.
+    """Each entry of w moved toward 0 by t >= 0, stopping at exactly 0. The result has shape (d,).
 
     >>> soft_threshold(np.array([3.0, 0.25, -2.0]), 0.5).tolist()
     [2.5, 0.0, -1.5]

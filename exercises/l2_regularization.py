@@ -42,8 +42,8 @@ def gradient(X: np.ndarray, y: np.ndarray, w: np.ndarray, b: float, lam: float) 
 def train(X: np.ndarray, y: np.ndarray, lam: float, lr: float, epochs: int) -> tuple[np.ndarray, float]:
     """Return (w, b) after exactly `epochs` (0 or more) steps of gradient descent from zeros.
 
-    In each epoch compute the gradient of `loss` once, on all rows, and move both w
-    and b against it by lr times its size, where lr > 0. Take every step, even if the
+    In each epoch compute the gradient of `loss` once, on all rows, and subtract
+    lr times it from both w and b, where lr > 0. Take every step, even if the
     loss has settled or is rising. w has shape (d,), and b is a number.
 
     >>> w, b = train(np.array([[1.0], [2.0]]), np.array([6.0, 4.0]), 0.5, 0.25, 2)

@@ -25,7 +25,7 @@ def train_with_validation(
     Train as in l2_regularization, but write the steps in this file. The data loss is
     mean((X @ w + b - y)**2) / 2, and the penalty is lam/2 * sum(w**2). Start w and b at
     zeros. In each epoch compute the gradient of their sum once, on all of X and y, and
-    move both w and b against it by lr times its size. Run every epoch, even if a loss
+    subtract lr times it from both w and b. Run every epoch, even if a loss
     has settled or is rising.
 
     After each epoch's step, record the data loss, without the penalty, on the training

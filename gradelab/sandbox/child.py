@@ -197,7 +197,7 @@ class Child:
 
     def _make_callback(self, _type_name: str) -> Callable[..., Any]:
         def callback(*args: Any, **keywords: Any) -> Any:
-            self._reply("callback", [callback, args, tuple(keywords.items())])
+            self._reply("callback", [callback, *flatten(args, keywords)])
             return self._serve()
 
         return callback

@@ -165,6 +165,8 @@ class Codec:
             if isinstance(value, generic):
                 return [SCALAR, value.dtype.str, self._blob(value.tobytes())]
             return self._share(value, ndarray, depth)
+        if isinstance(value, Generator) and self._side == GRADER:
+            return self._share(value, Generator, depth)
         if isinstance(value, list):
             return self._share(value, list, depth)
         if isinstance(value, Mapping):
@@ -173,8 +175,6 @@ class Codec:
             return self._share(value, set, depth)
         if isinstance(value, tuple):
             return self._encode(tuple(value), depth)
-        if isinstance(value, Generator) and self._side == GRADER:
-            return self._share(value, Generator, depth)
         if isinstance(value, str):
             return [TEXT, self._blob(value.encode(errors="surrogatepass"))]
         if isinstance(value, bytes | bytearray):

@@ -11,7 +11,7 @@ from msgspec.structs import astuple
 from gradelab.errors import GraderFault
 from gradelab.limits import CHECK_BYTES, MIB, OUTPUT_BYTES, Limits
 from gradelab.report import Outcome
-from gradelab.sandbox.codec import GRADER, Codec
+from gradelab.sandbox.codec import GRADER, Codec, unflatten
 from gradelab.sandbox.frames import HEADER, signal, sizes
 from gradelab.sandbox.mutables import Unsendable
 from gradelab.sandbox.process import KILLED, Process
@@ -121,7 +121,7 @@ class Connection:
                 if kind == "raise":
                     return kind, msgspec.convert(values, Raised)
                 if kind == "callback":
-                    return kind, (values[0], tuple(values[1]), dict(values[2]))
+                    return kind, (values[0], *unflatten(*values[1:]))
                 if kind == "print":
                     self.output += values[0][: OUTPUT_BYTES - len(self.output)]
                 elif kind == "at" and self.on_line:

@@ -4,7 +4,6 @@ Each kind can take a snapshot (a tuple of plain values), tell whether two snapsh
 restore an object from one. Snapshots from a child are untrusted.
 """
 
-import json
 import math
 import re
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from operator import is_
 from typing import Any
 
 import numpy as np
+from msgspec import json
 from numpy import dtype, frombuffer, ndarray  # Bound now, in case an answer patches NumPy.
 from numpy.random import Generator, SeedSequence
 
@@ -114,7 +114,7 @@ class ArrayKind(Kind):
 
 class GeneratorKind(ArrayKind):
     # JSON, because a generator's state holds integers too wide for MessagePack.
-    _dumps = json.JSONEncoder(default=lambda value: value.tolist()).encode
+    _dumps = json.Encoder(enc_hook=lambda value: value.tolist()).encode
 
     def snapshot(self, target: Any) -> Snapshot:
         bits = target.bit_generator
@@ -122,7 +122,7 @@ class GeneratorKind(ArrayKind):
         return self._dumps([bits.state, seeds.entropy, seeds.spawn_key]), seeds.n_children_spawned
 
     def create(self, snapshot: Snapshot) -> Any:
-        state, entropy, spawn_key = json.loads(snapshot[0])
+        state, entropy, spawn_key = json.decode(snapshot[0])
         seeds = SeedSequence(entropy, spawn_key=spawn_key, n_children_spawned=snapshot[1])
         bits = getattr(np.random, state["bit_generator"])(seeds)
         bits.state = state
@@ -130,7 +130,7 @@ class GeneratorKind(ArrayKind):
 
     def restore(self, target: Any, snapshot: Snapshot) -> None:
         bits = target.bit_generator
-        state = json.loads(snapshot[0])[0]
+        state = json.decode(snapshot[0])[0]
         words = state["state"]
         # NumPy trusts these positions as array indices, and a degenerate state would draw zeros forever.
         if not (0 <= words.get("pos", 0) <= 624 and 0 <= state.get("buffer_pos", 0) <= 4):

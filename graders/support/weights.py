@@ -16,7 +16,11 @@ def expect_zeros(w, expected, what):
 
 
 def summary_of(result):
-    """A result of compare_weights without any further keys, which cost nothing."""
+    """A result of compare_weights without any further keys, which cost nothing.
+
+    It stays the same dict, since a copy would hide that a later call overwrites it.
+    """
     if isinstance(result, dict) and result.keys() >= set(SUMMARY_KEYS):
-        return {key: result[key] for key in SUMMARY_KEYS}
+        for key in result.keys() - SUMMARY_KEYS:
+            del result[key]
     return result

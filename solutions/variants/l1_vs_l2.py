@@ -227,3 +227,12 @@ equivalent(
     "X: np.ndarray, y: np.ndarray, lam: float, lr: float=0.1, epochs: int=501",
     "The closed form ignores it.",
 )
+
+
+@wrong("state-kept", "every call fills the same dict")
+class _:
+    summarize, result = compare_weights, {}
+
+    def compare_weights(w_l1, w_l2, edges):
+        result.update(summarize(w_l1, w_l2, edges))
+        return result
