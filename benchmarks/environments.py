@@ -5,9 +5,10 @@ import sys
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from platform import python_version
 
 ROOT = Path(__file__).resolve().parents[1]
-HOME = ROOT / ".benchmarks"
+HOME = ROOT / ".benchmarks" / python_version()
 
 # What a user would get from this checkout now: a wheel, not an editable install.
 OURS = ["--reinstall-package=gradelab"]

@@ -8,12 +8,13 @@ PARTIAL_SUFFIX = ".partial"
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` with `data` in one step, making its folder if need be."""
-    if path.is_char_device() or path.is_fifo():  # Such as /dev/null, which must not be replaced.
+    if not os.path.isdir(os.path.dirname(path)):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    if os.path.islink(path) and path.is_file():
+        path = path.resolve()
+    if os.path.exists(path) and not path.is_file():  # Such as /dev/null, which must not be replaced.
         path.write_bytes(data)
         return
-    if path.is_symlink():
-        path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
     try:
         partial.write_bytes(data)
