@@ -21,4 +21,4 @@ def __getattr__(name: str) -> Any:
     if name.startswith("_") or find_spec(f"gradelab.{name}"):
         raise AttributeError(name)
     home = "authoring.variants" if name in ("right", "wrong", "equivalent") else "checks"
-    return getattr(import_module(f"gradelab.{home}"), name)
+    return globals().setdefault(name, getattr(import_module(f"gradelab.{home}"), name))

@@ -6,6 +6,7 @@ import math
 import unittest
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,7 @@ class Check:
         )
 
 
+@cache
 def locate(path: Path) -> tuple[Path, str, bool] | None:
     """The course root, exercise and hiddenness of a grader file; None for any other file."""
     hidden = path.parent.name == "hidden"
@@ -56,12 +58,16 @@ def locate(path: Path) -> tuple[Path, str, bool] | None:
     return graders.parent, path.stem.removeprefix("test_"), hidden
 
 
+def _file_id(path: Path, hidden: bool) -> str:
+    return f"graders/{'hidden/' * hidden}{path.name}"
+
+
 def broken_file(path: Path, fault: str) -> Check:
     """Stands for the checks of a grader file that could not be collected."""
     location = locate(path)
     assert location
-    root, exercise, hidden = location
-    return Check(path.relative_to(root).as_posix(), exercise, hidden, "The grader loads", fault=fault)
+    _, exercise, hidden = location
+    return Check(_file_id(path, hidden), exercise, hidden, "The grader loads", fault=fault)
 
 
 def from_items(items: list[pytest.Function], partial: bool = False) -> list[Check]:
@@ -76,9 +82,9 @@ def from_items(items: list[pytest.Function], partial: bool = False) -> list[Chec
 def _from_item(item: pytest.Function, cases: Counter[str], earlier: list[Check] | None) -> Check:
     location = locate(item.path)
     assert location
-    root, exercise, hidden = location
+    _, exercise, hidden = location
     classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
-    check_id = "::".join([item.path.relative_to(root).as_posix(), *classes, item.originalname])
+    check_id = "::".join([_file_id(item.path, hidden), *classes, item.originalname])
     title = (inspect.getdoc(item.function) or item.originalname).splitlines()[0]
     parameters = {}
     if hasattr(item, "callspec"):

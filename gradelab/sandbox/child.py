@@ -33,6 +33,7 @@ def _look_up(holder: object, name: str) -> tuple[Any, ...]:
         return ()
 
 
+PIPE_BUFFER = 1 << 16  # Most messages then take one system call.
 REHEARSAL = """
 def f(a, rng):
     b = a * (rng.random(a.shape) >= 0.5) / 2
@@ -204,7 +205,7 @@ class Child:
 
 
 def serve(requests: int, replies: int) -> NoReturn:
-    with open(requests, "rb") as inbox, open(replies, "wb") as outbox:
+    with open(requests, "rb", PIPE_BUFFER) as inbox, open(replies, "wb", PIPE_BUFFER) as outbox:
         Child(inbox, outbox).run()
 
 

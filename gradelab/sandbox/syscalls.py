@@ -30,6 +30,8 @@ IOCTL_COMMANDS = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.F
 def compile_filter() -> bytes:
     """The filter as a BPF program, built once so that each child only has to load it."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    with suppress(OSError, AttributeError):  # From libseccomp 2.5: a tree loads faster than a list.
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def allow(name: str, *conditions: seccomp.Arg) -> None:
         with suppress(OSError, ValueError):  # Not every architecture has every call.
