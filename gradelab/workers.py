@@ -6,6 +6,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -163,6 +164,7 @@ def serve() -> None:
     for standard in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), standard)
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    tempfile.gettempdir()  # The first call writes a test file, which an interrupt would leave behind.
     inbox: SimpleQueue[Any] = SimpleQueue()
     with suppress(KeyboardInterrupt, BrokenPipeError):
         threading.Thread(target=_listen, args=[requests, inbox], daemon=True).start()
