@@ -39,6 +39,7 @@ def test_it_scores_as_batch_does(public_folder, gradelab, write):
         archive.extractall(root / "source")
     os.chmod(shutil.copy(root / "source/run_autograder", root), 0o755)
     subprocess.run(["bash", root / "source/setup.sh"], cwd="/", check=True)
+    root.chmod(0o700)
     write(root, {"submission_metadata.json": "{}", "results/stdout": ""})
 
     def run():

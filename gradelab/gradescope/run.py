@@ -40,6 +40,7 @@ def _grade(root: Path) -> dict[str, object]:
     closed = [root / name for name in CLOSED if (root / name).exists()]
     for path in closed:
         path.chmod(path.stat().st_mode & 0o700)
+    root.chmod(root.stat().st_mode | 0o001)  # The way to the packages, which answers import.
     plan = msgspec.json.decode((root / "source" / PLAN).read_bytes(), type=Plan)
     course = Course.load(root / "source/course")
     work = read_single(root / "submission", plan.exercises)
