@@ -54,13 +54,13 @@ def expect_ordinary(function, reference, rng, mistakes):
     except AssertionError:
         [unpenalized] = calls(first, {"lam": 0.0})
         actual, due = unpenalized.on(function), unpenalized.on(reference)
-        if close(actual, due):
+        if close(actual, due, 1e-10):  # Being just inside the tolerance here would prove nothing.
             with blame(known.PENALTY):
                 raise
         if (
             isinstance(due, dict)
             and close(actual, due, 1e9)
-            and all(close(actual[key], due[key]) for key in ("w2", "b2"))
+            and all(close(actual[key], due[key], 1e-10) for key in ("w2", "b2"))
         ):
             with blame(known.FIRST_LAYER):
                 raise

@@ -75,11 +75,12 @@ def test_standardize_edges(student, solution, rng):
     constant[3:, 1:] = 3, 0, -2  # They vary in the validation rows.
     constant[:3, 0] = 5
     integers = whole(rng, 11, 3)[0]
+    wide = X.T + np.array([[0], [20], [40]])  # Two training rows that nearly agree would make z huge.
     outlier = np.vstack([X[0] * 1e7, X[1:]])
     edges = {
         known.CONSTANT: [split(constant), split(regression(rng, 11, constant=True)[0])],
         REPEATS: [split(np.column_stack([np.arange(11) % 2, np.arange(11) % 3, X[[0, 1] * 5 + [1], 0]]))],
-        SMALL: [split(X, 1), split(X[:, :1]), split(X[:6]), split(X.T, 1), call(constant[3:4, 1:], X[:2])],
+        SMALL: [split(X, 1), split(X[:, :1]), split(X[:6]), split(wide, 1), call(constant[3:4, 1:], X[:2])],
         LARGE: [split(regression(rng, 1100, 2)[0]), split(regression(rng, 11, 70)[0])],
         SCALE: [split(X * [1e-15, 1, 1e12]), split(X + 1e7), split(outlier)],
         INTEGERS: [split(integers), call(X[3:], integers[:3]), call(integers[3:], X[:3])],

@@ -66,7 +66,13 @@ wrong("penalty-sign", "minus", old="+ lam * w", new="- lam * w")
 wrong("penalty-missing", "in the loss alone", old=" + lam * w", new="")
 wrong("penalty-wrong", "spares w[0]", old="lam * w", new="lam * np.append(0, w[1:])")
 wrong("data-term-wrong", "a median", old="residuals.sum() / len(y)", new="np.median(residuals)")
-wrong("fails-at-extreme-values", "X in float32", old="= X @ w", new="= X.astype(np.float32) @ w")
+wrong(
+    "fails-at-extreme-values",
+    "X in float32",
+    old="= X @ w",
+    new="= X.astype(np.float32) @ w",
+    also=["fails-on-large-arrays"],
+)
 wrong("penalty-form", "the L1 slope", old="lam * w", new="lam * np.sign(w)")
 wrong("bias-penalized", "b decays", old="residuals.sum() / len(y)", new="residuals.mean() + lam * b")
 wrong("summed-not-averaged", "db summed", old="residuals.sum() / len(y)", new="residuals.sum()")
