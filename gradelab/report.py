@@ -1,6 +1,6 @@
 """The score report. Its JSON form is described by docs/report.schema.json."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Literal
 
@@ -29,6 +29,10 @@ class CheckResult(Struct, kw_only=True):
     functions: list[str] = []
     notes: dict[str, str] = {}
 
+    @property
+    def hint_line(self) -> str:
+        return f"Hint ({self.mistake}): {self.hint}" if self.mistake else ""
+
 
 class ExerciseResult(Struct, kw_only=True):
     """One exercise. `score` is null after a fault of the grader."""
@@ -40,6 +44,11 @@ class ExerciseResult(Struct, kw_only=True):
     missing_packages: list[str] = []
     checks: list[CheckResult]
 
+    @property
+    def is_finished(self) -> bool:
+        """Not the same as full marks: a handout's checks may carry no points."""
+        return all(check.outcome == "passed" for check in self.checks)
+
 
 class Report(Struct, kw_only=True):
     """One submission. `score` is null after a fault of the grader."""
@@ -49,9 +58,8 @@ class Report(Struct, kw_only=True):
     max_score: float
     confinement: Confinement | None  # Null if no grader lived to say.
     files: dict[str, str] = {}  # The SHA-256 of each file graded, by name.
-    stalled: bool = (
-        False  # The wall clock or the machine ended a check, so another run may score differently.
-    )
+    # The wall clock or the machine ended a check, so another run may score differently.
+    stalled: bool = False
     exercises: list[ExerciseResult]
 
     def to_json(self) -> bytes:
@@ -61,3 +69,9 @@ class Report(Struct, kw_only=True):
 def total(points: Iterable[float]) -> float:
     """The sum as written in decimals, so that 0.1 and 0.2 make 0.3."""
     return float(sum(Decimal(repr(value)) for value in points))
+
+
+def total_score(exercises: Sequence[ExerciseResult]) -> float | None:
+    """None unless every exercise has a score."""
+    scores = [exercise.score for exercise in exercises if exercise.score is not None]
+    return total(scores) if len(scores) == len(exercises) else None

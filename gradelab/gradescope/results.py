@@ -38,7 +38,7 @@ def _test(number: str, exercise: ExerciseResult, check: CheckResult) -> dict[str
     passed = check.outcome == "passed"
     paragraphs = [
         check.message or (not passed and exercise.load_error),
-        check.mistake and f"Hint ({check.mistake}): {check.hint}",
+        check.hint_line,
         check.output and f"Your code printed:\n{check.output}",
         *(f"{label}: {text}" for label, text in check.notes.items()),
     ]

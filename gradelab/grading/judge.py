@@ -142,7 +142,7 @@ def test_report(item: pytest.Item, result: CheckResult, duration: float = 0) -> 
     outcome: Literal["passed", "failed"] = "passed" if result.outcome == "passed" else "failed"
     text = None
     if outcome == "failed":
-        hint = f"\nHint ({result.mistake}): {result.hint}" if result.mistake else ""
+        hint = f"\n{result.hint_line}" if result.mistake else ""
         text = f"{result.outcome}: {result.message}{hint}"
     sections = [("Captured stdout call", result.output)] if result.output else []
     return pytest.TestReport(item.nodeid, item.location, {}, outcome, text, "call", sections, duration)

@@ -10,7 +10,7 @@ import msgspec
 from gradelab.grading.attempt import Attempt, Loading
 from gradelab.grading.check import Check
 from gradelab.grading.verdict import SEALED
-from gradelab.report import CheckResult, Confinement, ExerciseResult, Report, total
+from gradelab.report import CheckResult, Confinement, ExerciseResult, Report, total, total_score
 
 
 def score(
@@ -37,9 +37,8 @@ def score(
                 checks=results,
             )
         )
-    scores = [exercise.score for exercise in exercises if exercise.score is not None]
     return Report(
-        score=total(scores) if len(scores) == len(exercises) else None,
+        score=total_score(exercises),
         max_score=total(exercise.max_score for exercise in exercises),
         confinement=confinement,
         files={name: hashlib.sha256(data).hexdigest() for name, data in sorted(attempt.files.items())},

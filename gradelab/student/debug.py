@@ -104,7 +104,7 @@ def _rerun(
     if result.outcome == "passed":
         click.echo("Passed." if len(wanted) > 1 else "Run alone, it passes. Do earlier calls leave state?")
     elif result.message:
-        click.echo(result.message + f"\nHint ({result.mistake}): {result.hint}" * bool(result.mistake))
+        click.echo(result.message + f"\n{result.hint_line}" * bool(result.mistake))
         if attempt.error and result.outcome in FAILING:
             own.inspect(attempt.error, "This is where it was raised.")
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from watchfiles import watch
 
 from gradelab.files import write_atomically
-from gradelab.report import Report, total
+from gradelab.report import Report, total, total_score
 from gradelab.student.session import Session, modules_of
 from gradelab.submission import Answers, Files
 
@@ -66,10 +66,9 @@ def _merged(latest: Mapping[str, Report], newest: Report) -> Report:
     results = [
         each for exercise, report in latest.items() for each in report.exercises if each.id == exercise
     ]
-    scores = [result.score for result in results if result.score is not None]
     return replace(
         newest,
-        score=total(scores) if len(scores) == len(results) else None,
+        score=total_score(results),
         max_score=total(result.max_score for result in results),
         stalled=any(report.stalled for report in latest.values()),
         exercises=results,
@@ -80,7 +79,7 @@ def _footer(whole: Report, shown: Report) -> str:
     lines = [""]
     if whole.score is not None and len(whole.exercises) > len(shown.exercises):
         lines.append(f"All exercises: {whole.score:g}/{whole.max_score:g}")
-        unfinished = [each for each in whole.exercises if any(c.outcome != "passed" for c in each.checks)]
+        unfinished = [each for each in whole.exercises if not each.is_finished]
         if unfinished and not any(each in unfinished for each in shown.exercises):
             lines[-1] += f". Next: {unfinished[0].id}"
     lines.append(f"Graded at {strftime('%H:%M:%S')}. Save a file to grade it again; Ctrl-C stops watching.")

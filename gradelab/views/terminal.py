@@ -40,11 +40,7 @@ def screen(course: Course, report: Report, folder: Path, faults: Mapping["Check"
             "so passing here does not promise full marks: follow the whole docstring."
         )
         lines += ["", *_wrap(notice, "")]
-    unfinished = [
-        exercise.id
-        for exercise in report.exercises
-        if any(check.outcome != "passed" for check in exercise.checks)
-    ]
+    unfinished = [exercise.id for exercise in report.exercises if not exercise.is_finished]
     if all(map(_has_no_file, report.exercises)):
         advice = "A submission holds <exercise>.py files. For a folder of students, use `batch`."
         lines += ["", f"There is nothing to grade in {printable(str(_nearby(folder)))}.", advice]
@@ -77,7 +73,7 @@ def _score_line(exercise: ExerciseResult, width: int) -> str:
     ]
     if exercise.score is None:
         status = style("not scored: a fault of the grader", fg="red")
-    elif outcomes == {"passed"}:
+    elif exercise.is_finished:
         status = style(
             "passed" if exercise.max_score else "well-formed; its points are all hidden", fg="green"
         )
@@ -114,8 +110,7 @@ def _failure(check: CheckResult) -> list[str]:
     lines = _wrap(check.message, INDENT)
     if check.outcome != "missing":
         lines.insert(0, style(f"    x {check.title}{' (hidden)' * check.hidden}", fg="red"))
-    if check.mistake:
-        lines += [style(line, fg="cyan") for line in _wrap(f"Hint ({check.mistake}): {check.hint}", INDENT)]
+    lines += [style(line, fg="cyan") for line in _wrap(check.hint_line, INDENT)]
     if printed := check.output.splitlines():
         lines.append(f"{INDENT}Your code printed:")
         lines += [style(f"{INDENT}| {printable(line, 160)}", dim=True) for line in printed[:OUTPUT_LINES]]
