@@ -25,7 +25,7 @@ Figures = Iterator[tuple[str, float]]  # Names, and seconds.
 COLD, WARM = "cold run of one exercise", "watch, from save to result"
 READ_ARCHIVE = """\
 import pathlib, sys, time
-from gradelab.classroom.downloads import open_download
+from gradelab.classroom.platforms.downloads import open_download
 from gradelab.course.layout import Course
 began = time.perf_counter()
 with open_download(pathlib.Path(sys.argv[1]), Course.load(pathlib.Path()), sys.argv[2:]) as download:

@@ -14,8 +14,8 @@ from pathlib import Path
 import click
 
 from benchmarks.measure import Table, run, scratch
-from gradelab.classroom.graded_folder import GradedFolder
-from gradelab.classroom.groups import Group, find_groups
+from gradelab.classroom.batch.graded_folder import GradedFolder
+from gradelab.classroom.desk.groups import Group, find_groups
 
 GRADE = Path(__file__).resolve().parents[1] / "grade.py"
 LARGEST, TARGET = 20, 0.75

@@ -22,7 +22,7 @@ from statistics import median
 from urllib.parse import urlencode
 
 from benchmarks.measure import Table, run, running, scratch
-from gradelab.classroom.review.class_index import handle_of
+from gradelab.classroom.desk.class_index import handle_of
 
 GRADE = Path(__file__).resolve().parents[1] / "grade.py"
 SIZES, ROUNDS, TARGET = (500, 5000), 31, 1.5

@@ -17,8 +17,8 @@ from gradelab.course.source_data import data_files
 from gradelab.support.errors import InputError
 
 if TYPE_CHECKING:
-    from gradelab.course.finding.finder import Finder
-    from gradelab.course.finding.reading import Found
+    from gradelab.intake.finder import Finder
+    from gradelab.intake.reading import Found
 
 Files = Mapping[str, bytes]
 MAX_FILES = 2000  # Of modules and notebooks in a course's exercises/ or solutions/.
@@ -42,13 +42,13 @@ class SubmissionFolder:
 
     @cached_property
     def _finder(self) -> "Finder":
-        from gradelab.course.finding.finder import Finder
+        from gradelab.intake.finder import Finder
 
         return Finder(self.course, self.exercises)
 
     def read(self) -> dict[str, bytes]:
         # Imported here, since finding is built on this module.
-        from gradelab.course.finding.reading import find_in_folder, find_in_own
+        from gradelab.intake.reading import find_in_folder, find_in_own
 
         if self.is_own:
             self.found = find_in_own(self.course, read_folder(self.path, follow_links=True))

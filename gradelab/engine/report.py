@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gradelab.course.submission import Files, real_files
+from gradelab.findings import Finding
 
 Outcome = Literal[
     "passed",
@@ -53,6 +54,8 @@ class CheckResult(Struct, kw_only=True):
     number: str = ""  # This and `visibility` are set by gradescope-utils' decorators.
     visibility: str = ""
     rubric: dict[str, float] = {}  # For points that a person gives: what each item of the rubric is worth.
+    # Where it ran. "confirmed" passed inside the answer's process and again outside it. See docs/report.md.
+    verdict_from: Literal["outside", "inside", "confirmed", "unconfirmed"] = "outside"
 
     @property
     def hint_line(self) -> str:
@@ -87,6 +90,7 @@ class ExerciseResult(Struct, kw_only=True):
     skipped_lines: list[SkippedLine] = []
     refused: list[str] = []  # What the answer tried and the sandbox does not allow, in fixed words.
     stalled: bool = False  # The wall clock ended a check, so another run may score differently.
+    findings: list[Finding] = []  # Reasons to doubt the score. They show nothing of a hidden check's inputs.
     checks: list[CheckResult] = []
 
     def scored(self, checks: list[CheckResult]) -> Self:

@@ -6,12 +6,12 @@ import json
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from gradelab.classroom.downloads import Download
-from gradelab.classroom.folder import State
-from gradelab.classroom.model import Submitter, Work
-from gradelab.classroom.publish.publisher import Publisher
-from gradelab.classroom.roll import Roll
-from gradelab.classroom.store import AnswerResult, Store, StoredAnswer, StoredWork
+from gradelab.classroom.batch.folder import State
+from gradelab.classroom.batch.model import Submitter, Work
+from gradelab.classroom.batch.publish.publisher import Publisher
+from gradelab.classroom.batch.roll import Roll
+from gradelab.classroom.batch.store import AnswerResult, Store, StoredAnswer, StoredWork
+from gradelab.classroom.platforms.downloads import Download
 from gradelab.course.assignment import Terms
 from gradelab.engine.report import CheckResult, ExerciseResult
 from gradelab.support.text import printable

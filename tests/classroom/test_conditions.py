@@ -2,7 +2,7 @@
 
 import pytest
 
-from gradelab.classroom.conditions import conditions_of
+from gradelab.classroom.batch.conditions import conditions_of
 from gradelab.course.layout import Course
 from tests.answers import HIDDEN, course_files
 

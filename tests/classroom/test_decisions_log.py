@@ -7,15 +7,15 @@ from itertools import permutations
 
 import pytest
 
-from gradelab.classroom.decisions import read_decisions
-from gradelab.classroom.decisions.kinds import (
+from gradelab.classroom.batch.decisions import read_decisions
+from gradelab.classroom.batch.decisions.kinds import (
     CommentMade,
     GroupAnswered,
     MarkGiven,
     PointsGiven,
     RubricChanged,
 )
-from gradelab.classroom.decisions.log import DecisionLog
+from gradelab.classroom.batch.decisions.log import DecisionLog
 from gradelab.support.errors import InputError
 
 # As the first release with a desk wrote them. Every later one must read these.

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 import pytest
 
-from gradelab.classroom.folder import FolderBusy
-from gradelab.classroom.graded_folder import GradedFolder
-from gradelab.classroom.policy.decisions import Decisions, PointsChange
+from gradelab.classroom.batch.folder import FolderBusy
+from gradelab.classroom.batch.graded_folder import GradedFolder
+from gradelab.classroom.batch.policy.decisions import Decisions, PointsChange
 from tests.answers import RIGHT, course_files
 from tests.classroom.term import HALF_RIGHT, ROSTER, Run, late_policy, write_download
 

@@ -120,7 +120,9 @@ def test_a_renamed_notebook_is_graded_and_decorators_are_passed_on(public_folder
     shutil.unpack_archive(course / "built.zip", root / "source")
     write(root, {"submission/Untitled3.ipynb": make_notebook(["!ls", RIGHT])})
     subprocess.run(
-        [sys.executable, "-m", "gradelab.classroom.gradescope.run", root], cwd=root / "source", check=True
+        [sys.executable, "-m", "gradelab.classroom.platforms.gradescope.run", root],
+        cwd=root / "source",
+        check=True,
     )
 
     results = json.loads((root / "results/results.json").read_bytes())

@@ -2,9 +2,9 @@
 
 import pytest
 
-from gradelab.classroom.gradescope.results import results
-from gradelab.course.finding.reading import Found
+from gradelab.classroom.platforms.gradescope.results import results
 from gradelab.engine.report import Report
+from gradelab.intake.reading import Found
 from tests.classroom.publishing import check, report
 
 

@@ -2,8 +2,8 @@
 
 from contextlib import closing
 
-from gradelab.classroom.graded_folder import GradedFolder
-from gradelab.classroom.groups import find_groups
+from gradelab.classroom.batch.graded_folder import GradedFolder
+from gradelab.classroom.desk.groups import find_groups
 from tests.classroom.term import Run
 
 COURSE = {

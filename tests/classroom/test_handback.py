@@ -7,10 +7,10 @@ import zipfile
 import nbformat
 import pytest
 
-from gradelab.classroom.downloads import open_download
-from gradelab.classroom.handback import Feedback, write_feedback_zip
-from gradelab.classroom.roster.matching import gather
-from gradelab.classroom.roster.reading import read_roster
+from gradelab.classroom.platforms.downloads import open_download
+from gradelab.classroom.platforms.handback import Feedback, write_feedback_zip
+from gradelab.classroom.platforms.roster.matching import gather
+from gradelab.classroom.platforms.roster.reading import read_roster
 from gradelab.course.notebook import make_notebook
 from gradelab.course.submission import real_files
 from tests.classroom.downloads.test_contents import ANSWER, COURSE, MINE, zipped

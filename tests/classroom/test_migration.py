@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from gradelab.classroom.folder import OutputFolder
-from gradelab.classroom.migration import upgraded_state
-from gradelab.classroom.policy.late import read_policy
+from gradelab.classroom.batch.folder import OutputFolder
+from gradelab.classroom.batch.migration import upgraded_state
+from gradelab.classroom.batch.policy.late import read_policy
 from gradelab.course.layout import Course
 from tests.answers import RIGHT, course_files
 from tests.classroom.term import HALF_RIGHT, Run, late_policy, write_download

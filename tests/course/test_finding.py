@@ -2,11 +2,11 @@
 
 import pytest
 
-from gradelab.course.finding.finder import Finder
-from gradelab.course.finding.reading import find_in_folder, find_in_own, find_in_tree
 from gradelab.course.layout import Course
 from gradelab.course.notebook import make_notebook
 from gradelab.course.submission import answer_path, modules_of, read_folder, real_files
+from gradelab.intake.finder import Finder
+from gradelab.intake.reading import find_in_folder, find_in_own, find_in_tree
 
 SIGNATURES = {
     "ridge": ["loss(X, w)", "gradient(X, w)", "train(X)"],

@@ -32,7 +32,9 @@ from gradelab.course.stubs import STUBS
 from gradelab.engine.report import Report, total
 from gradelab.support.files import write_atomically, zipped
 
-STUDENT_ENGINE = re.compile(r"gradelab/((cli/)?\w+\.py|(checks|course|engine|sandbox|student|support)/.*)")
+STUDENT_ENGINE = re.compile(
+    r"gradelab/((cli/)?\w+\.py|(checks|course|engine|intake|masters|sandbox|student|support)/.*)"
+)
 INSTRUCTOR_PACKAGES = (
     "anyascii",
     "dateparser",

@@ -37,7 +37,7 @@ def batch(**arguments: Any) -> None:
     An output folder belongs to one assignment. It remembers the exercises, deadline, roster, column,
     adjustments and plots for later runs.
     """
-    from gradelab.classroom.request import Request
-    from gradelab.classroom.run import run_batch
+    from gradelab.classroom.batch.request import Request
+    from gradelab.classroom.batch.run import run_batch
 
     raise SystemExit(run_batch(Request(**arguments)))

@@ -21,7 +21,7 @@ def explain(out: Path, student: str, exercise: str | None) -> None:
 
     DIR is a folder that batch wrote. STUDENT is an id, a login, an email address or a name.
     """
-    from gradelab.classroom.explain import explain
+    from gradelab.classroom.desk.explain import explain
 
     click.echo(explain(out, student, exercise))
 
@@ -45,6 +45,6 @@ def review(out: Path, port: int, no_browser: bool, marker: str | None) -> None:
     if not find_spec("flask"):
         install = f"{sys.executable} -m pip install flask"
         raise InputError(f"review needs Flask. Install gradelab with its review extra, or run: {install}")
-    from gradelab.classroom.review.server import serve
+    from gradelab.classroom.desk.server import serve
 
     serve(out, port, marker, open_browser=not no_browser)

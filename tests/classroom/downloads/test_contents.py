@@ -8,14 +8,14 @@ import zipfile
 
 import pytest
 
-from gradelab.classroom.downloads import open_download
-from gradelab.course.finding import contents
-from gradelab.course.finding.finder import Finder
-from gradelab.course.finding.reading import find_in_folder
+from gradelab.classroom.platforms.downloads import open_download
 from gradelab.course.layout import Course
 from gradelab.course.limits import MIB, SOURCE_BYTES
 from gradelab.course.settings import Settings
 from gradelab.course.submission import answer_path
+from gradelab.intake import contents
+from gradelab.intake.finder import Finder
+from gradelab.intake.reading import find_in_folder
 from tests.support import ROOT
 
 COURSE = Course(ROOT, Settings(), ("dropout_mask", "l1_vs_l2"))

@@ -5,7 +5,7 @@ from zipfile import ZipInfo
 
 import pytest
 
-from gradelab.classroom.downloads import open_download
+from gradelab.classroom.platforms.downloads import open_download
 from gradelab.course.notebook import make_notebook
 from gradelab.support.errors import InputError
 from tests.classroom.downloads.test_contents import (

@@ -5,9 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from gradelab.classroom.model import Attention
-from gradelab.classroom.policy.adjustments import Adjustment
-from gradelab.classroom.policy.decisions import Decisions, HandMark, PointsChange
+from gradelab.classroom.batch.model import Attention
+from gradelab.classroom.batch.policy.adjustments import Adjustment
+from gradelab.classroom.batch.policy.decisions import Decisions, HandMark, PointsChange
 from tests.classroom.publishing import Published, check, report, student
 
 KEY = student("s1").source

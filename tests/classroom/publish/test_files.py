@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from gradelab.classroom.policy.decisions import Comment, Decisions, HandMark, PointsChange
+from gradelab.classroom.batch.policy.decisions import Comment, Decisions, HandMark, PointsChange
 from tests.classroom.publishing import Published, check, read_csv, report, student
 
 FORMULAS = ["=1+2", "+1", "-1", "@SUM(A1)", "\uff1d1", "\t=1", "\r=1", " =1", "\0=1", "x;=1", '"=1', "a\n=1"]

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from gradelab.classroom.model import Attention
-from gradelab.classroom.policy.decisions import Comment, Decisions
+from gradelab.classroom.batch.model import Attention
+from gradelab.classroom.batch.policy.decisions import Comment, Decisions
 from tests.classroom.publishing import Published, check, report, student
 from tests.support import need
 

@@ -11,7 +11,7 @@ from html import unescape
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 
-from gradelab.classroom.review.class_index import handle_of
+from gradelab.classroom.desk.class_index import handle_of
 from tests.answers import RIGHT, course_files
 from tests.classroom.term import HALF_RIGHT, late_policy, rows_of
 from tests.conftest import ROOT

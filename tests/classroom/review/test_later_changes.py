@@ -3,9 +3,9 @@
 from contextlib import closing
 from decimal import Decimal
 
-from gradelab.classroom.decisions.kinds import GroupAnswered
-from gradelab.classroom.decisions.log import DecisionLog
-from gradelab.classroom.graded_folder import GradedFolder
+from gradelab.classroom.batch.decisions.kinds import GroupAnswered
+from gradelab.classroom.batch.decisions.log import DecisionLog
+from gradelab.classroom.batch.graded_folder import GradedFolder
 from tests.answers import HIDDEN, RIGHT
 from tests.classroom.review.desks import ATTEMPTS, ESSAY, RunningDesk, book_of
 from tests.classroom.review.test_server import mark

@@ -2,10 +2,10 @@
 
 from decimal import Decimal
 
-from gradelab.classroom.model import Submitter, Work
-from gradelab.classroom.roster.matching import gather
-from gradelab.classroom.roster.reading import read_roster
-from gradelab.classroom.roster.upload import Upload
+from gradelab.classroom.batch.model import Submitter, Work
+from gradelab.classroom.platforms.roster.matching import gather
+from gradelab.classroom.platforms.roster.reading import read_roster
+from gradelab.classroom.platforms.roster.upload import Upload
 
 
 def submitter(id, name="", **fields):

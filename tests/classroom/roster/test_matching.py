@@ -2,7 +2,7 @@
 
 import pytest
 
-from gradelab.classroom.model import TOPICS
+from gradelab.classroom.batch.model import TOPICS
 from tests.classroom.roster.joining import Joined, submitter
 
 CANVAS = """\

@@ -1,0 +1,1 @@
+"""Grades a class into an output folder: results, decisions, totals and pages."""

@@ -1,0 +1,100 @@
+"""An output folder opened without its download, to look at students and to apply decisions."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from gradelab.classroom.batch.conditions import conditions_of
+from gradelab.classroom.batch.folder import FORMAT, OutputFolder
+from gradelab.classroom.batch.grading import ClassGrading, Unread, grading_setup
+from gradelab.classroom.batch.model import Work
+from gradelab.classroom.batch.policy.decisions import Decisions
+from gradelab.classroom.batch.publish.changes import Baseline
+from gradelab.classroom.batch.publish.publisher import PublishedClass, Publisher
+from gradelab.classroom.batch.publish.rows import Row
+from gradelab.classroom.batch.roll import Roll, StoredDownload
+from gradelab.classroom.batch.scorecard import Scorecard
+from gradelab.classroom.batch.store import Store
+from gradelab.classroom.platforms.downloads.work import reread
+from gradelab.course.layout import Course
+from gradelab.intake.finder import Finder
+from gradelab.support.errors import InputError
+from gradelab.workers.pool import LocalWorkers
+
+
+class GradedFolder:
+    """Opening it and `publish_class` take time in proportion to the class. Nothing else does.
+
+    Whatever writes raises FolderBusy while a batch runs, and after one has run: open the folder again then.
+    """
+
+    def __init__(self, root: Path, decisions: dict[str, Decisions]) -> None:
+        self.folder = folder = OutputFolder(root)
+        if not folder.saved:
+            raise InputError(f"{root} holds no results. Give the folder that batch wrote with --out.")
+        if folder.saved["format"] < FORMAT:
+            raise InputError(
+                f"{root} is from an earlier gradelab, which kept no code. Run batch on it again."
+            )
+        state, self.store = folder.state(), Store(folder.private)
+        if not (download := StoredDownload.read(self.store)):
+            raise InputError(f"The last batch into {root} has not finished. Run it to its end first.")
+        self._download = download
+        roster = folder.copy_of(state.roster) if state.roster else None
+        adjustments = [folder.copy_of(file) for file in state.adjustments]
+        self.roll = Roll(state, download.restored(), roster, adjustments, decisions)
+        self._publisher = Publisher(root, self.store, self.roll)
+        self._publisher.maximum = download.maximum
+        self._lock = threading.RLock()
+
+    def scorecard(self, student: str) -> Scorecard:
+        """The student as they stand now, with every decision given to `roll.decide`. Nothing is written."""
+        return self._publisher.scorecard(student)
+
+    def row(self, card: Scorecard) -> Row:
+        return self._publisher.row_of(card)
+
+    def publish_class(self) -> PublishedClass:
+        """Bring every file in the folder up to date."""
+        with self._writing():
+            self._publisher.rows.clear()
+            published = self._publisher.publish_class(self._download.notes)
+            baselines = {id: Baseline.of(row) for id, row in published.rows.items()}
+            self.store.put("class", "baselines at the desk", baselines)
+        return published
+
+    def regrade(self, student: str, course: Course | None = None) -> None:
+        """Grade the files that the student's decisions choose as answers.
+
+        By default the course is where the last batch found it.
+        """
+        state, stored = self.roll.state, self.store.work(student)
+        if not stored or stored.refused:
+            raise InputError(f"The folder holds no files of {student} to grade.")
+        course, exercises = course or Course.load(Path(state.course)), state.terms.exercises
+        files = {name: self.store.content(digest) or b"" for name, digest in stored.files.items()}
+        work = Work(files, stored.origins, stored.attention)
+        work = reread(Finder(course, exercises), student, work, self.roll.decisions_on(student).files)
+        seed = state.seed if self._download.seed is None else self._download.seed
+        setup = grading_setup(course, exercises, unconfined=False, secrets=[self.folder.root])
+        with self._writing(), closing(LocalWorkers(setup, 1)) as workers:
+            conditions, unconfined = (
+                conditions_of(course, exercises, state.plots, flag, seed, workers.versions)
+                for flag in (False, True)
+            )
+            for name, answer in stored.answers.items():
+                if answer.conditions not in ("", conditions[name], unconfined[name]):
+                    raise InputError(
+                        "the graders, settings or packages have changed since the class was graded."
+                    )
+            grading = ClassGrading(course, self.store, conditions, seed, state.plots)
+            grading.grade([Unread(student, lambda: work)], workers, lambda _: None)
+
+    def close(self) -> None:
+        self.store.close()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self._lock, self.folder.locked():
+            yield

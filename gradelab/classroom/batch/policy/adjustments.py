@@ -1,0 +1,175 @@
+"""The instructor's files of extensions and changes to scores."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from gradelab.classroom.batch.model import Attention
+from gradelab.classroom.platforms.roster.cells import END_OF_DAY, parse_number, parse_time
+from gradelab.classroom.platforms.roster.matching import Person, index_of
+from gradelab.classroom.platforms.roster.names import Index
+from gradelab.classroom.platforms.roster.reading import bare_id, role_of
+from gradelab.classroom.platforms.roster.tables import Table, label, read_table
+from gradelab.support.errors import InputError
+from gradelab.support.text import printable
+
+_HEADINGS = {
+    "points": "points adjustment adjust delta bonus",
+    "score": "score override finalscore",
+    "extension": "extension extensiondays days extradays",
+    "deadline": "deadline newdeadline due duedate until extendeduntil",
+    "submitted": "submitted submittedat",
+    "reason": "reason reasons comment comments note notes",
+}
+_FIELDS = {heading: name for name, headings in _HEADINGS.items() for heading in headings.split()}
+_PARTS = {"exercise", "question", "problem", "task", "check"}
+_DURATION = re.compile(r"(?i)\+?(\d{1,4}(?:[.,]\d+)?)\s*(?:(d|days?)|(h|hrs?|hours?))?")
+_COLUMNS = "a student column, a reason column, and any of points, score, extension, deadline and submitted"
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """One row of a file."""
+
+    where: str = field(compare=False, default="")
+    student: tuple[str, ...] = field(compare=False, default=())  # Each id or name that the row gives.
+    reason: str = ""
+    points: Decimal | None = None
+    score: Decimal | None = None
+    extension: timedelta | datetime | None = None
+    submitted: date | None = None  # A datetime, unless only the day was given.
+
+
+def parse_extension(text: str) -> timedelta | datetime:
+    if text.startswith("-") and _DURATION.fullmatch(text[1:]):
+        raise ValueError("an extension cannot be negative")
+    if match := _DURATION.fullmatch(text):
+        days = float(parse_number(match[1])) / (24 if match[3] else 1)
+        if days > 366:
+            raise ValueError(f"{text!r} is more than a year")
+        return timedelta(days=days)
+    try:
+        return parse_time(text)
+    except ValueError as error:
+        raise ValueError(f"{error}. A length such as 2 days or 36 hours also works") from error
+
+
+def parse_submitted(text: str) -> date:
+    """The time, or the day alone if the text gives no time."""
+    moment = parse_time(text)
+    return moment.date() if moment.time() == END_OF_DAY and "59:59" not in text else moment
+
+
+def _score(text: str) -> Decimal:
+    if (score := parse_number(text)) < 0:
+        raise ValueError("a score cannot be negative. To take points off, use the points column")
+    return score
+
+
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    "points": parse_number,
+    "score": _score,
+    "extension": parse_extension,
+    "deadline": parse_time,
+    "submitted": parse_submitted,
+    "reason": printable,
+}
+
+
+def read_adjustments(
+    paths: Sequence[Path], people: list[Person]
+) -> tuple[dict[str, list[Adjustment]], list[Attention]]:
+    """Each person's adjustments by their id, and whatever in the files could not be used."""
+    index = index_of(people if paths else [])
+    granted: defaultdict[str, list[Adjustment]] = defaultdict(list)
+    unused = [item for path in paths for item in _read_file(path, index, granted)]
+    return dict(granted), unused
+
+
+def _read_file(
+    path: Path, index: Index[Person], granted: defaultdict[str, list[Adjustment]]
+) -> list[Attention]:
+    """Add the file's rows to `granted`, and return what was not used."""
+    table = read_table(path, lambda row: sum(bool(role_of(cell) or label(cell) in _FIELDS) for cell in row))
+    fields = {i: _FIELDS[label(cell)] for i, cell in enumerate(table.header) if label(cell) in _FIELDS}
+    who = [i for i, cell in enumerate(table.header) if role_of(cell)]
+    if not who or not set(fields.values()) - {"reason"}:
+        raise InputError(f"{path} needs a header row with {_COLUMNS}.")
+    unused = [
+        _unused(f"The column {cell!r} of {path.name} is not read. Use {_COLUMNS}.")
+        for i, cell in enumerate(table.header)
+        if cell and i not in fields and i not in who and any(row[i] for row in table.rows.values())
+    ]
+    if "score" in fields.values() and {label(cell) for cell in table.header} & _PARTS:
+        raise InputError(f"{path}: a score replaces the total, not one exercise. Use the points column.")
+    for number in table.rows:
+        if (adjustment := _read_row(table, number, who, fields)) is None:
+            if any(table.rows[number][i] for i, name in fields.items() if name == "reason"):
+                unused.append(_unused(f"Row {number} of {path.name} has a reason, but changes nothing."))
+            continue
+        found = _meant(adjustment.student, index)
+        if len(found) == 1:
+            _check_agrees(adjustment, granted[found[0].id])
+            granted[found[0].id].append(adjustment)
+        else:
+            found = found or list(dict.fromkeys(chain(*map(index.nearest, adjustment.student))))
+            fits = f"could be {' or '.join(p.id for p in found[:5])}" if found else "is nobody in this class"
+            named = ", ".join(adjustment.student)
+            detail = f"Row {number} of {path.name} is not applied: {named!r} {fits}."
+            unused += [_unused(detail, person.id) for person in found] or [
+                Attention("", "adjustment-unmatched", detail, paths=adjustment.student)
+            ]
+    return unused
+
+
+def _unused(detail: str, student: str = "") -> Attention:
+    """A row that may be meant for a student holds their total."""
+    return Attention(student, "adjustment-unused", detail, holds=bool(student))
+
+
+def _meant(keys: tuple[str, ...], index: Index[Person]) -> list[Person]:
+    """Whoever fits all of a row's known keys. If they disagree, as after a typo, everyone they fit."""
+    fits = [found for key in keys if (found := index.best(key))]
+    common = [person for person in fits[0] if all(person in found for found in fits)] if fits else []
+    return common or list(dict.fromkeys(chain(*fits)))
+
+
+def _read_row(table: Table, number: int, who: list[int], fields: dict[int, str]) -> Adjustment | None:
+    cells, where = table.rows[number], table.where(number)
+    if stray := [cell for cell, heading in zip(cells, table.header, strict=True) if cell and not heading]:
+        raise InputError(f"{where}: {stray[0]!r} is under no heading. Put quotes around a cell with a comma.")
+    values: dict[str, Any] = {}
+    for index, name in fields.items():
+        if cells[index] in ("", "-"):
+            continue
+        target = "extension" if name == "deadline" else name
+        try:
+            value = _PARSERS[name](cells[index])
+        except ValueError as error:
+            raise InputError(f"{where}, {table.header[index]}: {error}.") from error
+        if target in values and target != "reason":
+            raise InputError(f"{where} gives the {target} twice. Keep one.")
+        values[target] = f"{values[target]} {value}" if target in values else value
+    if values.keys() <= {"reason"}:
+        return None  # A class list with only some rows filled in.
+    halves = [index for index in who if role_of(table.header[index]) in ("first", "last")]
+    keys = [bare_id(cells[index]) for index in who if index not in halves]
+    student = tuple(filter(None, [*keys, " ".join(cells[index] for index in halves).strip()]))
+    if not student:
+        raise InputError(f"{where} names no student.")
+    return Adjustment(where, student, **values)
+
+
+def _check_agrees(new: Adjustment, earlier: list[Adjustment]) -> None:
+    for old in earlier:
+        if old == new and new.points:
+            raise InputError(f"{new.where} repeats {old.where}. Remove it, or give it a reason of its own.")
+        for name in ("score", "submitted"):
+            if len({getattr(old, name), getattr(new, name)} - {None}) > 1:
+                raise InputError(f"{new.where} and {old.where} disagree on {name} for {new.student[0]!r}.")

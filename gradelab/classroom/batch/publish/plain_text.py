@@ -1,0 +1,48 @@
+"""A student's feedback as plain text, for platforms that take a comment rather than a page."""
+
+from collections.abc import Iterator
+
+from gradelab.classroom.batch.publish.pages import scaled_total
+from gradelab.classroom.batch.publish.rows import Row
+from gradelab.classroom.batch.roll import Roll
+from gradelab.classroom.batch.scorecard import Scorecard
+from gradelab.classroom.platforms.roster.cells import exact, plain, signed
+from gradelab.engine.causes import causes
+from gradelab.engine.report import ExerciseResult
+from gradelab.support.text import printable
+
+
+def feedback_text(roll: Roll, card: Scorecard, row: Row) -> str:
+    """The total comes first, as a platform may cut the text short. Empty if there is no total."""
+    if row.tally.total is None:
+        return ""
+    lines = [f"Total: {plain(row.tally.total)}{f' of {plain(row.maximum)}' if row.maximum else ''}"]
+    if scaled := scaled_total(roll, row):
+        lines[0] += f", which is {plain(scaled[0])} of {plain(scaled[1])} in the gradebook"
+    lines += map(str, card.circumstances.steps(card.tally))
+    for exercise in card.report.exercises if card.work_status == "graded" else []:
+        score = plain(row.scores[exercise.id]) if exercise.id in row.scores else "no file, 0"
+        lines.append(f"{exercise.id}: {score} of {plain(exact(exercise.max_score))}")
+        lines += (f"- {remark}" for remark in _remarks(card, exercise) if exercise.id in row.scores)
+    return "\n".join(printable(" ".join(line.split())) for line in lines)
+
+
+def _remarks(card: Scorecard, exercise: ExerciseResult) -> Iterator[str]:
+    decisions = card.decisions
+    for mark in decisions.marks:
+        if mark.exercise == exercise.id:
+            yield f"Marked by hand: {'; '.join(mark.items) or 'no points'}. {mark.comment}"
+    for change in decisions.points:
+        if change.exercise == exercise.id:
+            yield f"Points changed by {signed(change.points)}. {change.reason}"
+    for comment in decisions.comments:
+        if comment.exercise == exercise.id:
+            yield f"{comment.file}, line {comment.line}: {comment.text}" if comment.line else comment.text
+    if exercise.load_error:
+        yield exercise.load_error
+    yield from (
+        f"{line.where} was skipped. {line.reason}" for line in exercise.skipped_lines if line.cost_points
+    )
+    yield from (
+        f"Not passed: {check.title}. {check.hint_line or check.message}" for check in causes(exercise)
+    )

@@ -1,0 +1,160 @@
+"""Writing an output folder: each student's files as soon as they are graded, and then those of the class."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from gradelab.classroom.batch.model import Attention
+from gradelab.classroom.batch.publish import pages
+from gradelab.classroom.batch.publish.attention import (
+    NO_UPLOAD,
+    Section,
+    arrange,
+    on_exercises_not_done,
+    on_nothing_begun,
+)
+from gradelab.classroom.batch.publish.feedback_zip import publish_feedback_zip
+from gradelab.classroom.batch.publish.gradebook import gradebook
+from gradelab.classroom.batch.publish.plain_text import feedback_text
+from gradelab.classroom.batch.publish.rows import Outline, Row, natural_order, outline_of, summarize
+from gradelab.classroom.batch.publish.student_files import file_stems, paths_of, remove_others, report_json
+from gradelab.classroom.batch.roll import Roll
+from gradelab.classroom.batch.scorecard import Scorecard, scorecard
+from gradelab.classroom.batch.store import Store
+from gradelab.support.files import write_atomically
+from gradelab.workers.versions import fingerprint
+
+
+@dataclass(frozen=True)
+class PublishedClass:
+    rows: dict[str, Row]  # By id, in the gradebook's order.
+    maximum: Decimal | None
+    attention: list[Section]
+    uploaded: int | None  # How many totals upload.csv holds. None if there is no such file.
+
+
+class Publisher:
+    def __init__(self, out: Path, store: Store, roll: Roll) -> None:
+        self.out, self.store, self.roll = out, store, roll
+        self.rows: dict[str, Row] = {}  # By id, for those published so far.
+        self.maximum: Decimal | None = None  # Known once the class has been published.
+        self.stems = file_stems(roll.people)
+        self._keep_outline = lru_cache(16)(lambda outline: store.keep(msgspec.msgpack.encode(outline)))
+        upload = roll.upload
+        self._common = fingerprint(
+            pages.version(), roll.terms.title, roll.has_penalty, upload and upload.points_possible
+        )
+
+    def scorecard(self, student: str) -> Scorecard:
+        return scorecard(self.roll, self.store, self.roll.people[student])
+
+    def row_of(self, card: Scorecard) -> Row:
+        row = summarize(card)
+        row.maximum = row.maximum if row.answers else self.maximum
+        # Someone who handed in nothing but was given a score should read the reason too.
+        if card.person.submitter or card.tally.total is not None:
+            row.stem = self.stems[row.id]
+        return row
+
+    def publish_student(self, student: str) -> Row:
+        """Write a student's report and page, unless those in the folder are up to date."""
+        made_from = self._made_from(student)
+        row = self.store.get("row", student, Row)
+        files = paths_of(self.out, row.stem) if row and row.stem else []
+        if not (row and row.made_from == made_from and all(map(os.path.isfile, files))):
+            row = self._write(self.scorecard(student), made_from)
+        self.rows[student] = row
+        return row
+
+    def publish_class(self, attention: list[Attention]) -> PublishedClass:
+        """Write the gradebook, upload, feedback.zip and class page. `attention` is what the run noticed."""
+        roll = self.roll
+        rows, waiting = self._all_rows()
+        listed = list(rows.values())
+        items = [*attention, *roll.attention(), *(item for row in listed for item in row.findings)]
+        items += [Attention(id, "not-graded-yet", "The download holds their work.") for id in waiting]
+        items += on_exercises_not_done(listed, roll.terms.exercises, roll.state.exercises_named)
+        items += on_nothing_begun(listed, roll.state.accepted)
+        if len({row.maximum for row in listed if row.tally.earned is not None}) > 1:
+            detail = "Students were graded out of different maximums. Run batch on the whole class."
+            items.append(Attention("", "no-upload", detail))
+        uploaded = self._write_upload(listed, items)
+        items += publish_feedback_zip(self.out, self.store, roll, listed)
+        adjusted = bool(roll.policy) or any(each.adjustments for each in roll.circumstances.values())
+        book = gradebook(listed, roll.terms.exercises, self.maximum, adjusted=adjusted)
+        write_atomically(self.out / "gradebook.csv", book)
+        published = PublishedClass(rows, self.maximum, arrange(items, rows), uploaded)
+        outlines = {name: self.store.load(name, Outline) for name in {row.outline for row in listed} if name}
+        write_atomically(self.out / "class.html", pages.class_page(roll, published, outlines))
+        remove_others(self.out, {row.stem for row in listed})
+        return published
+
+    def _all_rows(self) -> tuple[dict[str, Row], list[str]]:
+        """Everyone's row, and the submitters who have none because no run has graded them."""
+        stored = set(self.store.names("work"))
+        people = self.roll.people.values()
+        submitters = [person.id for person in people if person.submitter]
+        rows = {id: self.rows.get(id) or self.publish_student(id) for id in submitters if id in stored}
+        maxima = Counter(row.maximum for row in rows.values() if row.maximum is not None)
+        self.maximum = maxima.most_common(1)[0][0] if maxima else None
+        # Those who handed in nothing come last, as their pages need the maximum.
+        for id in [
+            *(id for id in rows if not rows[id].answers),
+            *(each.id for each in people if not each.submitter),
+        ]:
+            rows[id] = self.publish_student(id)
+        waiting = [id for id in submitters if id not in stored]
+        return {id: rows[id] for id in sorted(rows, key=natural_order)}, waiting
+
+    def _made_from(self, student: str) -> str:
+        person, roll = self.roll.people[student], self.roll
+        work = self.store.work(student) if person.submitter else None
+        return fingerprint(
+            self._common,
+            (self.stems[student], person.name, person.attention),
+            person.submitter and person.submitter.marked_late,
+            (work and replace(work, stamp=""), None if work and work.answers else self.maximum),
+            (roll.circumstances[student], roll.decisions_on(student), roll.state.accepted.get(student)),
+        )
+
+    def _write(self, card: Scorecard, made_from: str) -> Row:
+        student, row = card.person.id, self.row_of(card)
+        row.outline = self._keep_outline(outline_of(card.report)) if row.outcomes else ""
+        row.text = feedback_text(self.roll, card, row)
+        if row.stem:
+            page = pages.feedback_page(self.roll, self.store, card, row)
+            # The old row goes first, so that a crash cannot leave it describing the new files.
+            self.store.delete("row", student)
+            for path, data in zip(
+                paths_of(self.out, row.stem), (report_json(card, row.stem), page), strict=True
+            ):
+                write_atomically(Path(path), data)
+        row.made_from = made_from
+        self.store.put("row", student, row)
+        return row
+
+    def _write_upload(self, rows: list[Row], items: list[Attention]) -> int | None:
+        """Adds to `items` what there is to know about the upload."""
+        path, data = self.out / "upload.csv", None
+        scores = [
+            (row.id, entry, row.tally.total)
+            for row in rows
+            if row.status == "graded"
+            and row.tally.total is not None
+            and (entry := self.roll.people[row.id].entry)
+        ]
+        if self.roll.upload and not any(item.kind in NO_UPLOAD for item in items):
+            comments = {entry: self.rows[student].text for student, entry, _ in scores}
+            data, notes = self.roll.upload.fill(scores, self.maximum, comments)
+            items += notes
+        if data is None:
+            path.unlink(missing_ok=True)  # It would hold the totals of an earlier run.
+            return None
+        write_atomically(path, data)
+        return len(scores)

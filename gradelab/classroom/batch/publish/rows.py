@@ -1,0 +1,93 @@
+"""The little that is kept of each scorecard: enough for the gradebook, the changes and the class page."""
+
+import re
+import sys
+from decimal import Decimal
+
+from msgspec import Struct
+
+from gradelab.classroom.batch.model import Attention
+from gradelab.classroom.batch.policy.totals import Tally
+from gradelab.classroom.batch.scorecard import Scorecard, Status
+from gradelab.classroom.platforms.roster.cells import exact, plain
+from gradelab.engine.report import Report
+from gradelab.support.text import printable
+from gradelab.workers.versions import fingerprint
+
+# A report's checks in order: each one's exercise, its title, and whether it is hidden.
+Outline = tuple[tuple[str, str, bool], ...]
+
+# A check's outcome in one letter. UNKNOWN says nothing of the student.
+PASSED, FAILED, BLOCKED, NOT_STARTED, UNKNOWN = "pfbn-"
+_LETTERS = {"passed": PASSED, "blocked": BLOCKED, "not_started": NOT_STARTED, "unmarked": UNKNOWN}
+
+
+class Row(Struct, array_like=True, gc=False):
+    """One line of the gradebook."""
+
+    id: str
+    name: str
+    status: Status
+    tally: Tally
+    maximum: Decimal | None = None
+    scores: dict[str, Decimal] = {}  # By exercise, for those that have one.
+    answers: dict[str, str] = {}  # By exercise: the key of the student's answer.
+    begun: list[str] = []  # The exercises on which the student did some work.
+    reviewed: dict[str, str] = {}  # By exercise: a fingerprint of the points that people gave.
+    findings: list[Attention] = []
+    stem: str = ""  # Of the student's report and page. Empty if there are none.
+    made_from: str = ""  # A fingerprint of everything that this row and those two files depend on.
+    outline: str = ""  # The hash of the Outline that `outcomes` follows.
+    outcomes: str = ""
+    mistakes: list[tuple[str, str, str]] = []  # Exercise, name, hint.
+    notes: list[tuple[str, str, str]] = []  # Exercise, label, the student's words.
+    text: str = ""  # The feedback as plain text.
+    given_score: Decimal | None = None
+
+    @property
+    def standing(self) -> str:
+        """What the student gets now, in a few words."""
+        if self.tally.total is None:
+            return "no score"
+        out_of = f" of {plain(self.maximum)}" if self.maximum else ""
+        return f"{'held at' if self.status == 'held' else 'gets'} {plain(self.tally.total)}{out_of}"
+
+
+def outline_of(report: Report) -> Outline:
+    return tuple((each.id, check.title, check.hidden) for each in report.exercises for check in each.checks)
+
+
+def summarize(card: Scorecard) -> Row:
+    row = Row(card.person.id, card.person.name, card.status, card.tally, findings=card.findings)
+    row.maximum = card.maximum if card.report.score is not None else None
+    row.scores = {each.id: exact(each.score or 0) for each in card.answered}
+    row.given_score = card.circumstances.given_score
+    row.answers = {name: answer.key for name, answer in card.work.answers.items()}
+    for each in card.report.exercises:
+        outcomes = {check.outcome for check in each.checks}
+        is_idle = "not_started" in outcomes and outcomes <= {"not_started", "unmarked"}
+        # The instructor may have solved the stubs in their own copy of the course.
+        is_solved = each.is_finished and "passed" in outcomes
+        if is_solved or (card.work.answers[each.id].is_begun and not is_idle):
+            row.begun.append(each.id)
+        if each is not card.results[each.id].exercise:
+            row.reviewed[each.id] = fingerprint(each.score, card.results[each.id].exercise.score)
+    as_graded = [result.exercise for result in card.results.values()]  # A mark by hand is no pass or fail.
+    row.outcomes = "".join(
+        _LETTERS.get(check.outcome, FAILED) if each.id in row.scores else UNKNOWN
+        for each in (as_graded if row.scores else ())
+        for check in each.checks
+    )
+    checks = [(each.id, check) for each in card.answered for check in each.checks]
+    hints = {(id, check.mistake): check.hint for id, check in reversed(checks) if check.mistake}
+    row.mistakes = [(id, sys.intern(mistake), sys.intern(hint)) for (id, mistake), hint in hints.items()]
+    notes = {(id, label): text for id, check in checks for label, text in check.notes.items()}
+    row.notes = [
+        (id, printable(label, 200), printable(text, len(text))) for (id, label), text in notes.items()
+    ]
+    return row
+
+
+def natural_order(text: str) -> tuple[str, str]:
+    """Sorts s2 before s10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold()), text

@@ -1,0 +1,47 @@
+"""Grading some of one student's answers, on whichever worker is free."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from gradelab.classroom.batch.store import AnswerResult
+from gradelab.course.submission import Files
+from gradelab.sandbox.launch import Sandbox
+from gradelab.support.errors import InputError
+
+if TYPE_CHECKING:
+    from gradelab.engine.grader import Grader
+
+
+@dataclass(frozen=True)
+class GradeAnswers:
+    files: Files = field(repr=False)
+    exercises: tuple[str, ...]
+    seed: int = field(repr=False)
+    with_plots: bool
+
+    def __call__(self, grader: "Grader") -> list[AnswerResult]:
+        grading = grader.grade(self.files, self.seed, self.exercises)
+        results = []
+        for exercise in grading.report.exercises:
+            ids = [check.id for check in exercise.checks]
+            unsealed = {id: grading.unsealed[id] for id in ids if id in grading.unsealed}
+            fault = next((f"{id}: {grading.faults[id]}" for id in ids if id in grading.faults), "")
+            results.append(AnswerResult(exercise, grading.report.confinement, unsealed, fault))
+            if self.with_plots and grader.course.plot(exercise.id).is_file():
+                self._draw(grader, results[-1])
+        return results
+
+    def _draw(self, grader: "Grader", result: AnswerResult) -> None:
+        """A picture is an extra: whatever goes wrong here, the score stands."""
+        exercise = result.exercise.id
+        assert isinstance(grader.place, Sandbox)
+        try:
+            from gradelab.engine.plots import draw
+
+            result.plot = draw(grader.course, exercise, self.files, grader.place, seed=0)
+        except InputError as error:
+            # Otherwise the answer is at fault, and its report already says how.
+            if str(error).startswith("plots/") or result.exercise.is_finished:
+                result.plot_fault = str(error)
+        except (Exception, SystemExit) as error:
+            result.plot_fault = f"plots/{exercise}.py failed: {error!r}"

@@ -1,0 +1,146 @@
+"""What the desk knows of the whole class, kept so that no page has to go through every student."""
+
+from bisect import bisect_left, insort
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+
+from anyascii import anyascii
+
+from gradelab.classroom.batch.graded_folder import GradedFolder
+from gradelab.classroom.batch.model import Topic
+from gradelab.classroom.batch.policy.findings import topic_of
+from gradelab.classroom.batch.publish.pages import other_names
+from gradelab.classroom.batch.publish.rows import natural_order
+from gradelab.classroom.batch.scorecard import Scorecard
+from gradelab.classroom.desk.groups import Group, find_groups
+from gradelab.classroom.platforms.roster.matching import Person
+from gradelab.classroom.platforms.roster.names import Index, squashed, words
+from gradelab.classroom.platforms.roster.reading import Entry
+from gradelab.engine.report import CheckResult, ExerciseResult
+from gradelab.workers.versions import fingerprint
+
+# A part of the queue: whether its findings hold a total, and their topic.
+Tray = tuple[bool, Topic]
+
+
+@dataclass
+class Pile:
+    """The answers to one check that is marked by hand."""
+
+    exercise: str
+    check: CheckResult
+    students: list[str] = field(default_factory=list)  # By handle, which says nothing of their names.
+    unmarked: set[str] = field(default_factory=set)
+
+    def position_of(self, student: str) -> int | None:
+        position = bisect_left(self.students, handle_of(student), key=handle_of)
+        return position if self.students[position : position + 1] == [student] else None
+
+    def next_unmarked(self, after: int) -> int | None:
+        """A position in `students`. The search goes round to the start."""
+        count = len(self.students) if self.unmarked else 0
+        positions = ((after + step) % count for step in range(1, count + 1))
+        return next((position for position in positions if self.students[position] in self.unmarked), None)
+
+
+@cache
+def handle_of(student: str) -> str:
+    """Stands for a student in addresses and forms, where their id would give a hidden name away."""
+    return fingerprint(student)[:16]
+
+
+class ClassIndex:
+    def __init__(self, folder: GradedFolder) -> None:
+        self.piles: dict[str, Pile] = {}  # By check id.
+        self.queue: defaultdict[Tray, dict[str, None]] = defaultdict(dict)
+        self.held: set[str] = set()
+        self._people: dict[str, Person] = {}
+        self._names: dict[str, str] = {}  # By id: all that a search may match.
+        self._groups: dict[str, list[Group]] | None = None
+        self.follow(folder)
+        self._groups = self.groups
+
+    def follow(self, folder: GradedFolder) -> None:
+        """Change to a folder with the same results, whose people may be matched to the roster anew."""
+        earlier, self._folder, self._people = self._people, folder, folder.roll.people
+        self.students = sorted(self._people, key=natural_order)
+        self.positions = {student: position for position, student in enumerate(self.students)}
+        self.by_handle = {handle_of(student): student for student in self.students}
+        self.unclaimed_rows = [
+            each.entry for each in self._people.values() if each.entry and not each.submitter
+        ]
+        for student in earlier.keys() - self._people.keys():
+            self._place(student, set(), is_held=False)
+            self._place_in_piles(student, [])
+        for student in self.students:
+            person = self._people[student]
+            if student not in earlier or _match_of(earlier[student]) != _match_of(person):
+                self._names[student] = squashed(anyascii(f"{student} {person.name} {other_names(person)}"))
+                self.update(folder.scorecard(student), has_new_answers=True)
+
+    def update(self, card: Scorecard, has_new_answers: bool = False) -> None:
+        student = card.person.id
+        if has_new_answers:
+            self._place_in_piles(student, [card.results[each.id].exercise for each in card.answered])
+            self._groups = None
+        # Answers to mark have a page of their own.
+        trays = {(item.holds, topic_of(item)) for item in card.findings if item.kind != "unmarked"}
+        self._place(student, trays, card.status == "held")
+        unmarked = {
+            check.id for each in card.answered for check in each.checks if check.outcome == "unmarked"
+        }
+        for id, pile in self.piles.items():
+            (pile.unmarked.add if id in unmarked else pile.unmarked.discard)(student)
+
+    @property
+    def groups(self) -> dict[str, list[Group]]:
+        if self._groups is None:
+            self._groups = find_groups(self._folder.store, self.students)
+        return self._groups
+
+    @property
+    def trays(self) -> list[tuple[Tray, dict[str, None]]]:
+        """Those with anyone in them, the holds first."""
+        in_order = sorted(self.queue.items(), key=lambda item: (not item[0][0], item[0][1]))
+        return [(tray, students) for tray, students in in_order if students]
+
+    def search(self, text: str) -> list[str]:
+        """The students whose names and ids contain every word of `text`, whatever the accents and case."""
+        found = self.students
+        for word in words(anyascii(text)):
+            found = [student for student in found if word in self._names[student]]
+        return found
+
+    @cached_property
+    def roster(self) -> Index[Entry]:
+        index: Index[Entry] = Index()
+        upload = self._folder.roll.upload
+        for entry in upload.roster.entries if upload else ():
+            index.add(entry, [key for _, key in entry.keys], entry.name)
+        return index
+
+    def _place(self, student: str, trays: set[Tray], is_held: bool) -> None:
+        (self.held.add if is_held else self.held.discard)(student)
+        for tray in {*self.queue, *trays}:
+            if tray in trays:
+                self.queue[tray][student] = None
+            else:
+                self.queue[tray].pop(student, None)
+
+    def _place_in_piles(self, student: str, graded: list[ExerciseResult]) -> None:
+        for id, pile in list(self.piles.items()):
+            if pile.position_of(student) is not None:
+                pile.students.remove(student)
+                pile.unmarked.discard(student)
+            if not pile.students:
+                del self.piles[id]
+        for exercise in graded:
+            for check in exercise.checks:
+                if check.outcome == "unmarked":
+                    pile = self.piles.setdefault(check.id, Pile(exercise.id, check))
+                    insort(pile.students, student, key=handle_of)
+
+
+def _match_of(person: Person) -> object:
+    return person.name, person.entry and person.entry.id, bool(person.submitter), person.attention

@@ -1,0 +1,52 @@
+"""The desk's templates, on top of those of the feedback pages."""
+
+from functools import cache
+from pathlib import Path
+
+from flask import request, url_for
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader
+
+from gradelab.classroom.batch.decisions.folding import is_outdated
+from gradelab.classroom.batch.decisions.log import disagree
+from gradelab.classroom.batch.decisions.wording import in_words
+from gradelab.classroom.batch.policy.findings import ABOUT_IDENTITY, topic_of
+from gradelab.classroom.batch.publish import pages
+from gradelab.classroom.desk.class_index import handle_of
+from gradelab.classroom.desk.desk import Desk
+from gradelab.support.text import printable
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+def render(desk: Desk, template: str, **context: object) -> str:
+    page = _environment().get_template(template).render(context, desk=desk)
+    return page.encode(errors="backslashreplace").decode()
+
+
+def render_error(message: str) -> str:
+    """Needs no desk, which may be what failed."""
+    return _environment().get_template("error.html").render(message=printable(message))
+
+
+@cache
+def _environment() -> Environment:
+    loader = ChoiceLoader([FileSystemLoader(TEMPLATES), FileSystemLoader(pages.TEMPLATES)])
+    templates = pages.environment().overlay(loader=loader, bytecode_cache=None)
+    templates.filters = templates.filters | {
+        "in_words": in_words,
+        "whole": lambda text: printable(text, 10**6),
+    }
+    templates.globals = {
+        **templates.globals,
+        "ABOUT_IDENTITY": ABOUT_IDENTITY,
+        "disagree": disagree,
+        "handle": handle_of,
+        "is_outdated": is_outdated,
+        "link": lambda page, **values: url_for(f"desk.{page}", **values),
+        "student_link": lambda student, **values: url_for(
+            "desk.student", handle=handle_of(student), **values
+        ),
+        "this_page": lambda changes: url_for(request.endpoint or "", **request.args.to_dict() | changes),
+        "topic_of": topic_of,
+    }
+    return templates
