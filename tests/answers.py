@@ -3,7 +3,7 @@
 import textwrap
 from typing import NamedTuple
 
-from gradelab.sandbox.child.refusals import FORBIDDEN, NETWORK, OUTSIDE_FILE, OVER_LIMIT, PROCESS
+from gradelab.sandbox.loading.refusals import FORBIDDEN, NETWORK, OUTSIDE_FILE, OVER_LIMIT, PROCESS
 
 RIGHT = """\
 import os, sys, time

@@ -9,18 +9,18 @@ from gradelab.course.imports import ModuleIndex, imported_modules
 from gradelab.course.layout import Course
 from gradelab.course.submission import Files, answer_path, answer_sources
 from gradelab.engine.loading_newer import is_newer_name, is_newer_syntax
-from gradelab.engine.loading_program import build_program
 from gradelab.engine.loading_report import affecting, skipped_line
 from gradelab.engine.report import ExerciseResult, Outcome
-from gradelab.engine.tracebacks import narrate
-from gradelab.sandbox.child import refusals
-from gradelab.sandbox.child.program import Mishap
 from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.launch.disk import full_disk
 from gradelab.sandbox.launch.process import killed_fault
+from gradelab.sandbox.loading import refusals
+from gradelab.sandbox.loading.packing import build_program
+from gradelab.sandbox.loading.program import Mishap
+from gradelab.sandbox.loading.remote import InProcessLoading, RemoteLoading
+from gradelab.sandbox.loading.tracebacks import narrate
 from gradelab.sandbox.standin.answer import RemoteAnswer
 from gradelab.sandbox.standin.in_process import InProcessAnswer
-from gradelab.sandbox.standin.loading import InProcessLoading, RemoteLoading
 from gradelab.sandbox.wire.exceptions import text_of
 from gradelab.support.text import printable
 

@@ -20,7 +20,7 @@ from gradelab.common import Mistake
 from gradelab.course.limits import Limits
 from gradelab.engine.answers import Answer, explain_absence, explain_circumstances
 from gradelab.engine.report import Outcome
-from gradelab.engine.tracebacks import ADDRESS, narrate, where
+from gradelab.sandbox.loading.tracebacks import ADDRESS, narrate, where
 from gradelab.sandbox.standin.answer import SHOWN_ITEMS
 from gradelab.sandbox.standin.connection import Stopped
 from gradelab.sandbox.standin.proxies import MissingName

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from gradelab.engine.report import SkippedLine
-from gradelab.engine.tracebacks import line_place, line_text, summarize
-from gradelab.sandbox.child.program import Mishap
+from gradelab.sandbox.loading.program import Mishap
+from gradelab.sandbox.loading.tracebacks import line_place, line_text, summarize
 from gradelab.support.text import printable
 
 

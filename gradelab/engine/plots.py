@@ -13,8 +13,8 @@ from gradelab.course.layout import Course
 from gradelab.course.submission import Files
 from gradelab.engine.answers import has_answer, open_answer
 from gradelab.engine.failures import explain_failure
-from gradelab.engine.tracebacks import narrate
 from gradelab.sandbox.launch import Sandbox
+from gradelab.sandbox.loading.tracebacks import narrate
 from gradelab.sandbox.standin.answer import Conditions
 from gradelab.sandbox.standin.connection import Stopped
 from gradelab.support.errors import InputError

@@ -9,8 +9,8 @@ from gradelab.course.layout import Course
 from gradelab.course.statements import NOTEBOOK_COMMAND
 from gradelab.course.submission import answer_path, answer_sources, read_folder
 from gradelab.engine.loading_report import skipped_line
-from gradelab.sandbox.child.loader import Loader
-from gradelab.sandbox.child.program import Program
+from gradelab.sandbox.loading.loader import Loader
+from gradelab.sandbox.loading.program import Program
 from gradelab.support.errors import GraderFault, InputError
 
 

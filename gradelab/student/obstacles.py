@@ -14,7 +14,7 @@ from gradelab.course.source import place
 from gradelab.course.statements import bound_names, parse, used_names
 from gradelab.course.stubs import is_main_block
 from gradelab.course.submission import Files, answer_sources, named_answers
-from gradelab.sandbox.child.refusals import ADVICE, NETWORK, PROCESS
+from gradelab.sandbox.loading.refusals import ADVICE, NETWORK, PROCESS
 from gradelab.support.errors import InputError
 
 REFUSED_CALLS = {

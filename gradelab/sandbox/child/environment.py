@@ -12,7 +12,7 @@ from typing import NoReturn
 import numpy as np
 
 from gradelab.course.limits import MIB
-from gradelab.sandbox.child import libraries
+from gradelab.sandbox.loading import libraries
 
 # A thread's stack counts toward the memory limit, and the usual 8 MiB would leave room for few threads.
 THREAD_STACK_BYTES = 2 * MIB

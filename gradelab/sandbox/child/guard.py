@@ -11,8 +11,8 @@ from collections.abc import Callable
 from traceback import walk_stack
 from typing import Any, NoReturn
 
-from gradelab.sandbox.child import libraries
-from gradelab.sandbox.child.refusals import ADVICE, FORBIDDEN, NETWORK, OUTSIDE_FILE, PROCESS
+from gradelab.sandbox.loading import libraries
+from gradelab.sandbox.loading.refusals import ADVICE, FORBIDDEN, NETWORK, OUTSIDE_FILE, PROCESS
 
 PROCESS_EVENTS = """subprocess.Popen os.fork os.forkpty os.exec os.posix_spawn os.spawn os.system os.startfile
     _winapi.CreateProcess _posixsubprocess.fork_exec"""

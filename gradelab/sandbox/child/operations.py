@@ -16,7 +16,7 @@ from gradelab.sandbox.wire.operations import OPERATIONS, look_up
 from gradelab.sandbox.wire.results import Results
 
 if TYPE_CHECKING:
-    from gradelab.sandbox.child.answer import LoadedAnswer
+    from gradelab.sandbox.loading.in_child import LoadedAnswer
 
 
 def module_operations(answer: "LoadedAnswer") -> dict[str, Callable[..., Any]]:

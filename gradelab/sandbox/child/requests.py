@@ -15,11 +15,11 @@ import numpy as np
 from msgspec.msgpack import encode
 
 from gradelab.course.limits import MIB, Limits
-from gradelab.sandbox.child.answer import LoadedAnswer, load_request
 from gradelab.sandbox.child.codec import ChildCodec
-from gradelab.sandbox.child.loader import seed_globals
 from gradelab.sandbox.child.operations import error_reply, module_operations
 from gradelab.sandbox.child.patches import Patches
+from gradelab.sandbox.loading.in_child import LoadedAnswer, load_request
+from gradelab.sandbox.loading.loader import seed_globals
 from gradelab.sandbox.wire.codec import BYTES, FUNCTION, TUPLE
 from gradelab.sandbox.wire.copying import flatten, freeze, unflatten
 from gradelab.sandbox.wire.frames import HEADER, frame, signal, sizes

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterable
 
 from gradelab.course.limits import MIB, SCRATCH_BYTES
-from gradelab.sandbox.child.workspace import DISK_FULL
+from gradelab.sandbox.loading.workspace import DISK_FULL
 from gradelab.sandbox.wire.exceptions import Raised
 from gradelab.support.errors import GraderFault
 

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 from msgspec import convert, json
 
 from gradelab.course.limits import MIB, SCRATCH_BYTES, SCRATCH_FILES, THREADS
-from gradelab.sandbox.child import environment, workspace
+from gradelab.sandbox.child import environment
 from gradelab.sandbox.child import requests as child
 from gradelab.sandbox.child.guard import GUARD
 from gradelab.sandbox.launch import scratch
@@ -28,6 +28,7 @@ from gradelab.sandbox.launch.confine import NO_SECCOMP, REPLIES, REQUESTS, Confi
 from gradelab.sandbox.launch.file_access import Unavailable
 from gradelab.sandbox.launch.process import ENDING_SECONDS, HUNG_UP, describe_exit
 from gradelab.sandbox.launch.setup import SandboxSetup
+from gradelab.sandbox.loading import workspace
 from gradelab.support.text import printable
 
 WATCH_SECONDS = 0.02

@@ -14,7 +14,6 @@ from queue import Empty, Queue
 import psutil
 
 from gradelab.course.limits import MIB
-from gradelab.sandbox.child.workspace import copy_data, link_data
 from gradelab.sandbox.launch.process import (
     ENDING_SECONDS,
     ENVIRONMENT,
@@ -25,6 +24,7 @@ from gradelab.sandbox.launch.process import (
     killed_fault,
 )
 from gradelab.sandbox.launch.setup import SandboxSetup
+from gradelab.sandbox.loading.workspace import copy_data, link_data
 
 NO_ERROR_DIALOGS = 0x8003
 

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from numpy import ndarray
 
 from gradelab.course.limits import MIB, TIMEOUTS_PER_FUNCTION, Limits
+from gradelab.sandbox.loading.remote import RemoteLoading
 from gradelab.sandbox.standin import honesty
 from gradelab.sandbox.standin.codec import Deferred, GraderCodec
 from gradelab.sandbox.standin.connection import Connection, Stopped
 from gradelab.sandbox.standin.inspection import code_from
-from gradelab.sandbox.standin.loading import RemoteLoading
 from gradelab.sandbox.standin.proxies import Function, MissingName, Module
 from gradelab.sandbox.standin.surroundings import Changes, Interests, Surroundings, sendable
 from gradelab.sandbox.wire.classes import as_base

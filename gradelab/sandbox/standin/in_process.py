@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import Any
 
-from gradelab.sandbox.child.loader import seed_globals
+from gradelab.sandbox.loading.loader import seed_globals
+from gradelab.sandbox.loading.remote import InProcessLoading
 from gradelab.sandbox.standin.answer import Call, Conditions
 from gradelab.sandbox.standin.connection import Stopped
-from gradelab.sandbox.standin.loading import InProcessLoading
 from gradelab.sandbox.wire.exceptions import Raised, describe
 
 

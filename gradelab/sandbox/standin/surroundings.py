@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gradelab.sandbox.child.loader import seed_globals
+from gradelab.sandbox.loading.loader import seed_globals
 from gradelab.sandbox.wire.classes import is_in_library
 from gradelab.sandbox.wire.kinds.arrays import GLOBAL_GENERATORS
 

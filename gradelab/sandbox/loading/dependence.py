@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from gradelab.course.statements import Definition, Skipped, bound_names, changed_names, used_names
-from gradelab.sandbox.child.program import Need
+from gradelab.sandbox.loading.program import Need
 
 
 def is_instant(statement: ast.stmt) -> bool:

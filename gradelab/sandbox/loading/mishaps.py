@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from types import ModuleType
 
 from gradelab.course.statements import Definition, Skipped
-from gradelab.sandbox.child.dependence import Dependence, LoadStep
-from gradelab.sandbox.child.program import Mishap
+from gradelab.sandbox.loading.dependence import Dependence, LoadStep
+from gradelab.sandbox.loading.program import Mishap
 
 MISHAPS_KEPT = 200
 NOT_ASSIGNMENTS = Definition | ast.Import | ast.ImportFrom | ast.Expr

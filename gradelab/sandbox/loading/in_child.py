@@ -9,13 +9,13 @@ from typing import Any
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from gradelab.sandbox.child.dependence import LoadStep
 from gradelab.sandbox.child.guard import GUARD
-from gradelab.sandbox.child.libraries import IMPORTS
-from gradelab.sandbox.child.loader import Loader
-from gradelab.sandbox.child.program import Program
-from gradelab.sandbox.child.workspace import unpack
 from gradelab.sandbox.launch.process import OUT_OF_MEMORY
+from gradelab.sandbox.loading.dependence import LoadStep
+from gradelab.sandbox.loading.libraries import IMPORTS
+from gradelab.sandbox.loading.loader import Loader
+from gradelab.sandbox.loading.program import Program
+from gradelab.sandbox.loading.workspace import unpack
 
 _decode_program = msgpack.Decoder(Program).decode
 

@@ -10,7 +10,7 @@ from gradelab.course.source import TOO_LARGE, size_limit
 from gradelab.course.source_data import data_files, data_places
 from gradelab.course.statements import Skipped, parse
 from gradelab.course.submission import DATA_BYTES, Files, answer_sources, named_answers, real_files
-from gradelab.sandbox.child.program import Program
+from gradelab.sandbox.loading.program import Program
 
 ABSOLUTE_PATH = re.compile(
     r"""(?P<quote>["'])(?:/(?:content|home|Users|kaggle)\b|~|[A-Za-z]:)[^"'{}\n]{0,200}[/\\](?P<name>[^"'/\\\n]{1,100})(?P=quote)"""

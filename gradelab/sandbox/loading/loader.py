@@ -17,12 +17,12 @@ from numpy.random import seed as seed_numpy
 
 from gradelab.course.imports import imports_in, package_of
 from gradelab.course.statements import Definition, Skipped, parse
-from gradelab.sandbox.child import libraries
-from gradelab.sandbox.child.dependence import Dependence, LoadStep, is_instant
-from gradelab.sandbox.child.mishaps import LoadRecord
-from gradelab.sandbox.child.notebook_names import notebook_names
-from gradelab.sandbox.child.own_modules import OwnModules
-from gradelab.sandbox.child.program import Loaded, Need, Program
+from gradelab.sandbox.loading import libraries
+from gradelab.sandbox.loading.dependence import Dependence, LoadStep, is_instant
+from gradelab.sandbox.loading.mishaps import LoadRecord
+from gradelab.sandbox.loading.notebook_names import notebook_names
+from gradelab.sandbox.loading.own_modules import OwnModules
+from gradelab.sandbox.loading.program import Loaded, Need, Program
 from gradelab.sandbox.wire.exceptions import describe
 
 OUT_OF_TIME = "Earlier lines used up the time for loading."

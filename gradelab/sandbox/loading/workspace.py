@@ -10,7 +10,7 @@ import errno
 import os
 import shutil
 
-from gradelab.sandbox.child.program import Program
+from gradelab.sandbox.loading.program import Program
 
 WORKING_FOLDER = "exercises"
 OWN_FILE_WORDS = ("__file__", "__path__", "getsource")

@@ -12,14 +12,14 @@ import msgspec
 from msgspec import msgpack
 
 from gradelab.course.limits import IMPORT_SECONDS
-from gradelab.sandbox.child import workspace
-from gradelab.sandbox.child.loader import Loader, seed_globals
-from gradelab.sandbox.child.mishaps import MISHAPS_KEPT
-from gradelab.sandbox.child.program import Loaded, Mishap, Need, Program
-from gradelab.sandbox.child.refusals import ADVICE
 from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.launch.disk import full_disk
 from gradelab.sandbox.launch.process import Process
+from gradelab.sandbox.loading import workspace
+from gradelab.sandbox.loading.loader import Loader, seed_globals
+from gradelab.sandbox.loading.mishaps import MISHAPS_KEPT
+from gradelab.sandbox.loading.program import Loaded, Mishap, Need, Program
+from gradelab.sandbox.loading.refusals import ADVICE
 from gradelab.sandbox.standin.connection import GARBLED, Connection, Stopped
 from gradelab.sandbox.wire.exceptions import Raised, RemoteError
 

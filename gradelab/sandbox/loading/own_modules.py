@@ -8,7 +8,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType, SimpleNamespace
 
 from gradelab.course.imports import ROOT_PACKAGE, ModuleIndex, package_of
-from gradelab.sandbox.child.program import Program
+from gradelab.sandbox.loading.program import Program
 
 
 class OwnSpec(ModuleSpec):
