@@ -34,6 +34,8 @@ class Course:
         settings = read_settings(root / "pyproject.toml")
         graders = [*root.glob("graders/test_*.py"), *root.glob("graders/hidden/test_*.py")]
         found = {path.stem.removeprefix("test_") for path in graders if not _is_helper(path, graders, root)}
+        folders = [*root.glob("graders/test_*/"), *root.glob("graders/hidden/test_*/")]
+        found |= {folder.name.removeprefix("test_") for folder in folders if _test_files(folder)}
         listed = [name for name in dict.fromkeys(settings.order) if name in found]
         return cls(root, settings, (*listed, *sorted(found.difference(listed))))
 
@@ -76,9 +78,9 @@ class Course:
         return self.root / "plots" / f"{exercise}.py"
 
     def graders(self, exercise: str) -> list[Path]:
-        """The exercise's grader files, practice before hidden."""
-        paths = (self.root / folder / f"test_{exercise}.py" for folder in ("graders", "graders/hidden"))
-        return [path for path in paths if path.is_file()]
+        """The exercise's grader files, practice before hidden. `test_<id>` may also be a folder of them."""
+        stems = [self.root / folder / f"test_{exercise}" for folder in ("graders", "graders/hidden")]
+        return [path for stem in stems for path in (Path(f"{stem}.py"), *_test_files(stem)) if path.is_file()]
 
     def files(self) -> dict[str, bytes]:
         """Everything that makes up the course, by its path from the root."""
@@ -128,6 +130,11 @@ def usual_paths(exercise: str) -> tuple[str, ...]:
 def _answer_in(folder: Path, exercise: str) -> Path:
     paths = [folder / path for path in usual_paths(exercise)]
     return next(filter(Path.is_file, paths), paths[0])
+
+
+def _test_files(folder: Path) -> list[Path]:
+    """The files under `folder` that pytest would collect."""
+    return sorted({*folder.rglob("test_*.py"), *folder.rglob("*_test.py")}) if folder.is_dir() else []
 
 
 def _is_helper(grader: Path, graders: list[Path], root: Path) -> bool:

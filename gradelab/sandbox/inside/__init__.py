@@ -1,0 +1,1 @@
+"""Runs tests that were written for other tools in the child, beside the answer."""
