@@ -8,7 +8,7 @@ MIB = 1 << 20
 
 SOURCE_BYTES = 1 * MIB
 OUTPUT_BYTES = 8 << 10
-VALUE_DEPTH = 32
+VALUE_DEPTH = 100
 # Sending values does not count toward `cpu_seconds`. With it, a check may take this many times as long.
 CROSSING_FACTOR = 8
 FILE_BYTES = 8 * MIB
@@ -16,6 +16,7 @@ OPEN_FILES = 32
 SCRATCH_BYTES = 32 * MIB
 SCRATCH_FILES = 500
 THREADS = 64
+PROCESSES = 8  # That a test has started, at one time.
 TIMEOUTS_PER_FUNCTION = 2
 # Importing an installed package is slow where its bytecode is not compiled, which is no fault of the answer.
 IMPORT_SECONDS = 20

@@ -12,6 +12,7 @@ from typing import NoReturn
 import numpy as np
 
 from gradelab.course.limits import MIB
+from gradelab.sandbox.launch.setup import Role
 from gradelab.sandbox.loading import libraries
 
 # A thread's stack counts toward the memory limit, and the usual 8 MiB would leave room for few threads.
@@ -25,7 +26,7 @@ def _refuse(what: str) -> Callable[..., NoReturn]:
     return refuse
 
 
-def prepare(packages: Iterable[str]) -> None:
+def prepare(packages: Iterable[str], role: Role) -> None:
     """Set up what every answer finds, before any is loaded."""
     for add_builtins in (site.setquit, site.sethelper, site.setcopyright):
         add_builtins()

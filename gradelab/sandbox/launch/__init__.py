@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from gradelab.course.limits import Limits
 from gradelab.sandbox.launch.process import ENGINE, Process
-from gradelab.sandbox.launch.setup import SandboxSetup
+from gradelab.sandbox.launch.setup import ANSWER, Role, SandboxSetup
 from gradelab.support.errors import GraderFault, InputError
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def _as_fault() -> Iterator[None]:
 
 
 class Sandbox:
-    """A source of child processes, one at a time. It warms up in the background, so create it early."""
+    """A source of children, one at a time for each role. Create it early: it starts in the background."""
 
     def __init__(
         self, limits: Limits, secrets: Iterable[Path], mode: Mode, setup: SandboxSetup | None = None
@@ -52,9 +52,12 @@ class Sandbox:
         self._setup = replace(setup or SandboxSetup(), limits=limits, secrets=closed)
         self._forking = sys.platform == "linux" and mode != "unconfined"
         # Answers that use other large packages share a second launcher, which has imported those too.
-        # The launchers are keyed by whether they have such extras.
-        self._extras: set[str] = set()
-        self._launchers = {False: self._launch([])}
+        # The launchers are keyed by their role and by whether they have such extras.
+        self._launchers: dict[tuple[Role, bool], Launcher] = {}
+        self._extras: dict[Role, set[str]] = {}
+        # Set in a fork of the grader, which gets the launchers that it lacks from the original.
+        self.borrow: Callable[[set[str], Role], Launcher] | None = None
+        self.launcher()
 
     @classmethod
     def for_course(
@@ -89,7 +92,7 @@ class Sandbox:
     def confinement(self) -> Literal["landlock", "user", "unconfined"]:
         reason = "only Linux can"
         if self._forking:
-            greeting = self._launchers[False].greeting()  # type: ignore[attr-defined]
+            greeting = self.launcher().greeting()  # type: ignore[attr-defined]
             if "confinement" in greeting:
                 return greeting["confinement"]  # type: ignore[no-any-return]
             reason, self._forking = greeting["unavailable"], False
@@ -101,23 +104,41 @@ class Sandbox:
             )
         return "unconfined"
 
-    def start(self, packages: Iterable[str] = ()) -> Process:
+    def start(self, packages: Iterable[str] = (), role: Role = ANSWER) -> Process:
         """A child in which these packages, and the course's, are imported already."""
         _ = self.confinement  # Settles which kind of launcher to use.
-        wanted = set(packages).difference(self._setup.packages)
-        has_extras = bool(wanted)
-        launcher = self._launchers.get(has_extras)
-        if launcher and not (launcher.is_alive() and wanted <= self._extras):
-            self._launchers.pop(has_extras).close()
-        self._extras |= wanted
-        if has_extras not in self._launchers:
-            self._launchers[has_extras] = self._launch(sorted(self._extras) if has_extras else [])
+        if not self.borrow:
+            self._drop_dead_launchers()
         with _as_fault():
-            return self._launchers[has_extras].start()
+            return self.launcher(packages, role).start()
+
+    def launcher(self, packages: Iterable[str] = (), role: Role = ANSWER) -> Launcher:
+        """Starts it in the background, if it is not running yet."""
+        wanted = set(packages).difference(self._setup.packages)
+        key, extras = (role, bool(wanted)), self._extras.setdefault(role, set())
+        if key not in self._launchers or not wanted <= extras:
+            extras |= wanted
+            if self.borrow:
+                self._launchers[key] = self.borrow(wanted, role)
+            else:
+                if key in self._launchers:
+                    self._launchers.pop(key).close()
+                self._launchers[key] = self._launch(sorted(extras) if wanted else [], role)
+        return self._launchers[key]
+
+    def settle(self) -> None:
+        """Wait until every launcher is ready, so that a fork of this process can use them as they are."""
+        self._drop_dead_launchers()
+        for launcher in self._launchers.values():
+            launcher.greeting()  # type: ignore[attr-defined]
+
+    def _drop_dead_launchers(self) -> None:
+        for key in [key for key, launcher in self._launchers.items() if not launcher.is_alive()]:
+            self._launchers.pop(key).close()
 
     @_as_fault()
-    def _launch(self, extras: list[str]) -> Launcher:
-        setup = replace(self._setup, packages=[*self._setup.packages, *extras])
+    def _launch(self, extras: list[str], role: Role) -> Launcher:
+        setup = replace(self._setup, packages=[*self._setup.packages, *extras], role=role)
         if self._forking:
             from gradelab.sandbox.launch.forked import ForkServer
 

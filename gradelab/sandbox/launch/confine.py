@@ -8,9 +8,10 @@ import struct
 
 from gradelab.course.limits import FILE_BYTES, MIB, OPEN_FILES
 from gradelab.sandbox.launch import file_access
+from gradelab.sandbox.launch.process import PR_SET_PDEATHSIG
 from gradelab.sandbox.launch.setup import SandboxSetup
 
-PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
+PR_SET_SECCOMP, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 22, 36, 38
 SECCOMP_MODE_FILTER = 2
 BPF_INSTRUCTION_BYTES = 8
 REQUESTS, REPLIES = 3, 4
@@ -24,7 +25,7 @@ class Confiner:
         except RuntimeError as error:
             raise file_access.Unavailable("libseccomp is not installed") from error
         try:
-            program = compile_filter()
+            program = compile_filter(setup.role)
         except OSError as error:
             raise file_access.Unavailable(NO_SECCOMP) from error
         self._program = ctypes.create_string_buffer(program)
@@ -35,6 +36,9 @@ class Confiner:
         self._libc_prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
         self._scratch = scratch
         self._server = os.getpid()
+        self._starts_processes = setup.role.starts_processes
+        if self._starts_processes:
+            self._prctl(PR_SET_CHILD_SUBREAPER, 1)
         self.file_rules = file_access.build(scratch, data, setup)
         with open("/proc/self/statm") as usage:
             mapped = int(usage.read().split()[0]) * resource.getpagesize()
@@ -58,6 +62,9 @@ class Confiner:
         self._prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # Not earlier: a change of user clears it.
         if os.getppid() != self._server:
             os._exit(0)
+        if self._starts_processes:  # They stay in its group and below it, where they are counted and ended.
+            os.setpgid(0, 0)
+            self._prctl(PR_SET_CHILD_SUBREAPER, 1)
         self._prctl(PR_SET_NO_NEW_PRIVS, 1)
         self._prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(self._filter))
 

@@ -56,14 +56,17 @@ class Landlock:
         except (landlock.LandlockError, ValueError) as error:
             raise Unavailable("the kernel has no Landlock") from error
         paths = (*sys.path, f"{sys.base_prefix}/lib", f"{sys.base_prefix}/share/zoneinfo", *SYSTEM_PATHS)
+        if setup.role.starts_processes:
+            paths += (sys.executable, "/bin", "/usr/bin")
         roots = {os.path.realpath(path) for path in paths if os.path.exists(path)}
         # Any other installation of gradelab holds the solutions too.
         patterns = [f"{glob.escape(root)}/{way}gradelab" for root in roots for way in ("", "python3*/*/")]
         copies = [path for pattern in patterns for path in glob.glob(pattern)]
         access = landlock.FSAccess
+        use = access.READ_FILE | access.EXECUTE if setup.role.starts_processes else access.READ_FILE
         for path in _without(roots, [*setup.secrets, *copies]):
             with suppress(PermissionError):
-                self._rules.allow(path, rules=access.READ_FILE)
+                self._rules.allow(path, rules=use)
         # Importing lists folders, so names stay visible where the files beneath are not.
         self._rules.allow(*filter(os.path.isdir, roots), rules=access.READ_DIR)
         self._rules.allow(os.devnull, rules=access.all_file())

@@ -1,7 +1,7 @@
 """The fork server: a clean interpreter with NumPy loaded, from which confined children are forked.
 
-It never sees a seed, a grader or an answer. Over the socket on its standard input it hands the grader one
-child at a time; a byte in return ends that child. When the grader goes, however it goes, so does all of this.
+It never sees a seed, a grader or an answer. It takes orders from the socket on its standard input, and
+hands out one child at a time. When the grader goes, however it goes, so does all of this.
 """
 
 import ctypes
@@ -26,7 +26,7 @@ from gradelab.sandbox.child.guard import GUARD
 from gradelab.sandbox.launch import scratch
 from gradelab.sandbox.launch.confine import NO_SECCOMP, REPLIES, REQUESTS, Confiner
 from gradelab.sandbox.launch.file_access import Unavailable
-from gradelab.sandbox.launch.process import ENDING_SECONDS, HUNG_UP, describe_exit
+from gradelab.sandbox.launch.process import ENDING_SECONDS, HUNG_UP, REAP, START, describe_exit
 from gradelab.sandbox.launch.setup import SandboxSetup
 from gradelab.sandbox.loading import workspace
 from gradelab.support.text import printable
@@ -61,7 +61,7 @@ def _run(grader: socket.socket, setup: SandboxSetup, home: str) -> None:
     workspace.copy_data(setup.data, data)
     os.umask(0o077)
     os.environ.update(HOME=folder, TMPDIR=folder, MPLCONFIGDIR=folder)
-    environment.prepare(setup.packages)
+    environment.prepare(setup.packages, setup.role)
     for _ in range(REHEARSALS):
         child.rehearse()
     scratch.remove(scratch.contents(folder))
@@ -75,7 +75,7 @@ def _run(grader: socket.socket, setup: SandboxSetup, home: str) -> None:
         grader.send(json.encode({"unavailable": printable(str(reason))}))
         return
     grader.send(json.encode({"confinement": confiner.file_rules.name, "home": os.path.basename(home)}))
-    _serve(grader, confiner, first, folder, data)
+    _serve(grader, confiner, first, folder, data, setup)
 
 
 def _require_confined(first: Forked) -> None:
@@ -88,36 +88,44 @@ def _require_confined(first: Forked) -> None:
             raise Unavailable(NO_SECCOMP)
 
 
-def _serve(grader: socket.socket, confiner: Confiner, spare: Forked, folder: str, data: str) -> None:
+def _serve(
+    grader: socket.socket, confiner: Confiner, spare: Forked, folder: str, data: str, setup: SandboxSetup
+) -> None:
     def written() -> list[str]:
         return scratch.contents(folder) + confiner.file_rules.strays()
 
-    ending, working = "", os.path.join(folder, workspace.WORKING_FOLDER)
-    has_data = bool(os.listdir(data))
-    while True:
-        current, order = spare, b""
-        try:
+    working, has_data = os.path.join(folder, workspace.WORKING_FOLDER), bool(os.listdir(data))
+    has_family = setup.role.starts_processes
+    try:
+        while True:
             if has_data:
                 workspace.link_data(data, folder)
-            news = json.encode({"pid": current.pid, "previous": ending})
-            socket.send_fds(grader, [news], current.pipes)
-            for pipe in current.pipes:
-                os.close(pipe)
-            spare, excess = _fork(confiner), ""
-            while not select.select([grader], [], [], WATCH_SECONDS)[0]:
-                if excess := excess or _excess(current.pid, written()):
-                    os.kill(current.pid, signal.SIGKILL)
-            if not (order := grader.recv(1)):
-                raise ConnectionError
-        except ConnectionError:
-            if spare is not current:
-                _end(spare.pid)
-            raise
-        finally:
-            ending = _end(current.pid, ENDING_SECONDS if order == b"h" else 0)
-            # Most answers write nothing, and the next can have the same working folder.
-            scratch.remove([path for path in written() if path != working or not _is_empty_folder(path)])
-        ending = excess or ending
+            if grader.recv(1) != START:
+                return
+            current, spare, order, excess = spare, _fork_after_handing(grader, spare, confiner), b"", ""
+            try:
+                while not select.select([grader], [], [], WATCH_SECONDS)[0]:
+                    if excess := excess or _excess(current.pid, written(), setup):
+                        (os.killpg if has_family else os.kill)(current.pid, signal.SIGKILL)
+                order = grader.recv(1)
+            finally:
+                ending = _end(current.pid, ENDING_SECONDS if order == REAP else 0)
+                if has_family:
+                    _end_group(current.pid)
+                # Most answers write nothing, and the next can have the same working folder.
+                scratch.remove([path for path in written() if path != working or not _is_empty_folder(path)])
+            if order == REAP:
+                grader.send(json.encode({"ending": excess or ending}))
+    finally:
+        _end(spare.pid)
+
+
+def _fork_after_handing(grader: socket.socket, ready: Forked, confiner: Confiner) -> Forked:
+    """Hands a child to the grader, and forks the next while that one works."""
+    socket.send_fds(grader, [json.encode({"pid": ready.pid})], ready.pipes)
+    for pipe in ready.pipes:
+        os.close(pipe)
+    return _fork(confiner)
 
 
 def _is_empty_folder(path: str) -> bool:
@@ -149,14 +157,26 @@ def _fork_quickly() -> int:
     return pid if pid >= 0 else os.fork()
 
 
-def _excess(pid: int, written: list[str]) -> str:
+def _excess(pid: int, written: list[str], setup: SandboxSetup) -> str:
     """The limit that the child has passed, among those that the kernel does not enforce."""
     if scratch.overfull(written):
         return f"wrote more than {SCRATCH_BYTES // MIB} MiB or {SCRATCH_FILES} files"
     with suppress(FileNotFoundError, ProcessLookupError):  # gVisor drops the folder when the child ends.
         if len(os.listdir(f"/proc/{pid}/task")) > THREADS:
             return f"started more than {THREADS} threads"
+    if setup.role.starts_processes:
+        from gradelab.sandbox.launch import family
+
+        return family.excess(pid, setup.limits)
     return ""
+
+
+def _end_group(leader: int) -> None:
+    """Ends the processes that a child started. They cannot leave its group, and are now ours to wait for."""
+    with suppress(ProcessLookupError, ChildProcessError):
+        os.killpg(leader, signal.SIGKILL)
+        while True:
+            os.waitpid(-leader, 0)
 
 
 def _end(pid: int, patience: float = 0) -> str:

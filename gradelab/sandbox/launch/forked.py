@@ -14,14 +14,73 @@ from typing import Any
 import msgspec
 
 from gradelab.course.limits import MIB
-from gradelab.sandbox.launch.process import ALLOCATOR, ENVIRONMENT, KILLED, command, killed_fault
-from gradelab.sandbox.launch.setup import SandboxSetup
+from gradelab.sandbox.launch.process import (
+    ALLOCATOR,
+    END,
+    ENVIRONMENT,
+    HUNG_UP,
+    KILLED,
+    REAP,
+    START,
+    command,
+    killed_fault,
+)
+from gradelab.sandbox.launch.setup import Role, SandboxSetup
 from gradelab.support.errors import GraderFault
 
 
-class ForkServer:
+class ForkClient:
+    """Asks a fork server for children. It keeps no state between two, so forks of the grader can share it."""
+
+    def __init__(self, connection: socket.socket, role: Role) -> None:
+        self._socket, self._role = connection, role
+
+    def ready_socket(self) -> socket.socket:
+        return self._socket
+
+    def start(self) -> "ForkedProcess":
+        news, pipes = self._ask(START)
+        return (ParentProcess if self._role.starts_processes else ForkedProcess)(self, news["pid"], *pipes)
+
+    def end_child(self, has_hung_up: bool) -> str:
+        """How the child ended, if it did so by itself."""
+        with suppress(OSError, GraderFault):
+            if has_hung_up:
+                return str(self._ask(REAP)[0]["ending"])
+            self._socket.send(END)
+            return HUNG_UP
+        return KILLED  # The server is gone, and took the child with it.
+
+    def is_alive(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)  # A fork of the grader may still have it open.
+        self._socket.close()
+
+    def _ask(self, order: bytes) -> tuple[dict[str, Any], list[int]]:
+        with suppress(ConnectionError):  # The missing reply will show that the server is gone.
+            self.ready_socket().send(order)
+        return self._receive()
+
+    def _receive(self) -> tuple[dict[str, Any], list[int]]:
+        with suppress(ConnectionError):
+            message, pipes, _, _ = socket.recv_fds(self._socket, 1 << 16, 2)
+            if message:
+                for pipe in pipes:
+                    os.set_inheritable(pipe, False)
+                return msgspec.json.decode(message), pipes
+        raise GraderFault(f"The sandbox stopped: {self._last_words() or 'its server was killed'}.")
+
+    def _last_words(self) -> str:
+        return ""
+
+
+class ForkServer(ForkClient):
     def __init__(self, setup: SandboxSetup) -> None:
-        self._socket, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        super().__init__(ours, setup.role)
         self._temporary = tempfile.gettempdir()
         arguments = {"setup": msgspec.to_builtins(setup), "temporary": self._temporary}
         libraries = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
@@ -36,32 +95,22 @@ class ForkServer:
                 start_new_session=True,  # It must outlive a killed grader, to clean up.
             )
         self._greeting: dict[str, str] = {}
-        self._next: tuple[dict[str, Any], list[int]] | None = None
 
     def greeting(self) -> dict[str, str]:
         """Waits for the server to start. Holds "confinement", or else "unavailable" with the reason."""
         self._greeting = self._greeting or self._receive()[0]
         return self._greeting
 
-    def start(self) -> "ForkedProcess":
-        news, pipes = self._upcoming()
-        self._next = None
-        return ForkedProcess(self, news["pid"], *pipes)
-
-    def end_child(self, has_hung_up: bool) -> None:
-        with suppress(OSError):  # The next message will show that the server is gone.
-            self._socket.send(b"h" if has_hung_up else b"x")
-
-    def last_ending(self) -> str:
-        return str(self._upcoming()[0]["previous"])
+    def ready_socket(self) -> socket.socket:
+        if "unavailable" in self.greeting():
+            raise GraderFault(f"The sandbox did not start: {self._greeting['unavailable']}.")
+        return self._socket
 
     def is_alive(self) -> bool:
         return self._server.poll() is None
 
     def close(self) -> None:
-        for pipe in self._next[1] if self._next else ():
-            os.close(pipe)
-        self._socket.close()
+        super().close()
         with self._server:  # Waits for it.
             pass
         if self._server.returncode and "home" in self._greeting:
@@ -69,28 +118,14 @@ class ForkServer:
 
             remove(list(filter(os.path.exists, [os.path.join(self._temporary, self._greeting["home"])])))
 
-    def _upcoming(self) -> tuple[dict[str, Any], list[int]]:
-        if "unavailable" in self.greeting():
-            raise GraderFault(f"The sandbox did not start: {self._greeting['unavailable']}.")
-        self._next = self._next or self._receive()
-        return self._next
-
-    def _receive(self) -> tuple[dict[str, Any], list[int]]:
-        with suppress(ConnectionError):
-            message, pipes, _, _ = socket.recv_fds(self._socket, 1 << 16, 2)
-            if message:
-                for pipe in pipes:
-                    os.set_inheritable(pipe, False)
-                return msgspec.json.decode(message), pipes
+    def _last_words(self) -> str:
         assert self._server.stderr
-        errors = self._server.stderr.read().decode(errors="replace").strip().splitlines()
-        self._server.wait()
-        raise GraderFault(f"The sandbox stopped: {errors[-1] if errors else 'its server was killed'}.")
+        return self._server.stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
 
 
 class ForkedProcess:
-    def __init__(self, server: ForkServer, pid: int, requests: int, replies: int) -> None:
-        self._server, self._pid = server, pid
+    def __init__(self, server: ForkClient, pid: int, requests: int, replies: int) -> None:
+        self._server, self.pid, self._ending = server, pid, HUNG_UP
         self._requests, self._replies = requests, replies
         self._has_hung_up = self.was_killed = False
         self._cpu_clock = (~pid << 3) | 2  # What clock_getcpuclockid() would return.
@@ -122,27 +157,39 @@ class ForkedProcess:
 
     def is_waiting(self) -> bool:
         try:
-            threads = os.listdir(f"/proc/{self._pid}/task")
+            threads = os.listdir(f"/proc/{self.pid}/task")
         except OSError:  # gVisor drops this folder as soon as the child ends. The next read will say so.
             return False
         for thread in threads:
             with suppress(OSError):
                 if (
-                    Path(f"/proc/{self._pid}/task/{thread}/stat").read_bytes().rpartition(b") ")[2][:1]
+                    Path(f"/proc/{self.pid}/task/{thread}/stat").read_bytes().rpartition(b") ")[2][:1]
                     in b"RD"
                 ):
                     return False
         return True
 
     def stop(self) -> None:
-        self._server.end_child(self._has_hung_up)
+        self._ending = self._server.end_child(self._has_hung_up)
         os.close(self._requests)
         os.close(self._replies)
 
     def ending(self) -> str:
-        self.was_killed = True  # That holds too if the server turns out to be gone.
-        ending = self._server.last_ending()
-        self.was_killed = ending == KILLED
+        self.was_killed = self._ending == KILLED
         if self.was_killed:
             raise killed_fault()
-        return ending
+        return self._ending
+
+
+class ParentProcess(ForkedProcess):
+    """A child whose tests may start processes."""
+
+    def cpu_seconds(self) -> float:
+        from gradelab.sandbox.launch import family
+
+        return super().cpu_seconds() + family.cpu_seconds(self.pid)
+
+    def is_waiting(self) -> bool:
+        from gradelab.sandbox.launch import family
+
+        return super().is_waiting() and not family.is_running(self.pid)

@@ -13,9 +13,12 @@ from gradelab.course.limits import MIB
 from gradelab.support.errors import GraderFault
 
 ENGINE = os.path.dirname(os.path.realpath(gradelab.__file__))
+PR_SET_PDEATHSIG = 1
 KILLED = "was killed"
 OUT_OF_MEMORY = 72  # The exit status of a child that reached its memory limit while loading.
 HUNG_UP = "closed its connection to the grader"
+# The orders that a fork server takes. REAP ends a child that has hung up, and says how it ended.
+START, END, REAP = b"s", b"x", b"h"
 # How long a child that has hung up gets to end by itself, which shows how it ended.
 ENDING_SECONDS = 2
 ONE_THREAD = dict.fromkeys(
@@ -37,6 +40,7 @@ __import__(module, fromlist=["main"]).main(**arguments)
 
 
 class Process(Protocol):
+    pid: int
     was_killed: bool  # By the machine, as when it is short of memory. Known once `ending` has been called.
 
     def write(self, data: memoryview, timeout: float) -> int:

@@ -1,8 +1,20 @@
-"""What a launcher needs to know of the course."""
+"""What a launcher needs to know of the course, and of the children that it starts."""
 
 from msgspec import Struct
 
 from gradelab.course.limits import Limits
+
+
+class Role(Struct, frozen=True):
+    """What a child is for. Each role has its own launcher and scratch folder, so roles run side by side."""
+
+    name: str
+    # If set, pytest is configured with these arguments once, before any child is forked.
+    pytest_arguments: tuple[str, ...] = ()
+    starts_processes: bool = False
+
+
+ANSWER, SOLUTION = Role("answer"), Role("solution")
 
 
 class SandboxSetup(Struct, frozen=True):
@@ -13,3 +25,4 @@ class SandboxSetup(Struct, frozen=True):
     course: str = ""  # The course's root.
     submission: str = ""  # The folder that is graded, if it is someone else's and graded alone.
     working_folder: str = ""  # Where the command was given, and so where it writes its zips.
+    role: Role = ANSWER

@@ -12,8 +12,10 @@ from functools import partial
 from queue import Empty, Queue
 
 import psutil
+from msgspec import to_builtins
 
 from gradelab.course.limits import MIB
+from gradelab.sandbox.launch import family
 from gradelab.sandbox.launch.process import (
     ENDING_SECONDS,
     ENVIRONMENT,
@@ -23,10 +25,11 @@ from gradelab.sandbox.launch.process import (
     describe_exit,
     killed_fault,
 )
-from gradelab.sandbox.launch.setup import SandboxSetup
+from gradelab.sandbox.launch.setup import ANSWER, SandboxSetup
 from gradelab.sandbox.loading.workspace import copy_data, link_data
 
 NO_ERROR_DIALOGS = 0x8003
+NOT_PASSED_ON = ("PYTHONPATH", "CANVAS_API_TOKEN")
 
 
 class Spawner:
@@ -62,17 +65,19 @@ class SpawnedProcess:
         scratch = os.path.realpath(self._scratch.name)
         link_data(data, scratch)
         # Nothing is forked from this child, so only Matplotlib is worth it: its font list is kept in HOME.
-        packages = [name for name in setup.packages if name == "matplotlib"]
-        inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        # Tests, though, are watched for changes to the packages that they use.
+        packages = [name for name in setup.packages if name == "matplotlib" or setup.role != ANSWER]
+        role, self._has_family = to_builtins(setup.role), setup.role.starts_processes
+        inherited = {name: value for name, value in os.environ.items() if name not in NOT_PASSED_ON}
         self._child = subprocess.Popen(
-            command("gradelab.sandbox.child.spawned", packages=packages, data=data),
+            command("gradelab.sandbox.child.spawned", packages=packages, data=data, role=role),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=scratch,
             env=inherited | ENVIRONMENT | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch),
         )
-        self._usage = psutil.Process(self._child.pid)
+        self.pid, self._usage = self._child.pid, psutil.Process(self._child.pid)
         self._loaded_bytes = 0
         self._ending = ""  # If we ended it: why.
         self._has_hung_up = self.was_killed = False
@@ -124,7 +129,7 @@ class SpawnedProcess:
 
     def cpu_seconds(self) -> float:
         with suppress(psutil.Error):
-            return float(sum(self._usage.cpu_times()[:2]))
+            return sum(self._usage.cpu_times()[:2]) + (self._has_family and family.cpu_seconds(self.pid))
         return 0
 
     def is_waiting(self) -> bool:
@@ -135,6 +140,9 @@ class SpawnedProcess:
         return used - before < 0.05 * (now - then) and now - then > 0.25
 
     def stop(self) -> None:
+        for process in family.descendants(self.pid) if self._has_family else ():
+            with suppress(psutil.Error):
+                process.kill()
         with suppress(subprocess.TimeoutExpired):
             self._child.wait(ENDING_SECONDS if self._has_hung_up else 0)
         if self._child.returncode is None:

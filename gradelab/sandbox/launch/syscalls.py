@@ -10,6 +10,8 @@ from functools import partial
 
 import pyseccomp as seccomp
 
+from gradelab.sandbox.launch.setup import Role
+
 # Absent on purpose: the network, new processes, signals, tracing, links, raising limits, and memory that the
 # limits do not count (memfd, System V). Pipes hold little, since open files are limited.
 ALLOWED = """
@@ -29,8 +31,11 @@ ALLOWED = """
 # shutil.copy and sqlite3 work in the scratch folder.
 IGNORED = "chmod fchmod fchmodat fchmodat2 utimensat flock"
 UNSUPPORTED = "listxattr llistxattr flistxattr"
+# For tests that start the student's script. A new process inherits this filter and the rules for files.
+FOR_PROCESSES = "fork vfork execve wait4 waitid arch_prctl close_range getpgrp getpgid"
 SOCKET_TYPE_MASK = 0xF
 CLONE_THREAD = 0x10000
+CLONE_ESCAPES = 0x7E82A080  # The flags for new namespaces, for tracing, and for taking another parent.
 # F_SETOWN and its kin would let a descriptor signal another process.
 FCNTL_COMMANDS = (
     fcntl.F_DUPFD,
@@ -43,7 +48,7 @@ FCNTL_COMMANDS = (
 IOCTL_COMMANDS = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
 
 
-def compile_filter() -> bytes:
+def compile_filter(role: Role) -> bytes:
     """The filter as a BPF program, built once so that each child only has to load it."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     with suppress(OSError, AttributeError):  # From libseccomp 2.5: a tree loads faster than a list.
@@ -58,6 +63,15 @@ def compile_filter() -> bytes:
         allow(name)
     for name in IGNORED.split():
         ignore(name)
+    if role.pytest_arguments:  # A link is judged by what it leads to, so it opens nothing new.
+        allow("symlink")
+        allow("symlinkat")
+    if role.starts_processes:
+        for name in FOR_PROCESSES.split():
+            allow(name)
+        allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_ESCAPES, 0))
+        ignore("setsid")
+        ignore("setpgid")
     for name in UNSUPPORTED.split():
         add(seccomp.ERRNO(errno.ENOTSUP), name)
     for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
