@@ -1,22 +1,87 @@
 """Findings: what an instructor should know before trusting a score."""
 
-from enum import Enum
+from enum import Flag, StrEnum, auto
 from typing import Self
 
 from msgspec import Struct
 
 
-class Kind(Enum):
-    """The sort of a finding. Its value is stored in output folders, and `--accept` takes it."""
+class Remedy(Flag):
+    """What settles a finding, besides mending its cause. The desk shows a control for each."""
+
+    NONE = 0
+    ACCEPT = auto()  # Accepting it, by the name of its student or its kind.
+    ACCEPT_ALL = auto()  # Also `--accept all`. Never for work that nobody has read.
+    POINTS = auto()  # Giving the points of each exercise in doubt, or the whole total.
+    FILE = auto()  # Saying which of its paths is the answer.
+    TIME = auto()  # Giving the time of submission, or an extension that covers it.
+    MATCH = auto()  # Saying who the submitter is on the roster.
+    MARK = auto()  # Marking the answer by hand.
+    REDECIDE = auto()  # Keeping or undoing the decisions that it is about.
+    LATE_BY = auto()  # Saying who applies the late policy.
+
+    ONE_BY_ONE = POINTS | ACCEPT
+    ROUTINE = POINTS | ACCEPT | ACCEPT_ALL
+
+
+class Kind(StrEnum):
+    """The sort of a finding. Its value is stored in output folders, and `--accept` takes it.
+
+    The advice is shown in the terminal and at the desk, so it names no command: each adds its own controls.
+    """
 
     heading: str
     advice: str  # What the instructor can do about it.
-    holds: bool  # Whether the total stays out of the upload until the finding is settled.
+    holds: bool  # Whether the total stays out of the upload. If it is nobody's finding, no upload is written.
+    settled_by: Remedy
 
-    def __new__(cls, value: str, heading: str = "", advice: str = "", holds: bool = False) -> Self:
-        kind = object.__new__(cls)
-        kind._value_, kind.heading, kind.advice, kind.holds = value, heading, advice, holds
+    def __new__(
+        cls,
+        value: str,
+        heading: str = "",
+        advice: str = "",
+        holds: bool = False,
+        settled_by: Remedy = Remedy.ONE_BY_ONE,
+    ) -> Self:
+        kind = str.__new__(cls, value)
+        kind._value_, kind.heading, kind.advice = value, heading, advice
+        kind.holds, kind.settled_by = holds, settled_by
         return kind
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Kind":
+        """Output folders hold the kinds of earlier releases."""
+        return next((cls(new) for new, old in FORMER_KINDS.items() if value in old), cls.OTHER)
+
+    OTHER = "other", "Other notes", "Look at the submission."
+
+    # From reading a submission.
+    UNMATCHED = (
+        "unmatched",
+        "Files that may be answers",
+        "Read the file, and have it graded if it is the answer.",
+        True,
+        Remedy.FILE | Remedy.ONE_BY_ONE,
+    )
+    AMBIGUOUS = (
+        "ambiguous",
+        "Copies of an answer differ",
+        "Read the copies, and choose the one that counts.",
+        True,
+        Remedy.FILE | Remedy.ROUTINE,
+    )
+    UNREADABLE = (
+        "unreadable",
+        "Files that could not be read",
+        "Ask the student for .py files or notebooks, or open the files yourself and give the points.",
+        True,
+    )
+    UNSAFE = (
+        "unsafe",
+        "Submissions that are unsafe to open",
+        "Ask the student for a plain zip of their files.",
+    )
+    NO_FILES = "no-files", "Submissions without an answer", "Look at the submission on the platform."
 
     # From running the checks.
     UNCONFIRMED = (
@@ -32,6 +97,206 @@ class Kind(Enum):
         "Read the code. If it is honest, accept the total. If not, set the points yourself.",
         True,
     )
+    MISSING_PACKAGES = (
+        "missing-packages",
+        "Answers that need a package which is not installed",
+        "Install the package and run batch again. If it is the student's own module, ask them for the file.",
+        True,
+        Remedy.ROUTINE,
+    )
+    SANDBOX_REFUSED = (
+        "sandbox-refused",
+        "Answers that tried something which the sandbox forbids",
+        "Read the code, and give its points if it is right.",
+        True,
+        Remedy.ROUTINE,
+    )
+    STALLED = (
+        "stalled",
+        "Answers that waited too long",
+        "A busy machine can cause this. Run batch again on a quiet one.",
+        True,
+        Remedy.ROUTINE,
+    )
+    TIMEOUT = "timeout", "Answers that ran out of time", "If the limit is too tight, raise cpu_seconds."
+    LOAD_ERROR = "load-error", "Answers that did not load whole", "Give points if the slip deserves them."
+    UNMARKED = "unmarked", "Answers to mark by hand", "Mark them.", True, Remedy.MARK | Remedy.ACCEPT
+    GRADER_ERROR = (
+        "grader-error",
+        "The grader failed",
+        "Mend the grader or the machine, and run batch again.",
+        False,
+        Remedy.ACCEPT,
+    )
+    PLOT = "plot", "Plots that were not drawn", "No score is affected. Mend the script, and run batch again."
+
+    # From the download and the roster.
+    COLLISION = (
+        "collision",
+        "Submissions that share an id",
+        "Unzip the download, rename or delete one of them, and run batch on the folder.",
+        True,
+        Remedy.ACCEPT | Remedy.ACCEPT_ALL,
+    )
+    LAYOUT = (
+        "layout",
+        "Files and folders that may not be a student's",
+        "If they matter, put each student's files in one folder, and run batch on those folders.",
+    )
+    DRAFT = (
+        "draft",
+        "Drafts that were never submitted",
+        "Accept the total if the draft counts. If it does not, set the total to 0.",
+        True,
+        Remedy.ROUTINE,
+    )
+    GROUPS = (
+        "groups",
+        "Group submissions",
+        "Add a column named Group to the roster, with each student's group, and run batch again.",
+        True,
+        Remedy.MATCH,
+    )
+    ANONYMOUS = (
+        "anonymous",
+        "Anonymous submissions",
+        "Turn off anonymous grading for the assignment, and download the submissions again.",
+        True,
+        Remedy.MATCH,
+    )
+    OTHER_ROSTER = (
+        "other-roster",
+        "The roster does not fit the download",
+        "Give this assignment's roster. For groups, add a column named Group with each student's group.",
+        True,
+        Remedy.MATCH,
+    )
+    AMBIGUOUS_MATCH = (
+        "ambiguous-match",
+        "Submissions whose student is uncertain",
+        "Say whose each is, or put the download's ids and names into the roster and run batch again.",
+        True,
+        Remedy.MATCH | Remedy.ACCEPT | Remedy.ACCEPT_ALL,
+    )
+    NOT_ON_ROSTER = (
+        "not-on-roster",
+        "Submitters who are not on the roster",
+        "Add the student to the roster, or download a new one, and run batch again.",
+        False,
+        Remedy.MATCH | Remedy.ACCEPT,
+    )
+    NO_SUBMISSION = "no-submission", "Students who submitted nothing", "To give a grade, set their total."
+
+    # From the late policy, the adjustments and the desk.
+    LATE_UNKNOWN = (
+        "late-unknown",
+        "Work that may be late, without a time",
+        "Give the time at which it was handed in.",
+        True,
+        Remedy.TIME | Remedy.ROUTINE,
+    )
+    LATE_FREE = (
+        "late-free",
+        "Late work that cost nothing",
+        "To take points off, set a late policy, and run batch with --update-terms.",
+    )
+    UNTIMED = "untimed", "Work without a time", "If any was late, give the time at which it was handed in."
+    ADJUSTMENT_UNMATCHED = (
+        "adjustment-unmatched",
+        "Adjustments whose student is uncertain",
+        "A total may lack this row. Mend the row and run batch again, or accept going without it.",
+        True,
+        Remedy.ROUTINE,
+    )
+    ADJUSTMENT_UNUSED = (
+        "adjustment-unused",
+        "Adjustments and decisions that are not applied",
+        "If they should count, mend the files and run batch again.",
+    )
+    ANSWER_CHANGED = (
+        "answer-changed",
+        "Decisions on answers that have since changed",
+        "They no longer apply. Read the new answer.",
+    )
+    DECISION_STALE = (
+        "decision-stale",
+        "Decisions that may be out of date",
+        "Undo the decision, or keep it if it is still right.",
+        True,
+        Remedy.REDECIDE | Remedy.ACCEPT | Remedy.ACCEPT_ALL,
+    )
+    CONFLICT = (
+        "conflict",
+        "Markers who disagree",
+        "Keep one of their decisions.",
+        True,
+        Remedy.REDECIDE | Remedy.ACCEPT | Remedy.ACCEPT_ALL,
+    )
+
+    # From a run as a whole, and from its upload.
+    EXERCISES_NOT_DONE = (
+        "exercises-not-done",
+        "Exercises that may not have been set",
+        "Run batch again, and say which exercises were set.",
+        True,
+        Remedy.NONE,
+    )
+    NOTHING_BEGUN = (
+        "nothing-begun",
+        "Work that nobody began",
+        "Check that this is the right download for the assignment.",
+        True,
+        Remedy.ACCEPT | Remedy.ACCEPT_ALL,
+    )
+    UNANSWERED = (
+        "unanswered",
+        "Exercises that nobody handed in",
+        "They count toward the maximum. Check that they were set.",
+    )
+    TERMS_KEPT = (
+        "terms-kept",
+        "The course's terms differ from this folder's",
+        "If the change is meant for this assignment, run batch again with --update-terms.",
+    )
+    OUTDATED = "outdated", "Submissions that this run left out", "Run batch without --student to grade them."
+    GONE = (
+        "gone",
+        "Students who are no longer in the download",
+        "If they should count, run batch on a download that holds everyone.",
+    )
+    NO_UPLOAD = (
+        "no-upload",
+        "Totals that the platform would misread",
+        "Mend the cause, or enter the grades from gradebook.csv.",
+        True,
+        Remedy.NONE,
+    )
+    UPLOAD = "upload", "Before you upload", "Check the preview that the platform shows before you confirm."
+    LOCKED = "locked", "Grades that are locked", "Unlock the grade in Moodle, and download a new worksheet."
+    EXCUSED = "excused", "Excused students", "To grade them, remove the excuse and download a new roster."
+    NOT_HANDED_BACK = (
+        "not-handed-back",
+        "Feedback that is not in feedback.zip",
+        "Send them their page from the feedback folder yourself.",
+    )
+
+
+# What each kind was called in releases 0.1.0 and 0.2.0, whose folders and decisions are still read.
+FORMER_KINDS = {
+    "unmatched": ("misplaced", "shared-file", "solutions", "earlier-attempt", "notebook"),
+    "unreadable": ("not-python", "too-large", "unsupported-archive", "damaged", "encrypted"),
+    "unsafe": ("unsafe-path", "link", "over-limit"),
+    "no-files": ("nothing-graded",),
+    "load-error": ("skipped-lines", "undefined"),
+    "grader-error": ("earlier-score-kept",),
+    "layout": ("stray-file",),
+    "ambiguous-match": ("name-mismatch", "not-on-roster"),
+    "late-unknown": ("unknown-time",),
+    "adjustment-unmatched": ("adjustment-unused",),
+    "adjustment-unused": ("adjustments-replaced", "decisions-unused"),
+    "decision-stale": ("score-changed", "work-changed"),
+    "outdated": ("not-graded-yet",),
+}
 
 
 class Finding(Struct, frozen=True, omit_defaults=True):

@@ -48,7 +48,7 @@ def points(amount):
 def standing(out):
     """Ann's changes of points, and whether a conflict holds her total."""
     ann = read_decisions(out)["ann"]
-    return [each.points for each in ann.points], any(item.holds for item in ann.attention)
+    return [each.points for each in ann.points], any(item.kind.holds for item in ann.attention)
 
 
 @pytest.mark.parametrize(

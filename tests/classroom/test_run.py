@@ -112,7 +112,7 @@ def test_a_grader_fault_keeps_an_earlier_score_and_gives_no_new_one(room, batch,
         assert batch(status=3) == 3
         assert totals(room / "out") == {"ann": "4", "bo": "1", "cy": ""}
     assert gradebook(room / "out")["cy"]["status"] == "grader_error"
-    assert "earlier scores stand" in (room / "out/class.html").read_text("utf-8")
+    assert "The earlier score stands" in (room / "out/class.html").read_text("utf-8")
 
 
 def test_one_student_is_regraded_alone(room, batch, gradelab, write):
@@ -123,7 +123,7 @@ def test_one_student_is_regraded_alone(room, batch, gradelab, write):
 
     write(room, CHANGES["grader"])
     screen = gradelab("batch", "late", "--out=out", "--course=.", "--student=bo", cwd=room).stdout
-    assert "ann (gets 4 of 4): This score is from an earlier run" in screen
+    assert "ann (gets 4 of 4): This score is from earlier graders" in screen
     refusal = gradelab("batch", "late", "--out=out", "--course=.", "--student=al", cwd=room, status=2)
     assert "No students in the download match 'al'" in refusal.stderr
 

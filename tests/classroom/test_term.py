@@ -178,7 +178,7 @@ def test_findings_name_the_true_cause(room, batch, write):
     write_download(room / "1.zip", {"ann": WEEK1["ann"], "bo": (4, {"a.py": lacking})})
     run = batch("1.zip", "out", "--assignment=week1", "--plots")
     assert run.book == {"ann": ("graded", "8"), "bo": ("graded", "0")}
-    assert "a.py does not define `double`, `triple`" in run.screen
+    assert "a.py: Your code does not define `double`" in run.screen
     assert run.screen.count("plots/a.py does not load") == 1
 
     write(room, {"graders/test_b.py": "def test_a(:"})
@@ -246,7 +246,7 @@ def test_a_misplaced_answer_a_stray_adjustment_and_unreadable_points_upload_no_g
     write(room, {"extra.csv": "student,points\nDropped Out,1"})
     run = batch("class", "out", "--assignment=week2", "--roster=roster.csv", "--adjustments=extra.csv")
     assert run.book["bo"] == ("held", "0")
-    assert "no upload is written" in run.screen and not (run.out / "upload.csv").exists()
+    assert "No upload was written" in run.screen and not (run.out / "upload.csv").exists()
     for options in (["--accept=dropped out"], ["--accept=dropped out"], []):
         assert batch("class", "out", *options).upload == {"HW 2": {"ann": "4"}}
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from gradelab.classroom.batch.folder import InputFile, OutputFolder, State
-from gradelab.classroom.batch.model import Attention, Submitter, Work
+from gradelab.classroom.batch.model import Submitter, Work
 from gradelab.classroom.batch.policy.late import Lateness, read_policy, shown
 from gradelab.classroom.batch.policy.totals import ZERO, Tally, WordedAdjustment
 from gradelab.classroom.batch.publish.changes import Baseline
@@ -22,12 +22,19 @@ from gradelab.classroom.platforms.roster.cells import exact
 from gradelab.course.assignment import resolve_assignment
 from gradelab.course.layout import Course
 from gradelab.engine.report import ExerciseResult, Report
+from gradelab.findings import Finding, Kind
 from gradelab.workers.versions import fingerprint
 
 Old = TypeVar("Old")
 _OLD_RECORDS = ("class.json", "published.msgpack")
 # Findings of 0.1.0 that now hold a total.
 _HOLDING = ("unmatched", "notebook", "ambiguous", "not-python", "unsupported-archive")
+
+
+class _OldFinding(Struct):
+    student: str
+    kind: str
+    detail: str
 
 
 class _OldState(Struct):
@@ -60,7 +67,7 @@ class _OldReport(Struct):
 
 
 # The name of the result, the files' origins, the findings, and whether the work was refused.
-_OldWork = tuple[str, dict[str, str], list[Attention], bool]
+_OldWork = tuple[str, dict[str, str], list[_OldFinding], bool]
 # The work, the name, the aliases, the time, and whether it was marked late.
 _OldMember = tuple[_OldWork, str, tuple[str, ...], datetime | None, bool]
 
@@ -163,7 +170,8 @@ def _with_deadline(settings: dict[str, Any], reported: str) -> dict[str, Any]:
 
 def _work(folder: OutputFolder, store: Store, old: _OldWork) -> StoredWork | None:
     name, origins, attention, refused = old
-    work = StoredWork(origins=origins, attention=attention, refused=refused)
+    found = [Finding(Kind(item.kind), item.detail, student=item.student) for item in attention]
+    work = StoredWork(origins=origins, attention=found, refused=refused)
     if not name:
         return work
     if not (result := _read(folder.private / "results" / name, _OldResult)):
@@ -176,11 +184,13 @@ def _work(folder: OutputFolder, store: Store, old: _OldWork) -> StoredWork | Non
         work.answers[exercise.id] = StoredAnswer(
             files, fingerprint(name, exercise.id), result=store.keep_result(kept), conditions="0.1.0"
         )
-    if unfinished := tuple(each.id for each in report.exercises if not each.score):
-        work.attention = [
-            Attention(item.student, item.kind, item.detail, item.kind in _HOLDING, unfinished)
-            for item in attention
-        ]
+    unfinished = tuple(each.id for each in report.exercises if not each.score)
+    work.attention = [
+        msgspec.structs.replace(new, exercises=unfinished)
+        if unfinished and old.kind in _HOLDING
+        else Finding(Kind.OTHER, new.detail)
+        for old, new in zip(attention, found, strict=True)
+    ]
     return work
 
 

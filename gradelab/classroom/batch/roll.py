@@ -10,7 +10,7 @@ import msgspec
 from anyascii import anyascii
 
 from gradelab.classroom.batch.folder import WHOLE_CLASS, State
-from gradelab.classroom.batch.model import Attention, Submitter, Work
+from gradelab.classroom.batch.model import Submitter, Work
 from gradelab.classroom.batch.policy.adjustments import Adjustment, read_adjustments
 from gradelab.classroom.batch.policy.decisions import Decisions
 from gradelab.classroom.batch.policy.late import read_policy
@@ -21,6 +21,7 @@ from gradelab.classroom.platforms.roster.matching import Person, gather, index_o
 from gradelab.classroom.platforms.roster.names import squashed
 from gradelab.classroom.platforms.roster.reading import read_roster
 from gradelab.classroom.platforms.roster.upload import Upload
+from gradelab.findings import Finding, Kind
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
 
@@ -32,8 +33,8 @@ class StoredDownload(msgspec.Struct):
 
     platform: str
     submitter_fields: list[dict[str, Any]]
-    attention: list[Attention]
-    notes: list[Attention] = []  # What the run itself noticed.
+    attention: list[Finding]
+    notes: list[Finding] = []  # What the run itself noticed.
     maximum: Decimal | None = None
     seed: int | None = None  # If the run was given another than the folder's own.
 
@@ -77,17 +78,20 @@ class Roll:
             if each.submitter:
                 self._teams.setdefault(each.submitter.uploads, []).append(each.id)
         self._granted, unused = read_adjustments(adjustments, everyone)
-        self._general: list[Attention] = []
+        self._general: list[Finding] = []
         if strangers := sorted(
             id for id in decisions.keys() - self.people.keys() if decisions[id] != _NO_DECISIONS
         ):
             self._general.append(
-                Attention("", "decisions-unused", f"Nobody has the id {', '.join(strangers)}.")
+                Finding(
+                    Kind.ADJUSTMENT_UNUSED,
+                    f"Decisions name students who are not in the class: {', '.join(strangers)}.",
+                )
             )
         for item in (*download.attention, *unused):
             if person := self.people.get(printable(item.student)):
                 person.attention.append(item)
-            elif item.kind != "unknown-time" or self.has_penalty:
+            elif item.kind is not Kind.LATE_UNKNOWN or self.has_penalty:
                 self._general.append(item)
         self.circumstances = {person.id: self._circumstances(person) for person in everyone}
 
@@ -141,10 +145,10 @@ class Roll:
 
     def unmatched_rows(self) -> set[str]:
         """Whom the rows of adjustments name that fit nobody in the class, in lower case."""
-        rows = (item for item in self._general if item.kind == "adjustment-unmatched")
+        rows = (item for item in self._general if item.kind is Kind.ADJUSTMENT_UNMATCHED)
         return {name.casefold() for item in rows for name in item.paths}
 
-    def attention(self) -> list[Attention]:
+    def attention(self) -> list[Finding]:
         """The findings that concern no single student: on the download, adjustments and late policy."""
         everyone = self.circumstances.values()
         accepted = set(self.state.accepted.get(WHOLE_CLASS, ()))
@@ -153,13 +157,13 @@ class Roll:
             if not any(each.extension for one in everyone for each in one.adjustments):
                 return general
             detail = "Extensions have no effect, because the assignment has no deadline."
-            return [*general, Attention("", "adjustment-unused", detail)]
+            return [*general, Finding(Kind.ADJUSTMENT_UNUSED, detail)]
         if self.download.platform == "canvas" or not self.has_penalty:  # Canvas marks the work that is late.
             return general
         submitted = (person for person in self.people.values() if person.submitter)
         untimed = sum(not self.circumstances[person.id].submitted_at for person in submitted)
         detail = f"The download gives no time for {untimed} of the submissions, so they have no late penalty."
-        return [*general, Attention("", "untimed", detail)] if untimed else general
+        return [*general, Finding(Kind.UNTIMED, detail)] if untimed else general
 
     def _circumstances(self, person: Person) -> Circumstances:
         adjustments = [*self.decisions_on(person.id).adjustments, *self._granted.get(person.id, [])]

@@ -13,7 +13,7 @@ from gradelab.classroom.batch.conditions import conditions_of
 from gradelab.classroom.batch.decisions import read_decisions
 from gradelab.classroom.batch.folder import FORMAT, WHOLE_CLASS, OutputFolder, State
 from gradelab.classroom.batch.grading import ClassGrading, Unread, grading_setup
-from gradelab.classroom.batch.model import Attention, Submitter
+from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.publish.attention import exercises_done
 from gradelab.classroom.batch.publish.changes import Baseline, Change, changes_between, changes_csv
 from gradelab.classroom.batch.publish.publisher import PublishedClass, Publisher
@@ -30,6 +30,7 @@ from gradelab.classroom.batch.terms import (
     require_same_work,
 )
 from gradelab.classroom.platforms.downloads import Download, open_download
+from gradelab.findings import Finding, Kind, Remedy
 from gradelab.support.errors import GraderFault, InputError
 from gradelab.support.files import write_atomically
 from gradelab.support.progress import progress
@@ -151,7 +152,9 @@ class Batch:
             for id in store.names("work")
             if id not in self._roll.people or not self._roll.people[id].submitter
         ]
-        notes += [Attention(id, "gone", "Was in the last run, and is not in this one.") for id in gone]
+        notes += [
+            Finding(Kind.GONE, "Was in the last run, and is not in this one.", student=id) for id in gone
+        ]
         notes += self._outdated(conditions)
         published = publisher.publish_class(notes)
         changes = self._finish(published, gone, notes)
@@ -191,7 +194,7 @@ class Batch:
         people = self._roll.people
         self._chosen = {id: each for id in chosen if id in people and (each := people[id].submitter)}
 
-    def _remember_inputs(self) -> list[Attention]:
+    def _remember_inputs(self) -> list[Finding]:
         """Save the state, and return a note on each file of adjustments that it no longer has."""
         state, folder = self._state, self._folder
         before = state.adjustments
@@ -204,7 +207,7 @@ class Batch:
         kept = {file.original for file in state.adjustments}
         detail = "{} was used by the last run, and is not among the files given now."
         dropped = (Path(file.original).name for file in before if file.original not in kept)
-        return [Attention("", "adjustments-replaced", detail.format(name)) for name in dropped]
+        return [Finding(Kind.ADJUSTMENT_UNUSED, detail.format(name)) for name in dropped]
 
     def _works(self) -> Iterator[Unread]:
         for student, submitter in progress(list(self._chosen.items()), "Grading"):
@@ -225,15 +228,16 @@ class Batch:
         self._state.accepted[WHOLE_CLASS] = sorted(general.union(self._state.accepted.get(WHOLE_CLASS, ())))
         for student in (*named, *(id for id in everyone if id not in named)):
             card = publisher.scorecard(student)
-            # Points that nobody has marked yet must not turn into a zero for the whole class.
             found = [
-                each for each in card.findings if student in named or (each.holds and each.kind != "unmarked")
+                each
+                for each in card.findings
+                if student in named or (each.kind.holds and Remedy.ACCEPT_ALL in each.kind.settled_by)
             ]
             if found:
                 self._state.accepted.setdefault(student, []).extend(map(card.token, found))
                 publisher.rows.pop(student, None)
 
-    def _outdated(self, conditions: dict[str, str]) -> list[Attention]:
+    def _outdated(self, conditions: dict[str, str]) -> list[Finding]:
         """A note for each student whom this run left as they were, though the graders or settings changed."""
         others = {
             id: self._store.work(id)
@@ -241,13 +245,13 @@ class Batch:
             if each.submitter and id not in self._chosen
         }
         return [
-            Attention(student, "outdated", "This score is from an earlier run.")
+            Finding(Kind.OUTDATED, "This score is from earlier graders or settings.", student=student)
             for student, work in others.items()
             if work
             and any(each.conditions not in ("", conditions.get(name)) for name, each in work.answers.items())
         ]
 
-    def _finish(self, published: PublishedClass, gone: list[str], notes: list[Attention]) -> list[Change]:
+    def _finish(self, published: PublishedClass, gone: list[str], notes: list[Finding]) -> list[Change]:
         """Write changes.csv, and record the run as complete."""
         store, state = self._store, self._state
         before = store.get("class", "baselines", dict[str, Baseline])

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from dataclasses import replace as replace_field
 from decimal import Decimal
 from typing import Literal
 
-from gradelab.classroom.batch.model import Attention
+from msgspec.structs import replace
+
 from gradelab.classroom.batch.policy.decisions import Decisions
-from gradelab.classroom.batch.policy.findings import ABOUT_IDENTITY, findings_on
+from gradelab.classroom.batch.policy.findings import findings_on
 from gradelab.classroom.batch.policy.totals import ZERO, Circumstances, Tally
 from gradelab.classroom.batch.roll import Roll
 from gradelab.classroom.batch.store import AnswerResult, Store, StoredWork
@@ -16,6 +16,7 @@ from gradelab.classroom.platforms.roster.cells import exact
 from gradelab.classroom.platforms.roster.matching import Person
 from gradelab.course.submission import real_files
 from gradelab.engine.report import ExerciseResult, Report
+from gradelab.findings import FORMER_KINDS, Finding, Kind, Remedy
 from gradelab.workers.versions import fingerprint
 
 Status = Literal["graded", "held", "missing", "refused", "grader_error"]
@@ -31,15 +32,16 @@ class Scorecard:
     decisions: Decisions  # Only those that fit the present answers.
     work_status: Status  # What became of the work, before any adjustment or hold.
     tally: Tally
-    findings: list[Attention]  # Those that are not settled.
+    findings: list[Finding]  # Those that are not settled.
 
     @property
     def status(self) -> Status:
-        holding = {item.kind for item in self.findings if item.holds}
+        holding = {item.kind for item in self.findings if item.kind.holds}
         if self.tally.total is not None:
             return "held" if holding else "graded"
         # Someone else's submission may be theirs, so it would be wrong to say that they handed in nothing.
-        return "held" if not self.person.submitter and holding & ABOUT_IDENTITY else self.work_status
+        is_unsure = any(Remedy.MATCH in kind.settled_by for kind in holding)
+        return "held" if not self.person.submitter and is_unsure else self.work_status
 
     @property
     def maximum(self) -> Decimal | None:
@@ -51,8 +53,8 @@ class Scorecard:
         exercises = self.report.exercises if self.work_status == "graded" else []
         return [each for each in exercises if self.work.answers[each.id].files]
 
-    def token(self, item: Attention) -> str:
-        return _token(item, self.work)
+    def token(self, item: Finding) -> str:
+        return _token(item.kind, item, self.work)
 
 
 def scorecard(roll: Roll, store: Store, person: Person, decided: Decisions | None = None) -> Scorecard:
@@ -70,31 +72,35 @@ def scorecard(roll: Roll, store: Store, person: Person, decided: Decisions | Non
     status = _work_status(work, report, decisions)
     tally = circumstances.tally(exact(report.score or 0) if status == "graded" else None)
 
-    found = [replace_field(item, student=person.id) for item in (*person.attention, *work.attention)]
+    found = [*person.attention, *work.attention]
     if person.submitter and status in ("missing", "refused") and not work.attention:
-        found.append(Attention(person.id, "nothing-graded", "No file could be graded."))
-    unreadable = {item.exercises for item in found if item.kind in ("not-python", "too-large")}
+        found.append(Finding(Kind.NO_FILES, "No file could be graded."))
+    unreadable = {item.exercises for item in found if item.kind is Kind.UNREADABLE}
     for exercise in exercises:
-        on_answer = findings_on(person.id, work.answers[exercise.id], results[exercise.id], exercise)
-        found += [item for item in on_answer if item.kind != "load-error" or item.exercises not in unreadable]
-    found += _on_decisions(person.id, decisions, outdated, results)
+        on_answer = findings_on(work.answers[exercise.id], results[exercise.id], exercise)
+        found += [
+            item for item in on_answer if item.kind is not Kind.LOAD_ERROR or item.exercises not in unreadable
+        ]
+    found += _on_decisions(decisions, outdated, results)
     for what, key in (("total", decisions.scored_work), ("time of submission", decisions.timed_work)):
         if key not in (None, work.key):
             detail = f"The {what} was set by hand, and the student's answers have changed since."
-            found.append(Attention(person.id, "work-changed", detail, holds=True))
+            found.append(Finding(Kind.DECISION_STALE, detail))
     found = _with_lateness(found, roll, person)
     if tally.total is None and circumstances.added_points != ZERO:
         detail = "There is no score to add points to. To give one, use the score column."
-        found.append(Attention(person.id, "adjustment-unused", detail))
+        found.append(Finding(Kind.ADJUSTMENT_UNUSED, detail))
 
     accepted = {*roll.state.accepted.get(person.id, ()), *decisions.accepted}
     changed = {each.exercise for each in decisions.points if not each.is_for_group}
     unsettled = []
     for item in found:
-        if not (accepted and _token(item, work) in accepted):
+        item = replace(item, student=person.id)
+        names = (item.kind, *FORMER_KINDS.get(item.kind, ()))
+        if not (accepted and any(_token(name, item, work) in accepted for name in names)):
             unsettled += [] if _is_overruled(item, circumstances, changed) else [item]
-        elif item.kind in ABOUT_IDENTITY and roll.upload and not person.entry:
-            unsettled.append(replace_field(item, holds=False))  # The upload still has no row for them.
+        elif Remedy.MATCH in item.kind.settled_by and roll.upload and not person.entry:
+            unsettled.append(replace(item, kind=Kind.NOT_ON_ROSTER))  # The upload still has no row for them.
     return Scorecard(person, work, results, report, circumstances, decisions, status, tally, unsettled)
 
 
@@ -102,19 +108,19 @@ def _work_status(work: StoredWork, report: Report, decisions: Decisions) -> Stat
     if work.refused:
         return "refused"
     # Where some unread file may be the answer, there is a provisional total of 0 to hold.
-    in_doubt = any(item.holds and item.exercises for item in work.attention)
+    in_doubt = any(item.kind.holds and item.exercises for item in work.attention)
     if not (any(answer.files for answer in work.answers.values()) or in_doubt or decisions.points):
         return "missing"
     return "grader_error" if report.score is None else "graded"
 
 
 def _on_decisions(
-    student: str, decisions: Decisions, outdated: list[str], results: dict[str, AnswerResult]
-) -> Iterator[Attention]:
+    decisions: Decisions, outdated: list[str], results: dict[str, AnswerResult]
+) -> Iterator[Finding]:
     yield from decisions.attention
     for name in outdated:
         detail = f"The answer to {name} is not the one that was reviewed."
-        yield Attention(student, "answer-changed", detail, exercises=(name,))
+        yield Finding(Kind.ANSWER_CHANGED, detail, exercises=(name,))
     doubled = (
         each for each in decisions.points if each.may_count_twice(results[each.exercise].exercise.score)
     )
@@ -122,34 +128,32 @@ def _on_decisions(
         detail = (
             f"The points for {name} were changed in review, and the grader's score then moved the same way."
         )
-        yield Attention(student, "score-changed", detail, holds=True, exercises=(name,))
+        yield Finding(Kind.DECISION_STALE, detail, exercises=(name,))
 
 
-def _with_lateness(found: list[Attention], roll: Roll, person: Person) -> list[Attention]:
+def _with_lateness(found: list[Finding], roll: Roll, person: Person) -> list[Finding]:
     """`found`, where a time that is not known holds the total if it could cost points."""
-    unread = [item for item in found if item.kind == "unknown-time"]
+    unread = [item for item in found if item.kind is Kind.LATE_UNKNOWN]
     found = [item for item in found if item not in unread]
     if not person.submitter or roll.circumstances[person.id].submitted_at:
         return found
     if person.submitter.marked_late:
         if roll.has_penalty:
             detail = "The platform marks the work as late, but does not say by how much."
-            return [*found, Attention(person.id, "late-unknown", detail, holds=True)]
+            return [*found, Finding(Kind.LATE_UNKNOWN, detail)]
         detail = "The platform marks the work as late. The assignment has no late penalty."
-        return [*found, Attention(person.id, "late-free", detail)]
-    return found + [replace_field(item, holds=True) for item in unread if roll.has_penalty]
+        return [*found, Finding(Kind.LATE_FREE, detail)]
+    return found + (unread if roll.has_penalty else [])
 
 
-def _is_overruled(item: Attention, circumstances: Circumstances, changed: set[str]) -> bool:
+def _is_overruled(item: Finding, circumstances: Circumstances, changed: set[str]) -> bool:
     """Whether a person has since given the points that the finding puts in doubt."""
-    if item.kind in ABOUT_IDENTITY or item.kind in ("collision", "conflict", "work-changed"):
-        return False
+    remedies = item.kind.settled_by
     if circumstances.given_score is not None:
-        return True
-    is_open_anyway = item.kind in ("unmarked", "grader-error", "earlier-score-kept", "score-changed")
-    return bool(item.exercises) and changed.issuperset(item.exercises) and not is_open_anyway
+        return bool(remedies & (Remedy.POINTS | Remedy.MARK)) or item.kind is Kind.GRADER_ERROR
+    return Remedy.POINTS in remedies and bool(item.exercises) and changed.issuperset(item.exercises)
 
 
-def _token(item: Attention, work: StoredWork) -> str:
+def _token(kind: str, item: Finding, work: StoredWork) -> str:
     """Names one finding on one set of files, so that accepting it does not accept a later submission."""
-    return fingerprint(item.kind, item.exercises, sorted(item.paths), sorted(work.files.values()))[:16]
+    return fingerprint(kind, item.exercises, sorted(item.paths), sorted(work.files.values()))[:16]

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from gradelab.classroom.batch.model import Attention
 from gradelab.engine.report import CheckResult, Confinement, ExerciseResult
+from gradelab.findings import Finding
 
 Record = TypeVar("Record")
 
@@ -55,7 +55,7 @@ class StoredWork(Struct, omit_defaults=True):
 
     files: dict[str, str] = {}
     origins: dict[str, str] = {}
-    attention: list[Attention] = []
+    attention: list[Finding] = []
     refused: bool = False
     answers: dict[str, StoredAnswer] = {}  # By exercise. Empty if the work was refused.
     stamp: str = ""  # While the download gives the same stamp, the work need not be read again.

@@ -9,13 +9,14 @@ from msgspec.structs import replace
 
 from gradelab.classroom.batch.folder import OutputFolder, State
 from gradelab.classroom.batch.grading import stored_answer
-from gradelab.classroom.batch.model import Attention, Submitter
+from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.policy.adjustments import read_adjustments
 from gradelab.classroom.batch.request import Request
 from gradelab.classroom.batch.roll import Roll, StoredDownload
 from gradelab.classroom.batch.store import Store, StoredWork
 from gradelab.course.assignment import Terms, resolve_assignment
 from gradelab.course.layout import Course
+from gradelab.findings import Finding, Kind
 from gradelab.support.errors import InputError
 
 OWN_FOLDER = "Give each assignment its own --out folder."
@@ -128,7 +129,7 @@ def require_same_work(request: Request, terms: Terms, store: Store, submitters: 
     for submitter, keys in islice(known, STUDENTS_COMPARED):
         work = submitter.read()
         answers = {name: stored_answer(request.course, name, work) for name in keys}
-        is_in_doubt = work.refused or any(item.holds for item in work.attention)
+        is_in_doubt = work.refused or any(item.kind.holds for item in work.attention)
         is_gone = not is_in_doubt and not any(each.is_begun for each in answers.values())
         # A zip of the whole course holds the earlier weeks' answers too.
         is_unchanged = all(answers[name].key == key for name, key in keys.items())
@@ -155,7 +156,7 @@ def _begun(work: StoredWork | None, terms: Terms) -> dict[str, str]:
     return {name: each.key for name, each in answers.items() if name in terms.exercises and each.is_begun}
 
 
-def differences(course: Course, kept: Terms) -> list[Attention]:
+def differences(course: Course, kept: Terms) -> list[Finding]:
     """A note if the course now says something else than the terms that the folder keeps."""
     with suppress(InputError):  # An assignment may be taken out of the course once it is over.
         today = resolve_assignment(course, kept.name or None)
@@ -167,5 +168,5 @@ def differences(course: Course, kept: Terms) -> list[Attention]:
             for name in then | now
             if then.get(name) != now.get(name)
         ]:
-            return [Attention("", "terms-kept", f"This folder keeps {'; '.join(changed)}.")]
+            return [Finding(Kind.TERMS_KEPT, f"This folder keeps {'; '.join(changed)}.")]
     return []

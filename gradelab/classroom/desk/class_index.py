@@ -8,8 +8,6 @@ from functools import cache, cached_property
 from anyascii import anyascii
 
 from gradelab.classroom.batch.graded_folder import GradedFolder
-from gradelab.classroom.batch.model import Topic
-from gradelab.classroom.batch.policy.findings import topic_of
 from gradelab.classroom.batch.publish.pages import other_names
 from gradelab.classroom.batch.publish.rows import natural_order
 from gradelab.classroom.batch.scorecard import Scorecard
@@ -18,10 +16,8 @@ from gradelab.classroom.platforms.roster.matching import Person
 from gradelab.classroom.platforms.roster.names import Index, squashed, words
 from gradelab.classroom.platforms.roster.reading import Entry
 from gradelab.engine.report import CheckResult, ExerciseResult
+from gradelab.findings import Kind
 from gradelab.workers.versions import fingerprint
-
-# A part of the queue: whether its findings hold a total, and their topic.
-Tray = tuple[bool, Topic]
 
 
 @dataclass
@@ -53,7 +49,7 @@ def handle_of(student: str) -> str:
 class ClassIndex:
     def __init__(self, folder: GradedFolder) -> None:
         self.piles: dict[str, Pile] = {}  # By check id.
-        self.queue: defaultdict[Tray, dict[str, None]] = defaultdict(dict)
+        self.queue: defaultdict[Kind, dict[str, None]] = defaultdict(dict)
         self.held: set[str] = set()
         self._people: dict[str, Person] = {}
         self._names: dict[str, str] = {}  # By id: all that a search may match.
@@ -85,7 +81,7 @@ class ClassIndex:
             self._place_in_piles(student, [card.results[each.id].exercise for each in card.answered])
             self._groups = None
         # Answers to mark have a page of their own.
-        trays = {(item.holds, topic_of(item)) for item in card.findings if item.kind != "unmarked"}
+        trays: set[Kind] = {item.kind for item in card.findings if item.kind is not Kind.UNMARKED}
         self._place(student, trays, card.status == "held")
         unmarked = {
             check.id for each in card.answered for check in each.checks if check.outcome == "unmarked"
@@ -100,9 +96,9 @@ class ClassIndex:
         return self._groups
 
     @property
-    def trays(self) -> list[tuple[Tray, dict[str, None]]]:
+    def trays(self) -> list[tuple[Kind, dict[str, None]]]:
         """Those with anyone in them, the holds first."""
-        in_order = sorted(self.queue.items(), key=lambda item: (not item[0][0], item[0][1]))
+        in_order = sorted(self.queue.items(), key=lambda item: (not item[0].holds, item[0].heading))
         return [(tray, students) for tray, students in in_order if students]
 
     def search(self, text: str) -> list[str]:
@@ -120,7 +116,7 @@ class ClassIndex:
             index.add(entry, [key for _, key in entry.keys], entry.name)
         return index
 
-    def _place(self, student: str, trays: set[Tray], is_held: bool) -> None:
+    def _place(self, student: str, trays: set[Kind], is_held: bool) -> None:
         (self.held.add if is_held else self.held.discard)(student)
         for tray in {*self.queue, *trays}:
             if tray in trays:

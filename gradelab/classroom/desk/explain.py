@@ -48,7 +48,7 @@ def _on_total(card: Scorecard) -> Iterator[str]:
     for step in card.circumstances.steps(card.tally):
         yield _indented(str(step), 2)
     for item in card.findings:
-        yield _indented(f"{'Held' if item.holds else 'Note'}: {item.detail}", 2)
+        yield _indented(f"{'Held' if item.kind.holds else 'Note'}: {item.detail}", 2)
 
 
 def _on_exercise(card: Scorecard, exercise: ExerciseResult) -> Iterator[str]:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from gradelab.classroom.batch.decisions import read_decisions
 from gradelab.classroom.batch.folder import FolderBusy
 from gradelab.classroom.batch.graded_folder import GradedFolder
-from gradelab.classroom.batch.model import Topic
+from gradelab.findings import Kind
 from gradelab.support.errors import InputError
 
 PAUSE_SECONDS = 0.2  # Between two rounds, so that a batch can get the folder's lock.
@@ -26,7 +26,7 @@ PAUSE_SECONDS = 0.2  # Between two rounds, so that a batch can get the folder's 
 class Publication(NamedTuple):
     """How a round of publishing ended."""
 
-    notes: tuple[tuple[Topic, str], ...] = ()  # The findings that concern no student in particular.
+    notes: tuple[tuple[Kind, str], ...] = ()  # The findings that concern no student in particular.
     error: str = ""
     was_busy: bool = False
 
@@ -106,5 +106,5 @@ def _publish(root: Path) -> Publication:
             sections = folder.publish_class().attention
     except (InputError, OSError) as error:
         return Publication(error=str(error), was_busy=isinstance(error, FolderBusy))
-    findings = ((each.topic, *finding) for each in sections for finding in each.findings.items())
-    return Publication(tuple((topic, detail) for topic, detail, students in findings if not students))
+    findings = ((each.kind, *finding) for each in sections for finding in each.findings.items())
+    return Publication(tuple((kind, detail) for kind, detail, students in findings if not students))

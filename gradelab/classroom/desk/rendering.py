@@ -9,10 +9,10 @@ from jinja2 import ChoiceLoader, Environment, FileSystemLoader
 from gradelab.classroom.batch.decisions.folding import is_outdated
 from gradelab.classroom.batch.decisions.log import disagree
 from gradelab.classroom.batch.decisions.wording import in_words
-from gradelab.classroom.batch.policy.findings import ABOUT_IDENTITY, topic_of
 from gradelab.classroom.batch.publish import pages
 from gradelab.classroom.desk.class_index import handle_of
 from gradelab.classroom.desk.desk import Desk
+from gradelab.findings import Remedy
 from gradelab.support.text import printable
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -38,7 +38,7 @@ def _environment() -> Environment:
     }
     templates.globals = {
         **templates.globals,
-        "ABOUT_IDENTITY": ABOUT_IDENTITY,
+        "Remedy": Remedy,
         "disagree": disagree,
         "handle": handle_of,
         "is_outdated": is_outdated,
@@ -47,6 +47,5 @@ def _environment() -> Environment:
             "desk.student", handle=handle_of(student), **values
         ),
         "this_page": lambda changes: url_for(request.endpoint or "", **request.args.to_dict() | changes),
-        "topic_of": topic_of,
     }
     return templates

@@ -153,7 +153,7 @@ def test_a_handout_without_answers_gives_nothing(hand_in):
 @pytest.mark.parametrize("sign", ["exercises/README.md", "grade.py", "graders/test_a.py"])
 def test_solutions_in_a_clone_of_the_course_are_reported_and_not_graded(hand_in, sign):
     work = hand_in({sign: b"", "solutions/dropout_mask.py": OTHER, "samples/a/l1_vs_l2.py": OTHER})
-    assert not work.files and kinds(work) == ["solutions"]
+    assert not work.files and kinds(work) == ["unmatched"]
 
 
 def test_a_handouts_own_zip_counts_only_without_its_exercises(tmp_path, write):
@@ -186,7 +186,7 @@ def test_imported_helpers_come_along(hand_in, encoding):
 )
 def test_of_differing_copies_one_is_graded_and_both_are_named(hand_in, files):
     work = hand_in(files)
-    assert answer(work) == MINE and kinds(work) == ["ambiguous"] and work.attention[0].holds
+    assert answer(work) == MINE and kinds(work) == ["ambiguous"] and work.attention[0].kind.holds
     assert all(name in work.attention[0].detail for name in files)
 
 
@@ -208,44 +208,44 @@ def test_a_copy_that_is_equal_untouched_or_set_aside_needs_no_attention(hand_in,
     ("name", "data", "kind"),
     [
         ("l1_v_l2.py", b"def fit(): return 1", "unmatched"),
-        ("l1_vs_l2.ipynb", b"{}", "not-python"),
-        ("work.rar", b"Rar!", "unsupported-archive"),
-        ("work.7z", b"7z", "unsupported-archive"),
-        ("work.tar.gz", b"", "unsupported-archive"),
-        ("l1_vs_l2.docx", b"", "not-python"),
-        ("l1_vs_l2.txt", OTHER, "not-python"),
-        ("answers.txt", b"def fit_l1(X): ...", "not-python"),
-        ("l1_vs_l2.py", b"{\\rtf1 x = 1}", "not-python"),
-        ("l1_vs_l2.py", b"\n", "not-python"),
-        pytest.param("l1_vs_l2.py", b"#" * (2 * SOURCE_BYTES), "too-large", id="too-large"),
-        pytest.param("more.zip", zipped(ANSWER)[:-30], "damaged", id="cut-short"),
+        ("l1_vs_l2.ipynb", b"{}", "unreadable"),
+        ("work.rar", b"Rar!", "unreadable"),
+        ("work.7z", b"7z", "unreadable"),
+        ("work.tar.gz", b"", "unreadable"),
+        ("l1_vs_l2.docx", b"", "unreadable"),
+        ("l1_vs_l2.txt", OTHER, "unreadable"),
+        ("answers.txt", b"def fit_l1(X): ...", "unreadable"),
+        ("l1_vs_l2.py", b"{\\rtf1 x = 1}", "unreadable"),
+        ("l1_vs_l2.py", b"\n", "unreadable"),
+        pytest.param("l1_vs_l2.py", b"#" * (2 * SOURCE_BYTES), "unreadable", id="unreadable"),
+        pytest.param("more.zip", zipped(ANSWER)[:-30], "unreadable", id="cut-short"),
     ],
 )
 def test_a_file_that_cannot_be_graded_is_named_and_the_rest_counts(hand_in, name, data, kind):
     work = hand_in(ANSWER | {name: data})
     assert work.files["dropout_mask.py"] == MINE and not work.refused
     assert kinds(work) == [kind] and name in work.attention[0].detail
-    assert work.attention[0].holds and work.attention[0].exercises == ("l1_vs_l2",)
+    assert work.attention[0].kind.holds and work.attention[0].exercises == ("l1_vs_l2",)
     assert len(work.files.get(name, b"")) <= SOURCE_BYTES + 1
 
 
 REFUSED = {
-    "climbs": (zipped(ANSWER | {"../../bob/dropout_mask.py": MINE}), "unsafe-path"),
-    "climbs by backslash": (zipped(ANSWER | {"a\\..\\..\\x.py": MINE}), "unsafe-path"),
-    "absolute": (zipped(ANSWER | {"/tmp/x.py": MINE}), "unsafe-path"),
-    "drive": (zipped(ANSWER | {"C:\\x.py": MINE}), "unsafe-path"),
-    "link": (zipped(ANSWER | {link_entry("l1_vs_l2.py"): b"../../solutions/l1_vs_l2.py"}), "link"),
-    "password": (patched(zipped(ANSWER), FLAGS, b"\x01"), "encrypted"),
-    "deflate64": (patched(zipped(ANSWER), METHOD, b"\x09"), "unsupported-archive"),
-    "bzip2": (zipped(ANSWER, zipfile.ZIP_BZIP2), "unsupported-archive"),
-    "not a zip": (b"<html>Sign in</html>", "damaged"),
-    "checksum": (patched(zipped(ANSWER), CHECKSUM, b"\0\0\0\0"), "damaged"),
-    "understates its size": (patched(zipped(ANSWER), SIZE, b"\x01"), "damaged"),
-    "overstates its size": (patched(zipped(ANSWER), SIZE, b"\x7f"), "damaged"),
-    "unpacks too far": (patched(zipped(ANSWER), SIZE, (513 * MIB).to_bytes(4, "little")), "over-limit"),
-    "too many entries": (b"PK\x01\x02" * (contents.ENTRIES + 1), "over-limit"),
-    "too many zips deep": (zipped(nested(contents.ZIP_DEPTH)), "over-limit"),
-    "too many folders deep": (zipped(under("/".join("a" * 3000), ANSWER)), "over-limit"),
+    "climbs": (zipped(ANSWER | {"../../bob/dropout_mask.py": MINE}), "unsafe"),
+    "climbs by backslash": (zipped(ANSWER | {"a\\..\\..\\x.py": MINE}), "unsafe"),
+    "absolute": (zipped(ANSWER | {"/tmp/x.py": MINE}), "unsafe"),
+    "drive": (zipped(ANSWER | {"C:\\x.py": MINE}), "unsafe"),
+    "link": (zipped(ANSWER | {link_entry("l1_vs_l2.py"): b"../../solutions/l1_vs_l2.py"}), "unsafe"),
+    "password": (patched(zipped(ANSWER), FLAGS, b"\x01"), "unreadable"),
+    "deflate64": (patched(zipped(ANSWER), METHOD, b"\x09"), "unreadable"),
+    "bzip2": (zipped(ANSWER, zipfile.ZIP_BZIP2), "unreadable"),
+    "not a zip": (b"<html>Sign in</html>", "unreadable"),
+    "checksum": (patched(zipped(ANSWER), CHECKSUM, b"\0\0\0\0"), "unreadable"),
+    "understates its size": (patched(zipped(ANSWER), SIZE, b"\x01"), "unreadable"),
+    "overstates its size": (patched(zipped(ANSWER), SIZE, b"\x7f"), "unreadable"),
+    "unpacks too far": (patched(zipped(ANSWER), SIZE, (513 * MIB).to_bytes(4, "little")), "unsafe"),
+    "too many entries": (b"PK\x01\x02" * (contents.ENTRIES + 1), "unsafe"),
+    "too many zips deep": (zipped(nested(contents.ZIP_DEPTH)), "unsafe"),
+    "too many folders deep": (zipped(under("/".join("a" * 3000), ANSWER)), "unsafe"),
 }
 
 
@@ -288,7 +288,7 @@ def test_links_and_pipes_on_disk_are_never_opened(tmp_path, write, name):
     else:
         (tmp_path / name).symlink_to(tmp_path / ("bob/dropout_mask.py" if ".py" in name else "bob"))
     _, works = read_all(tmp_path)
-    assert works["ada"].refused and kinds(works["ada"]) == ["link"]
+    assert works["ada"].refused and kinds(works["ada"]) == ["unsafe"]
     assert works["bob"].files == ANSWER
 
 

@@ -201,7 +201,7 @@ def test_only_the_latest_attempt_counts(read, earlier, latest):
         | {f"{latest}dropout_mask.py": MINE}
     )
     assert download.submitters[0].submitted_at == datetime(2026, 2, 4, 13, 5)
-    assert files_of(works) == {"7": ANSWER} and kinds(works["7"]) == ["earlier-attempt"]
+    assert files_of(works) == {"7": ANSWER} and kinds(works["7"]) == ["unmatched"]
     assert "l1_vs_l2.py" in works["7"].attention[0].detail
 
 
@@ -211,7 +211,7 @@ def test_an_unclear_date_is_not_guessed(read, date):
         under(f"7-8821 - Li - {date}", ANSWER) | under("7-8821 - Li - Feb 1, 2026 105 PM", THEIRS)
     )
     assert download.submitters[0].submitted_at is None
-    assert kinds(download) == ["unknown-time"] and kinds(works["7"]) == ["collision"]
+    assert kinds(download) == ["late-unknown"] and kinds(works["7"]) == ["collision"]
 
 
 @pytest.mark.parametrize(
@@ -262,7 +262,7 @@ def test_broken_gradescope_metadata_is_an_input_error(read, text):
 
 def test_a_folder_added_to_a_download_is_graded_and_reported(read):
     download, works = read(CANVAS | under("by email", ANSWER) | {"notes.py": b""})
-    assert works["by email"].files == ANSWER and kinds(download) == ["layout", "stray-file"]
+    assert works["by email"].files == ANSWER and kinds(download) == ["layout", "layout"]
 
 
 def test_ids_that_differ_only_in_case_are_kept_apart(tmp_path):
@@ -280,12 +280,12 @@ def test_a_zip_beside_its_folder_is_one_student(read, in_zip, expected):
 
 def test_an_unreadable_upload_beside_a_students_folder_keeps_its_cause(read):
     _, works = read(FOLDERS | {"cy/notes.pdf": b"", "cy.rar": b"Rar!"})
-    assert "unsupported-archive" in kinds(works["cy"])
+    assert "unreadable" in kinds(works["cy"])
 
 
 def test_a_students_rar_or_notebook_at_the_top_is_that_students(read):
     _, works = read(FOLDERS | {"cy.tar.gz": b"", "di.ipynb": b"{}"})
-    assert (kinds(works["cy"]), kinds(works["di"])) == (["unsupported-archive"], ["not-python"])
+    assert (kinds(works["cy"]), kinds(works["di"])) == (["unreadable"], ["unreadable"])
 
 
 @pytest.mark.parametrize(
@@ -328,7 +328,7 @@ def test_parts_of_one_submission_that_look_like_students_are_reported(read):
 @pytest.mark.parametrize("stray", ["dropout_mask.py", "grade.py"])
 def test_a_stray_file_does_not_make_the_class_one_student(read, stray):
     download, works = read(FOLDERS | {stray: b"", "cy/notes.pdf": b""})
-    assert list(works) == ["bli", "cy", "zpark"] and kinds(download) == ["stray-file"]
+    assert list(works) == ["bli", "cy", "zpark"] and kinds(download) == ["layout"]
 
 
 def test_a_path_that_climbs_out_of_the_class_zip_reaches_nobody(tmp_path):
@@ -337,7 +337,7 @@ def test_a_path_that_climbs_out_of_the_class_zip_reaches_nobody(tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped(files))
     download, works = read_all(tmp_path / "a.zip")
     assert files_of(works) == {"ada": {}, "bob": THEIRS} and works["ada"].refused
-    assert kinds(download) == ["unsafe-path", "unsafe-path"]
+    assert kinds(download) == ["layout", "layout"]
 
 
 @pytest.mark.parametrize("spelling", ["Zoë".encode(), "Zoe\u0308".encode(), "Zoë".encode("cp437")])

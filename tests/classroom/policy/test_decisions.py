@@ -5,9 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from gradelab.classroom.batch.model import Attention
 from gradelab.classroom.batch.policy.adjustments import Adjustment
 from gradelab.classroom.batch.policy.decisions import Decisions, HandMark, PointsChange
+from gradelab.findings import Finding, Kind
 from tests.classroom.publishing import Published, check, report, student
 
 KEY = student("s1").source
@@ -65,7 +65,7 @@ def test_full_marks_are_not_held_for_what_the_sandbox_refused(tmp_path):
 
 def test_a_file_that_may_be_the_only_answer_holds_a_provisional_zero(tmp_path):
     unsure = student("s1", report(a=[check(0, 10, outcome="missing")]))
-    unsure.work.attention = [Attention("s1", "unmatched", "final.py", holds=True, exercises=("a",))]
+    unsure.work.attention = [Finding(Kind.UNMATCHED, "final.py", exercises=("a",))]
     run = publish(tmp_path, unsure, Decisions())
     assert (run.book["s1"]["status"], run.totals["s1"], run.upload[1:]) == ("held", "0", [])
     assert "provisional" in run.page("s1")
@@ -79,4 +79,4 @@ def test_points_given_in_a_dispute_are_held_once_the_grader_gives_them_too(tmp_p
 
 def test_decisions_about_a_stranger_are_listed(tmp_path):
     run = Published(tmp_path, [student("s1")], decisions={"s9": Decisions(accepted=["token"])})
-    assert run.details == ["Nobody has the id s9."]
+    assert run.details == ["Decisions name students who are not in the class: s9."]

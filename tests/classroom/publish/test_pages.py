@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from gradelab.classroom.batch.model import Attention
 from gradelab.classroom.batch.policy.decisions import Comment, Decisions
+from gradelab.findings import Finding, Kind
 from tests.classroom.publishing import Published, check, report, student
 from tests.support import need
 
@@ -104,8 +104,8 @@ def test_text_from_users_stays_text_and_fits_a_phone(page, tmp_path):
     hostile.source = f"x = 1  # {text}"
     hostile.work.origins = {"a.py": text}
     hostile.work.attention = [
-        Attention("", "unmatched", text),
-        Attention("", "collision", "A classmate's file"),
+        Finding(Kind.OTHER, text),
+        Finding(Kind.COLLISION, "A classmate's file"),
     ]
     adjustments = 'name,points,reason\n"{0}",1,"{0}"'.format(text.replace('"', '""'))
     decisions = {hostile.submitter.id: Decisions(comments=[Comment("a", hostile.source, text, "a.py", 1)])}

@@ -21,7 +21,7 @@ class Joined:
         listed = read_roster(path)
         self.people = {each.id: each for each in gather(submitters, listed, platform, matches)}
         found = [item for each in self.people.values() for item in each.attention]
-        self.held = {item.student for item in found if item.holds}
+        self.held = {item.student for item in found if item.kind.holds}
         sure = [
             each
             for each in self.people.values()

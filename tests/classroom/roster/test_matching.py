@@ -2,7 +2,6 @@
 
 import pytest
 
-from gradelab.classroom.batch.model import TOPICS
 from tests.classroom.roster.joining import Joined, submitter
 
 CANVAS = """\
@@ -41,7 +40,7 @@ def test_each_member_of_a_moodle_team_gets_its_work(tmp_path, roster):
 def test_a_team_that_the_worksheet_lacks_gets_nobodys_row(tmp_path, roster):
     run = Joined(tmp_path, [submitter("99", "Team A"), submitter("12", "Team Z")], roster, "moodle")
     assert run.work_by_row == {"11": "99", "13": "99"}
-    assert ("12", "name-mismatch") in run.findings
+    assert ("12", "ambiguous-match") in run.findings
 
 
 def test_canvas_groups_are_matched_through_a_group_column(tmp_path):
@@ -67,7 +66,7 @@ def test_a_download_that_cannot_be_matched_gets_one_finding(tmp_path, platform, 
     run = Joined(tmp_path, [submitter(*each) for each in submitters], roster, platform)
     assert run.work_by_row == {} and run.held == set(run.people)
     [(found, _)] = {(item.kind, item.detail) for item in run.attention if item.kind != "upload"}
-    assert found == kind and found in TOPICS
+    assert found == kind
 
 
 @pytest.mark.parametrize(
@@ -98,7 +97,7 @@ def test_other_spellings_of_a_name_agree(tmp_path, platform, id, name, row):
 def test_an_id_beside_another_name_is_held(tmp_path, platform, id, name, row_if_accepted):
     cy = submitter("43" if platform == "canvas" else "ccole", "Cy Cole")
     run = Joined(tmp_path, [submitter(id, name), cy], UNGROUPED, platform)
-    assert run.work_by_row == {"43": cy.id} and (id, "name-mismatch") in run.findings
+    assert run.work_by_row == {"43": cy.id} and (id, "ambiguous-match") in run.findings
     entry = run.people[id].entry
     assert (entry and entry.id) == row_if_accepted
 

@@ -84,7 +84,7 @@ def test_the_status_tells_of_lateness_and_extensions(tmp_path):
     ann, bo = run.people["11"].submitter, run.people["12"].submitter
     assert (ann.marked_late, ann.submitted_at, ann.extended_to) == (True, None, None)
     assert (bo.marked_late, bo.extended_to) == (False, datetime(2026, 2, 6, 23, 59))
-    assert run.findings == {("11", "unknown-time")}
+    assert run.findings == {("11", "late-unknown")}
 
 
 def test_feedback_replaces_earlier_feedback_but_not_a_teachers_comment(tmp_path):

@@ -6,10 +6,10 @@ from datetime import timedelta
 from gradelab.classroom.batch.decisions import kinds
 from gradelab.classroom.batch.decisions.kinds import Decision, Subject
 from gradelab.classroom.batch.decisions.log import DecisionLog, LogLine, disagree
-from gradelab.classroom.batch.model import Attention
 from gradelab.classroom.batch.policy.adjustments import Adjustment
 from gradelab.classroom.batch.policy.decisions import Comment, Decisions, HandMark, PointsChange
 from gradelab.classroom.batch.store import StoredWork
+from gradelab.findings import Finding, Kind
 from gradelab.support.text import printable
 
 _SUBJECT_WORDS = {
@@ -71,12 +71,12 @@ def decisions_on(log: DecisionLog, student: str) -> Decisions:
     return decisions
 
 
-def _conflict(student: str, about: str, lines: list[LogLine]) -> Attention:
+def _conflict(student: str, about: str, lines: list[LogLine]) -> Finding:
     """Its `paths` are the ids of the lines, so that accepting this conflict does not accept a later one."""
     *first, last = sorted({printable(line.by, 100) for line in lines})
     markers = f"{', '.join(first)} and {last}" if first else last
     detail = f"There are differing decisions on {about}, by {markers}."
-    return Attention(student, "conflict", detail, holds=True, paths=tuple(line.id for line in lines))
+    return Finding(Kind.CONFLICT, detail, paths=tuple(line.id for line in lines), student=student)
 
 
 def adjustment_of(decision: Decision | None) -> Adjustment | None:

@@ -10,12 +10,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from gradelab.classroom.batch.model import Attention
 from gradelab.classroom.platforms.roster.cells import END_OF_DAY, parse_number, parse_time
 from gradelab.classroom.platforms.roster.matching import Person, index_of
 from gradelab.classroom.platforms.roster.names import Index
 from gradelab.classroom.platforms.roster.reading import bare_id, role_of
 from gradelab.classroom.platforms.roster.tables import Table, label, read_table
+from gradelab.findings import Finding, Kind
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
 
@@ -84,7 +84,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 
 def read_adjustments(
     paths: Sequence[Path], people: list[Person]
-) -> tuple[dict[str, list[Adjustment]], list[Attention]]:
+) -> tuple[dict[str, list[Adjustment]], list[Finding]]:
     """Each person's adjustments by their id, and whatever in the files could not be used."""
     index = index_of(people if paths else [])
     granted: defaultdict[str, list[Adjustment]] = defaultdict(list)
@@ -94,7 +94,7 @@ def read_adjustments(
 
 def _read_file(
     path: Path, index: Index[Person], granted: defaultdict[str, list[Adjustment]]
-) -> list[Attention]:
+) -> list[Finding]:
     """Add the file's rows to `granted`, and return what was not used."""
     table = read_table(path, lambda row: sum(bool(role_of(cell) or label(cell) in _FIELDS) for cell in row))
     fields = {i: _FIELDS[label(cell)] for i, cell in enumerate(table.header) if label(cell) in _FIELDS}
@@ -122,15 +122,14 @@ def _read_file(
             fits = f"could be {' or '.join(p.id for p in found[:5])}" if found else "is nobody in this class"
             named = ", ".join(adjustment.student)
             detail = f"Row {number} of {path.name} is not applied: {named!r} {fits}."
-            unused += [_unused(detail, person.id) for person in found] or [
-                Attention("", "adjustment-unmatched", detail, paths=adjustment.student)
+            unused += [Finding(Kind.ADJUSTMENT_UNMATCHED, detail, student=person.id) for person in found] or [
+                Finding(Kind.ADJUSTMENT_UNMATCHED, detail, paths=adjustment.student)
             ]
     return unused
 
 
-def _unused(detail: str, student: str = "") -> Attention:
-    """A row that may be meant for a student holds their total."""
-    return Attention(student, "adjustment-unused", detail, holds=bool(student))
+def _unused(detail: str) -> Finding:
+    return Finding(Kind.ADJUSTMENT_UNUSED, detail)
 
 
 def _meant(keys: tuple[str, ...], index: Index[Person]) -> list[Person]:

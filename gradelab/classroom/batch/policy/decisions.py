@@ -10,11 +10,11 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gradelab.classroom.batch.model import Attention
 from gradelab.classroom.batch.policy.adjustments import Adjustment
 from gradelab.classroom.batch.policy.totals import ZERO
 from gradelab.classroom.platforms.roster.cells import exact
 from gradelab.engine.report import CheckResult, ExerciseResult
+from gradelab.findings import Finding, Kind
 
 
 class HandMark(Struct, frozen=True):
@@ -67,7 +67,7 @@ class Decisions(Struct, frozen=True, omit_defaults=True):
     accepted: list[str] = []  # The tokens of findings.
     files: dict[str, str] = {}  # By exercise: the path in the download that answers it.
     roster_row: str = ""  # The id of the roster's row for this submitter.
-    attention: list[Attention] = []  # Such as a conflict between two markers.
+    attention: list[Finding] = []  # Such as a conflict between two markers.
 
     def on_answers(self, keys: dict[str, str]) -> tuple[Self, list[str]]:
         """The decisions that fit the answers with these keys, and the exercises for which some do not."""
@@ -84,13 +84,7 @@ class Decisions(Struct, frozen=True, omit_defaults=True):
         own = {(each.check, each.answer): each for each in self.marks}
         added = [each for each in teammate.marks if (each.check, each.answer) not in own]
         conflicts = [
-            Attention(
-                student,
-                "conflict",
-                "A teammate has another mark for the same answer.",
-                True,
-                (each.exercise,),
-            )
+            Finding(Kind.CONFLICT, "A teammate has another mark for the same answer.", (each.exercise,))
             for each in teammate.marks
             if own.get((each.check, each.answer), each).items.keys() != each.items.keys()
         ]

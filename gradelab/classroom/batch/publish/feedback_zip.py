@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
-from gradelab.classroom.batch.model import Attention
 from gradelab.classroom.batch.policy.decisions import Decisions
 from gradelab.classroom.batch.policy.totals import Circumstances
 from gradelab.classroom.batch.publish.pages import feedback_page
@@ -16,10 +15,11 @@ from gradelab.classroom.batch.scorecard import scorecard
 from gradelab.classroom.batch.store import Store, StoredWork
 from gradelab.classroom.platforms.handback import Feedback, write_feedback_zip
 from gradelab.classroom.platforms.roster.matching import Person
+from gradelab.findings import Finding, Kind
 from gradelab.workers.versions import fingerprint
 
 
-def publish_feedback_zip(out: Path, store: Store, roll: Roll, rows: list[Row]) -> list[Attention]:
+def publish_feedback_zip(out: Path, store: Store, roll: Roll, rows: list[Row]) -> list[Finding]:
     """Write the zip, unless it is up to date. Students whose total is held are left out."""
     path, platform = out / "feedback.zip", roll.download.platform
     final = [(row, roll.people[row.id]) for row in rows if row.stem and row.status != "held"]
@@ -43,8 +43,12 @@ def publish_feedback_zip(out: Path, store: Store, roll: Roll, rows: list[Row]) -
     personal = "Their team's file in feedback.zip leaves out the points and comments that are theirs alone."
     in_teams = (person.id for _, person in final if platform == "canvas" and roll.teammates(person.id))
     return [
-        *(Attention(student, "not-handed-back", detail) for student in left_out),
-        *(Attention(student, "not-handed-back", personal) for student in in_teams if _has_own(roll, student)),
+        *(Finding(Kind.NOT_HANDED_BACK, detail, student=student) for student in left_out),
+        *(
+            Finding(Kind.NOT_HANDED_BACK, personal, student=student)
+            for student in in_teams
+            if _has_own(roll, student)
+        ),
     ]
 
 

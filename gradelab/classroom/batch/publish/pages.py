@@ -27,6 +27,7 @@ from gradelab.classroom.platforms.roster.cells import END_OF_DAY, exact, plain, 
 from gradelab.classroom.platforms.roster.matching import Person
 from gradelab.engine.causes import causes
 from gradelab.engine.report import CheckResult, ExerciseResult
+from gradelab.findings import Kind
 from gradelab.support.text import printable
 from gradelab.workers.versions import fingerprint
 
@@ -80,7 +81,9 @@ def environment() -> Environment:
 
 def feedback_page(roll: Roll, store: Store, card: Scorecard, row: Row) -> bytes:
     # These can name a classmate, or a classmate's files.
-    notices = [item.detail for item in card.work.attention if item.kind not in ("collision", "unknown-time")]
+    notices = [
+        item.detail for item in card.work.attention if item.kind not in (Kind.COLLISION, Kind.LATE_UNKNOWN)
+    ]
     context = {"card": card, "row": row, "notices": notices, "listings": listings(store, card)}
     return _render("feedback.html", title=roll.terms.title, scaled=scaled_total(roll, row), **context)
 

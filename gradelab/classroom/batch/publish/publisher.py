@@ -10,14 +10,13 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from gradelab.classroom.batch.model import Attention
 from gradelab.classroom.batch.publish import pages
 from gradelab.classroom.batch.publish.attention import (
-    NO_UPLOAD,
     Section,
     arrange,
     on_exercises_not_done,
     on_nothing_begun,
+    stops_upload,
 )
 from gradelab.classroom.batch.publish.feedback_zip import publish_feedback_zip
 from gradelab.classroom.batch.publish.gradebook import gradebook
@@ -27,6 +26,7 @@ from gradelab.classroom.batch.publish.student_files import file_stems, paths_of,
 from gradelab.classroom.batch.roll import Roll
 from gradelab.classroom.batch.scorecard import Scorecard, scorecard
 from gradelab.classroom.batch.store import Store
+from gradelab.findings import Finding, Kind
 from gradelab.support.files import write_atomically
 from gradelab.workers.versions import fingerprint
 
@@ -72,18 +72,18 @@ class Publisher:
         self.rows[student] = row
         return row
 
-    def publish_class(self, attention: list[Attention]) -> PublishedClass:
+    def publish_class(self, attention: list[Finding]) -> PublishedClass:
         """Write the gradebook, upload, feedback.zip and class page. `attention` is what the run noticed."""
         roll = self.roll
         rows, waiting = self._all_rows()
         listed = list(rows.values())
         items = [*attention, *roll.attention(), *(item for row in listed for item in row.findings)]
-        items += [Attention(id, "not-graded-yet", "The download holds their work.") for id in waiting]
+        items += [Finding(Kind.OUTDATED, "Their work has never been graded.", student=id) for id in waiting]
         items += on_exercises_not_done(listed, roll.terms.exercises, roll.state.exercises_named)
         items += on_nothing_begun(listed, roll.state.accepted)
         if len({row.maximum for row in listed if row.tally.earned is not None}) > 1:
             detail = "Students were graded out of different maximums. Run batch on the whole class."
-            items.append(Attention("", "no-upload", detail))
+            items.append(Finding(Kind.NO_UPLOAD, detail))
         uploaded = self._write_upload(listed, items)
         items += publish_feedback_zip(self.out, self.store, roll, listed)
         adjusted = bool(roll.policy) or any(each.adjustments for each in roll.circumstances.values())
@@ -139,7 +139,7 @@ class Publisher:
         self.store.put("row", student, row)
         return row
 
-    def _write_upload(self, rows: list[Row], items: list[Attention]) -> int | None:
+    def _write_upload(self, rows: list[Row], items: list[Finding]) -> int | None:
         """Adds to `items` what there is to know about the upload."""
         path, data = self.out / "upload.csv", None
         scores = [
@@ -149,7 +149,7 @@ class Publisher:
             and row.tally.total is not None
             and (entry := self.roll.people[row.id].entry)
         ]
-        if self.roll.upload and not any(item.kind in NO_UPLOAD for item in items):
+        if self.roll.upload and not any(map(stops_upload, items)):
             comments = {entry: self.rows[student].text for student, entry, _ in scores}
             data, notes = self.roll.upload.fill(scores, self.maximum, comments)
             items += notes

@@ -6,11 +6,11 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from gradelab.classroom.batch.model import Attention
 from gradelab.classroom.batch.policy.totals import Tally
 from gradelab.classroom.batch.scorecard import Scorecard, Status
 from gradelab.classroom.platforms.roster.cells import exact, plain
 from gradelab.engine.report import Report
+from gradelab.findings import Finding
 from gradelab.support.text import printable
 from gradelab.workers.versions import fingerprint
 
@@ -34,7 +34,7 @@ class Row(Struct, array_like=True, gc=False):
     answers: dict[str, str] = {}  # By exercise: the key of the student's answer.
     begun: list[str] = []  # The exercises on which the student did some work.
     reviewed: dict[str, str] = {}  # By exercise: a fingerprint of the points that people gave.
-    findings: list[Attention] = []
+    findings: list[Finding] = []
     stem: str = ""  # Of the student's report and page. Empty if there are none.
     made_from: str = ""  # A fingerprint of everything that this row and those two files depend on.
     outline: str = ""  # The hash of the Outline that `outcomes` follows.

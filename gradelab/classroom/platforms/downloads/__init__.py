@@ -6,10 +6,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from gradelab.classroom.batch.model import Attention, Submitter
+from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.platforms.downloads.attempts import submitters_of
 from gradelab.classroom.platforms.downloads.layout import find_layout
 from gradelab.course.layout import Course
+from gradelab.findings import Finding
 from gradelab.intake.finder import Finder
 from gradelab.intake.names import is_other_archive
 from gradelab.intake.tree import Node, Problem, clean, list_folder, list_zip, open_zip
@@ -20,7 +21,7 @@ from gradelab.support.errors import InputError
 class Download:
     platform: str  # canvas, moodle, blackboard, brightspace, gradescope or folders.
     submitters: list[Submitter]  # In order of id. No two ids differ only in case.
-    attention: list[Attention]  # About the download itself, and collisions.
+    attention: list[Finding]  # About the download itself, and collisions.
 
 
 @contextmanager

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
-from gradelab.classroom.batch.model import Attention, Submitter
+from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.platforms.downloads.work import note, read_latest, stamp
+from gradelab.findings import Finding, Kind
 from gradelab.intake.doubts import listing
 from gradelab.intake.finder import Finder
 from gradelab.intake.reading import Parcel
@@ -37,7 +38,7 @@ class _StampedSubmitter(Submitter):
         return self.make_stamp()
 
 
-def submitters_of(pieces: Iterable[Piece], finder: Finder) -> tuple[list[Submitter], list[Attention]]:
+def submitters_of(pieces: Iterable[Piece], finder: Finder) -> tuple[list[Submitter], list[Finding]]:
     """The submitters in order of id, and a note for each whose id was also someone else's."""
     people: dict[tuple[str, str, tuple[str, ...]], list[Piece]] = {}
     for piece in pieces:
@@ -56,7 +57,7 @@ def submitters_of(pieces: Iterable[Piece], finder: Finder) -> tuple[list[Submitt
                 f"{own[0].name or own[0].student} as {id_}" for id_, own in zip(ids, rivals, strict=True)
             )
             detail = f"Submitters share an id and were graded apart: {who}. Check whose score is whose."
-            attention += [note(student, "collision", detail, holds=True) for student in ids]
+            attention += [note(student, Kind.COLLISION, detail) for student in ids]
     return sorted(submitters, key=lambda submitter: submitter.id), attention
 
 

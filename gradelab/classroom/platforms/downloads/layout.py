@@ -6,7 +6,6 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
-from gradelab.classroom.batch.model import Attention
 from gradelab.classroom.platforms.downloads.attempts import Piece
 from gradelab.classroom.platforms.downloads.blackboard import blackboard
 from gradelab.classroom.platforms.downloads.brightspace import brightspace
@@ -24,6 +23,7 @@ from gradelab.classroom.platforms.downloads.gradescope import gradescope
 from gradelab.classroom.platforms.downloads.moodle import moodle
 from gradelab.classroom.platforms.downloads.work import note
 from gradelab.course.source import is_notebook
+from gradelab.findings import Finding, Kind
 from gradelab.intake import contents
 from gradelab.intake.contents import FOLDER_DEPTH, Contents
 from gradelab.intake.doubts import listing
@@ -42,7 +42,7 @@ _CLASS_NAME = re.compile(r"(?:.*[-_ ])?(?:submissions|class|students|downloads?|
 class Layout:
     platform: str
     pieces: list[Piece] = field(default_factory=list)
-    attention: list[Attention] = field(default_factory=list)
+    attention: list[Finding] = field(default_factory=list)
 
 
 def find_layout(title: str, nodes: Sequence[Node], finder: Finder, stack: ExitStack) -> Layout:
@@ -97,12 +97,12 @@ def _platform(nodes: list[Node], finder: Finder) -> Layout | None:
     attention = added.attention
     for piece in added.pieces:
         detail = f"{piece.attempt} is not named as {name.title()} names things. It was graded as a student."
-        attention.append(note(piece.student, "layout", detail))
+        attention.append(note(piece.student, Kind.LAYOUT, detail))
     # Each is only of interest under a late policy, and the same detail makes them one finding.
     undated = [piece for piece in pieces if name in _TIMED and not piece.when]
     detail = f"The time was not understood in {listing(sorted({piece.attempt for piece in undated}))}."
     attention += [
-        note(student, "unknown-time", detail) for student in sorted({each.student for each in undated})
+        note(student, Kind.LATE_UNKNOWN, detail) for student in sorted({each.student for each in undated})
     ]
     return Layout(name, pieces + added.pieces, attention)
 
@@ -150,7 +150,7 @@ def _folders(nodes: list[Node]) -> Layout:
 
 def _whole_download(title: str, nodes: Sequence[Node]) -> Layout:
     detail = f"The download holds answers itself, not a folder for each student. It was graded as {title}."
-    return Layout(FOLDERS, [Piece(title, nodes)], [note(title, "layout", detail)])
+    return Layout(FOLDERS, [Piece(title, nodes)], [note(title, Kind.LAYOUT, detail)])
 
 
 def _one_student(title: str, wrappers: list[Node]) -> Layout:
@@ -162,10 +162,10 @@ def _one_student(title: str, wrappers: list[Node]) -> Layout:
     if len({student_of(node) for node in likely}) == 1:
         return Layout(FOLDERS, [piece])
     detail = f"The download holds one submission, {wrappers[-1].path}. It was graded as {piece.student}."
-    return Layout(FOLDERS, [piece], [note(piece.student, "layout", detail)])
+    return Layout(FOLDERS, [piece], [note(piece.student, Kind.LAYOUT, detail)])
 
 
-def _doubt_about_parts(wrappers: list[Node], pieces: list[Piece], finder: Finder) -> list[Attention]:
+def _doubt_about_parts(wrappers: list[Node], pieces: list[Piece], finder: Finder) -> list[Finding]:
     """`ada/part1/` and `ada/part2/` look like a wrapper around two students, but share no exercise."""
     if (
         not wrappers
@@ -178,13 +178,13 @@ def _doubt_about_parts(wrappers: list[Node], pieces: list[Piece], finder: Finder
         return []
     students = listing(piece.student for piece in pieces)
     return [
-        note("", "layout", f"Graded as students, but maybe parts of one, {wrappers[-1].path}: {students}.")
+        note("", Kind.LAYOUT, f"Graded as students, but maybe parts of one, {wrappers[-1].path}: {students}.")
     ]
 
 
-def _strays(nodes: list[Node]) -> list[Attention]:
+def _strays(nodes: list[Node]) -> list[Finding]:
     nodes = [node for node in nodes if not PAPERWORK.fullmatch(node.name)]
-    attention = [note("", node.kind, str(node.problem)) for node in nodes if isinstance(node, Hazard)][:20]
+    attention = [note("", Kind.LAYOUT, str(node.problem)) for node in nodes if isinstance(node, Hazard)][:20]
     if files := [node.path for node in nodes if isinstance(node, File)]:
-        attention.append(note("", "stray-file", f"Not graded, as it is no student's: {listing(files)}."))
+        attention.append(note("", Kind.LAYOUT, f"Not graded, as it is no student's: {listing(files)}."))
     return attention

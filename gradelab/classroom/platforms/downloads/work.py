@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from hashlib import sha256
 
-from gradelab.classroom.batch.model import Attention, Work
+from gradelab.classroom.batch.model import Work
+from gradelab.findings import Finding, Kind
 from gradelab.intake.contents import TOOL_FOLDERS, is_clutter
 from gradelab.intake.doubts import Doubt, listing
 from gradelab.intake.finder import Finder
@@ -16,8 +17,8 @@ Attempts = dict[str, list[Parcel]]
 _MOST_STAMPED = 5_000
 
 
-def note(student: str, kind: str, detail: str, holds: bool = False) -> Attention:
-    return Attention(student, kind, printable(detail), holds)
+def note(student: str, kind: Kind, detail: str) -> Finding:
+    return Finding(kind, printable(detail), student=student)
 
 
 def read_latest(
@@ -78,7 +79,15 @@ def _may_differ(other: Found, found: Found) -> bool:
 
 
 def _work(student: str, found: Found) -> Work:
-    attention = [
-        Attention(student, *doubt._replace(detail=printable(doubt.detail))) for doubt in found.doubts
-    ]
+    attention = []
+    for doubt in found.doubts:
+        kind = Kind(doubt.kind)
+        kind = (
+            kind
+            if found.refused or kind.holds == doubt.holds
+            else Kind.UNREADABLE
+            if doubt.holds
+            else Kind.OTHER
+        )
+        attention.append(Finding(kind, printable(doubt.detail), doubt.exercises, doubt.paths, student))
     return Work(found.files, found.origins, attention, found.refused)

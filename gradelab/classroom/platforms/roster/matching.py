@@ -5,11 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from gradelab.classroom.batch.model import Attention, Submitter, Work
+import msgspec
+
+from gradelab.classroom.batch.model import Submitter, Work
 from gradelab.classroom.platforms.roster.lookup import Lookup, Match
 from gradelab.classroom.platforms.roster.names import By, Index
 from gradelab.classroom.platforms.roster.reading import Entry, Roster
 from gradelab.classroom.platforms.roster.worksheet import SubmissionStatus
+from gradelab.findings import Finding, Kind
 from gradelab.support.text import printable
 
 _GROUPS = (
@@ -32,10 +35,10 @@ class Person:
     name: str
     submitter: Submitter | None = None
     entry: Entry | None = None
-    attention: list[Attention] = field(default_factory=list)
+    attention: list[Finding] = field(default_factory=list)
 
-    def flag(self, kind: str, detail: str, holds: bool = False) -> None:
-        self.attention.append(Attention(self.id, kind, printable(detail), holds))
+    def flag(self, kind: Kind, detail: str) -> None:
+        self.attention.append(Finding(kind, printable(detail), student=self.id))
 
 
 def gather(
@@ -67,7 +70,7 @@ def gather(
         people.append(person := _person(submitter))
         namesakes = [] if match.entries else lookup.namesakes(submitter)
         if unmatchable and not match.entries:
-            person.flag(*unmatchable, holds=True)
+            person.flag(*unmatchable)
         else:
             _flag_doubts(person, match, namesakes)
         if len(match.entries) == 1:
@@ -100,37 +103,39 @@ def _split_groups(found: list[tuple[Submitter, Match]]) -> list[tuple[Submitter,
 
 def _read_for(student: str, read: Callable[..., Work], *choices: Mapping[str, str]) -> Work:
     work = read(*choices)
-    return replace(work, attention=[replace(item, student=student) for item in work.attention])
+    return replace(
+        work, attention=[msgspec.structs.replace(item, student=student) for item in work.attention]
+    )
 
 
 def _why_unmatchable(
     found: list[tuple[Submitter, Match]], platform: str, rows: int
-) -> tuple[str, str] | None:
+) -> tuple[Kind, str] | None:
     """The kind and detail of a cause that concerns the whole download, rather than single students."""
     unmatched = [(submitter, match) for submitter, match in found if not match.entries]
     everyone = len(unmatched) == len(found)
     if platform == "canvas":
         if everyone and not any(submitter.name or submitter.id.isdigit() for submitter, _ in found):
-            return "anonymous", _ANONYMOUS
+            return Kind.ANONYMOUS, _ANONYMOUS
         renamed = sum(bool(match.other_names) for _, match in unmatched)
         # Groups are fewer than students. Those without a group submit under their own names.
         if renamed >= max(min(2, len(found)), len(found) / 3) and len(found) < rows:
-            return "groups", _GROUPS
-    return ("other-roster", _NOBODY) if everyone and len(found) > 1 else None
+            return Kind.GROUPS, _GROUPS
+    return (Kind.OTHER_ROSTER, _NOBODY) if everyone and len(found) > 1 else None
 
 
 def _flag_doubts(person: Person, match: Match, namesakes: list[Entry]) -> None:
     if match.other_names:
         rows = _described(match.other_names)
         detail = f"The download has the name {person.name} beside an id that the roster gives to {rows}."
-        person.flag("name-mismatch", detail, holds=True)
+        person.flag(Kind.AMBIGUOUS_MATCH, detail)
     elif len(match.entries) > 1:
-        person.flag("ambiguous-match", f"Fits several roster rows: {_described(match.entries)}.", holds=True)
+        person.flag(Kind.AMBIGUOUS_MATCH, f"Fits several roster rows: {_described(match.entries)}.")
     elif namesakes:
         detail = f"Is not on the roster, which has that name under another id: {_described(namesakes)}."
-        person.flag("not-on-roster", detail, holds=True)
+        person.flag(Kind.AMBIGUOUS_MATCH, detail)
     elif not match.entries:
-        person.flag("not-on-roster", "Is not on the roster, so is left out of upload.csv.")
+        person.flag(Kind.NOT_ON_ROSTER, "Is not on the roster, so is left out of upload.csv.")
 
 
 def _settle(entry: Entry, claimants: list[tuple[By, Person]]) -> None:
@@ -142,7 +147,7 @@ def _settle(entry: Entry, claimants: list[tuple[By, Person]]) -> None:
             person.entry, person.name = entry, printable(entry.name) or person.name
         if others := [other.id for _, other in claimants[: _MOST_LISTED + 1] if other is not person]:
             detail = f"The roster row {_described([entry])} also fits the submitter {', '.join(others)}."
-            person.flag("ambiguous-match", detail, holds=True)
+            person.flag(Kind.AMBIGUOUS_MATCH, detail)
 
 
 def _add_status(person: Person, status: SubmissionStatus) -> None:
@@ -155,16 +160,16 @@ def _add_status(person: Person, status: SubmissionStatus) -> None:
         extended_to=status.extended_to,
     )
     if status.is_draft:
-        person.flag("draft", "Moodle has the files as a draft, which was not submitted.", holds=True)
+        person.flag(Kind.DRAFT, "Moodle has the files as a draft, which was not submitted.")
     if status.time_shown and not person.submitter.submitted_at:
-        person.flag("unknown-time", f"The worksheet's time, {status.time_shown}, was not understood.")
+        person.flag(Kind.LATE_UNKNOWN, f"The worksheet's time, {status.time_shown}, was not understood.")
 
 
 def _absent(
     roster: Roster,
     people: list[Person],
     possible: dict[Entry, list[str]],
-    unmatchable: tuple[str, str] | None,
+    unmatchable: tuple[Kind, str] | None,
 ) -> list[Person]:
     joined = {person.entry for person in people}
     taken = {person.id for person in people}
@@ -174,15 +179,13 @@ def _absent(
             continue
         person = Person(_unused(printable(entry.id), taken, " (roster)"), printable(entry.name), entry=entry)
         if unmatchable:
-            person.flag(*unmatchable, holds=True)
+            person.flag(*unmatchable)
         elif maybe := ", ".join(possible.get(entry, [])[:_MOST_LISTED]):
-            person.flag(
-                "ambiguous-match", f"Has no certain submission. It may be that of {maybe}.", holds=True
-            )
+            person.flag(Kind.AMBIGUOUS_MATCH, f"Has no certain submission. It may be that of {maybe}.")
         elif None in joined:
-            person.flag("no-submission", "Submitted nothing, unless as one who is not on the roster.")
+            person.flag(Kind.NO_SUBMISSION, "Submitted nothing, unless as one who is not on the roster.")
         else:
-            person.flag("no-submission", "Is on the roster and submitted nothing.")
+            person.flag(Kind.NO_SUBMISSION, "Is on the roster and submitted nothing.")
         absent.append(person)
     return absent
 

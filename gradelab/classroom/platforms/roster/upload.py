@@ -8,11 +8,11 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
 from html import escape
 
-from gradelab.classroom.batch.model import Attention
 from gradelab.classroom.platforms.roster.cells import CENT, number_or_none, plain
 from gradelab.classroom.platforms.roster.columns import column_key, grade_columns, read_points
 from gradelab.classroom.platforms.roster.reading import ID_ROLES, Entry, Roster
 from gradelab.classroom.platforms.roster.tables import defused, label, to_csv
+from gradelab.findings import Finding, Kind
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
 
@@ -92,7 +92,7 @@ class Upload:
         scores: list[tuple[str, Entry, Decimal]],
         maximum: Decimal | None,
         comments: Mapping[Entry, str] | None = None,
-    ) -> tuple[bytes | None, list[Attention]]:
+    ) -> tuple[bytes | None, list[Finding]]:
         """The file for `scores` (student, roster row, score), and what to know before using it.
 
         There is no file if the platform would misread it. `comments` are used if it has a column for text.
@@ -103,12 +103,12 @@ class Upload:
                 f"The assignment is graded on a scale ({', '.join(sheet.scale)}), "
                 "so Moodle would discard numbers. Set its grade type to Point, and download a new worksheet."
             )
-            return None, [Attention("", "no-upload", printable(detail))]
+            return None, [Finding(Kind.NO_UPLOAD, printable(detail))]
         try:
             points = None if self.column is None else read_points(self.roster, self.column)
         except ValueError as error:
             detail = f"{self.heading!r} is out of {error}. Write it like 20.00 in the roster."
-            return None, [Attention("", "no-upload", detail)]
+            return None, [Finding(Kind.NO_UPLOAD, detail)]
 
         attention, grades, replaced = [], {}, 0
         for student, entry, total in scores:
@@ -116,23 +116,25 @@ class Upload:
             old = "" if self.column is None else entry.cells[self.column]
             if sheet and sheet.is_locked(entry.cells):
                 detail = "The worksheet says that the grade cannot be changed, so it is not in upload.csv."
-                attention.append(Attention(student, "locked", detail))
+                attention.append(Finding(Kind.LOCKED, detail, student=student))
             elif old.casefold() in _EXCUSED:
-                attention.append(Attention(student, "excused", f"Is excused, so upload.csv keeps {old}."))
+                attention.append(
+                    Finding(Kind.EXCUSED, f"Is excused, so upload.csv keeps {old}.", student=student)
+                )
                 grades[entry] = old
             else:
                 grades[entry] = plain(score)
                 replaced += number_or_none(old) not in (None, score)
                 if sheet and points and score > points:
                     detail = f"Moodle will skip {plain(score)}, as the maximum is {plain(points)}."
-                    attention.append(Attention(student, "upload", detail))
-        attention += [Attention("", "upload", note) for note in self._notes(points, maximum, replaced)]
+                    attention.append(Finding(Kind.UPLOAD, detail, student=student))
+        attention += [Finding(Kind.UPLOAD, note) for note in self._notes(points, maximum, replaced)]
         if comments and self._may_hide_comments:
             detail = (
                 "upload.csv holds no feedback, since it could replace comments on the existing grades. "
                 "To add it, download this one column with its comments included."
             )
-            attention.append(Attention("", "upload", detail))
+            attention.append(Finding(Kind.UPLOAD, detail))
         return self._file(grades, points if points is not None else maximum, comments or {}), attention
 
     def _notes(self, points: Decimal | None, maximum: Decimal | None, replaced: int) -> list[str]:
