@@ -52,7 +52,11 @@ def test_only_what_students_need_is_copied(gradelab, write, course, tmp_path):
     }
     settings = f"""
         project.dependencies = ["pandas", "gradelab"]
-        tool.gradelab = {{title = 'The "desk"', limits.cpu_seconds = 2, late.due = "{SECRET}"}}
+        [tool.gradelab]
+        title = 'The "desk"'
+        public = ["graders/*"]
+        limits.cpu_seconds = 2
+        late.due = "{SECRET}"
     """
     write(course, needed | {"pyproject.toml": settings})
     gradelab("handout", "fines", "--course", course, "--out", out := tmp_path / "out")

@@ -9,13 +9,9 @@ CLOCK = """
     import unittest
 
     from clock import parse
-    from clock_cases import SHOWN, UNSEEN
+    from gradescope_utils.autograder_utils.decorators import visibility
 
-    def visibility(setting):
-        def mark(function):
-            function.__visibility__ = setting
-            return function
-        return mark
+    SHOWN = 485
 
     class ClockTest(unittest.TestCase):
         def setUp(self):
@@ -29,7 +25,7 @@ CLOCK = """
 
         @visibility("after_published")
         def test_late(self):
-            self.assertEqual(parse("23:59"), UNSEEN, "SECRET message")
+            self.assertEqual(parse("23:59"), 1439, "SECRET message")
 """
 SHAPES = """
     from shapes.square import area
@@ -39,7 +35,6 @@ SHAPES = """
 """
 COURSE = {
     "graders/test_clock.py": CLOCK,
-    "graders/clock_cases.py": "SHOWN = 485\nUNSEEN = 1439  # SECRET value",
     "graders/test_shapes.py": SHAPES,
     "exercises/clock.py": "def parse(text):\n    pass",
     "exercises/shapes/__init__.py": "",
@@ -77,3 +72,9 @@ def test_a_solved_stub_is_still_refused(gradelab, course, tmp_path):
     shutil.copy(course / "solutions/clock.py", course / "exercises")
     refusal = gradelab("handout", "--course", course, "--out", tmp_path / "handout", status=2)
     assert "clock.py is solved" in refusal.stderr
+
+
+def test_a_value_that_a_hidden_test_would_leave_behind_is_refused(gradelab, write, course, tmp_path):
+    write(course, {"graders/test_clock.py": CLOCK.replace("1439", "UNSEEN") + "    UNSEEN = 1439\n"})
+    refusal = gradelab("handout", "clock", "--course", course, "--out", tmp_path / "handout", status=2)
+    assert "graders/test_clock.py (its hidden tests use UNSEEN)" in refusal.stderr

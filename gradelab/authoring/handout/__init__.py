@@ -1,4 +1,4 @@
-"""Builds what students get. A file is in it only if something here names it."""
+"""Builds what students get. It is tried, and searched for secrets, before it is written."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,10 +8,11 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from gradelab import __version__
-from gradelab.authoring.handout.notebooks import FORWARDING, notebook_of
+from gradelab.authoring.handout.markers import refuse_marked_secrets
+from gradelab.authoring.handout.notebooks import FORWARDING, notebook_of, without_outputs
 from gradelab.authoring.handout.selection import select_files
-from gradelab.authoring.handout.trial import run_with_solutions, try_handout
-from gradelab.authoring.handout.unsolved import checked_stubs
+from gradelab.authoring.handout.trial import solutions_as_answers, try_handout
+from gradelab.authoring.handout.unsolved import grade_stubs, refuse_solved_stubs
 from gradelab.authoring.project import (
     HOME,
     added_requirements,
@@ -26,7 +27,7 @@ from gradelab.course.assignment import Terms
 from gradelab.course.imports import imported_modules
 from gradelab.course.layout import Course
 from gradelab.course.marking import MARKING, describe_marking
-from gradelab.course.source import source_of
+from gradelab.course.source import is_code, source_of
 from gradelab.course.statements import defined_names
 from gradelab.course.stubs import STUBS
 from gradelab.engine.report import Report, total
@@ -61,28 +62,23 @@ def write_handout(
 ) -> str:
     """`left_out` names the instructors' commands, which a handout refuses. `questions` go into notebooks."""
     require_vacant(out)
-    report, stubs = checked_stubs(course, terms.exercises)
-    hidden_checks = [check.id for result in report.exercises for check in result.checks if check.hidden]
-    selection = select_files(course, terms.exercises, hidden_checks)
+    report = grade_stubs(course, terms.exercises)
+    files, withheld = select_files(course, terms.exercises)
+    files |= {name: without_outputs(name, files[name]) for name in files if name.endswith(".ipynb")}
+    refuse_marked_secrets(files)
+    stubs = {name.partition("/")[2]: files[name] for name in files if name.startswith("exercises/")}
+    refuse_solved_stubs(course, report, stubs)
     added = added_requirements(course)
     marking = describe_marking(requirements(course), added)
-    files = {
+    files |= {
         "README.md": _readme(terms.title),
         "grade.py": (HOME / "grade.py").read_bytes(),
         "pyproject.toml": _pyproject(course, terms, report),
         MARKING: marking.to_json(),
-        **{f"{folder}/{path}": stubs[path] for folder in ("exercises", STUBS) for path in stubs},
-        **selection.files,
+        **{f"{STUBS}/{path}": stubs[path] for path in stubs if is_code(path)},
         **_student_engine(left_out),
     }
-    opened = try_handout(course, files | selection.on_trial)
-    files |= {name: data for name, data in selection.on_trial.items() if name in opened}
-    withheld = list(selection.withheld_data)
-    if doubtful := set(selection.unnamed_data) - opened:  # A hidden check may work out a file's name.
-        secret = doubtful & run_with_solutions(course, files | course.files()).opened
-        without = {name: data for name, data in files.items() if name not in secret}
-        if secret and not run_with_solutions(course, without).problem:  # Answers may need it too.
-            files, withheld = without, [*withheld, *sorted(secret)]
+    try_handout(course.root, files, solutions_as_answers(course.files()))
     for exercise in _notebook_exercises(terms, stubs) if as_notebooks else ():
         notebook = notebook_of(
             course, exercise, files.pop(f"exercises/{exercise}.py"), files, questions[exercise]
@@ -111,8 +107,8 @@ def write_handout(
         ),
     ]
     lines += [
-        f"{name} is left out, since only checks that are not in the handout use it. Answers can read it "
-        "while they are marked, so move it to data/hidden if it is secret."
+        f"{name} is left out, since only hidden checks use it. Answers can read it while they are marked, "
+        "so move it to data/hidden if it is secret. If students need it, add it to `public` in the settings."
         for name in withheld
     ]
     return "\n".join(lines)
@@ -142,6 +138,7 @@ def _pyproject(course: Course, terms: Terms, report: Report) -> bytes:
         order=list(terms.exercises),
         late={},
         assignments={},
+        public=[],
         withheld_points=_hidden_points(report),
     )
     packages = requirements(course, without=INSTRUCTOR_PACKAGES)

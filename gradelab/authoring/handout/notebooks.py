@@ -11,6 +11,7 @@ from typing import Any
 from gradelab.authoring.handout.selection import LESSON
 from gradelab.course.layout import Course
 from gradelab.course.stubs import is_main_block
+from gradelab.support.errors import InputError
 from gradelab.support.text import decode
 
 SET_UP = """\
@@ -84,7 +85,22 @@ def notebook_of(
         _code(f'submit("{exercise}")'),
     ]
     cells = [{"id": f"cell-{number}"} | cell for number, cell in enumerate(cells, 1)]
-    notebook = {"cells": cells, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5}
+    return _encoded({"cells": cells, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5})
+
+
+def without_outputs(name: str, data: bytes) -> bytes:
+    """What a cell printed when the instructor last ran it may be the answer."""
+    try:
+        notebook = json.loads(data)
+        notebook.get("metadata", {}).pop("widgets", None)
+        for cell in (cell for cell in notebook["cells"] if "outputs" in cell):
+            cell.update(outputs=[], execution_count=None)
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(f"{name} is not a current notebook. Open it in Jupyter and save it.") from error
+    return _encoded(notebook)
+
+
+def _encoded(notebook: dict[str, Any]) -> bytes:
     return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
 
 

@@ -1,138 +1,115 @@
-"""Chooses what of a course goes into a handout. Nothing that only hidden checks use is among it."""
+"""Chooses the files of a handout: those that practice is seen to use. Secrets go by folder."""
 
-import ast
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from fnmatch import fnmatchcase
+from pathlib import Path
 
-from gradelab.authoring.handout.reach import Reach
-from gradelab.authoring.handout.references import References
-from gradelab.authoring.handout.statements import Statement
+from gradelab.authoring.handout.trial import answered, observe, solutions_as_answers
+from gradelab.authoring.project import pyproject
+from gradelab.course.concealed import without_tests
+from gradelab.course.imports import imported_among, imported_modules, module_parts
 from gradelab.course.layout import TEACHING_FOLDERS, Course
-from gradelab.support.text import decode
+from gradelab.course.source import is_code, source_of
+from gradelab.support.errors import InputError
 
 LESSON = "exercises/README.md"
-PICTURES = (".gif", ".jpeg", ".jpg", ".png", ".svg")
-NOT_GRADERS = re.compile(r"(exercises|solutions|data)/|grade\.py$|pyproject\.toml$")
-PRIVATE = re.compile(r"graders/hidden/|.*(\.bak|\.orig|\.pyc|~)$")
+NEVER = re.compile(r"(graders/hidden|data/hidden|solutions)/|(grade\.py|pyproject\.toml|.*(\.bak|\.orig|~))$")
+FILE_NAME = re.compile(rb"[\w./-]+")
 
 
-@dataclass
-class Selection:
-    files: dict[str, bytes]
-    # Files beside the graders that no shipped code names. Each ships only if a practice check opens it.
-    on_trial: dict[str, bytes]
-    withheld_data: list[str]  # Files in data/ that only hidden checks name.
-    unnamed_data: list[str]  # Those of `files` in data/ that nothing handed out names.
-
-
-def select_files(course: Course, exercises: Sequence[str], hidden_checks: Collection[str]) -> Selection:
-    """`hidden_checks` are ids, since a check in a practice file can be marked as hidden."""
+def select_files(course: Course, exercises: Sequence[str]) -> tuple[dict[str, bytes], list[str]]:
+    """The course's part of the handout, and the files of data/ that only hidden checks use."""
     available = course.files()
-    graders = {name: data for name, data in available.items() if not NOT_GRADERS.match(name)}
-    answers = {
-        name: data for name, data in available.items() if name.startswith(("exercises/", "solutions/"))
+    solved = answered(available, solutions_as_answers(available)) | {
+        "pyproject.toml": pyproject(course.settings)
     }
-    answer_text = b"\n".join(answers[name] for name in answers if name.endswith((".py", ".md")))
-    references = References(graders, {PurePosixPath(name.split("/")[1]).stem for name in answers})
+    open_files = {name: data for name, data in available.items() if not NEVER.match(name)}
+    public = {name for name in open_files if any(fnmatchcase(name, each) for each in course.settings.public)}
+    graders = {each: _names(course, course.graders(each)) for each in course.exercises}
+    chosen = [name for each in exercises for name in graders[each] if name in open_files]
+    others = [name for each in graders.values() for name in each if name in open_files and name not in chosen]
+    plots = [name for name in _names(course, map(course.plot, exercises)) if name in open_files]
 
-    marked = set(_marked_hidden(references, hidden_checks))
-    secret = _hidden_reach(references, marked)
-    entries = [name for each in exercises for name in (f"graders/test_{each}.py", f"plots/{each}.py")]
-    words = set(re.findall(r"\w+", answer_text.decode(errors="replace")))
-    reaches = [
-        _practice_reach(references, name, secret, marked, words)
-        for name in entries
-        if name in references.sources
-    ]
-    kept = {statement for reach in reaches for statement in reach.statements}
-    imported = {name for reach in reaches for name in reach.files}
-    files = {name: references.sources[name].keeping(kept) for name in sorted(imported)}
+    practice = observe(solved, "practice", *chosen, *plots)
+    marked = practice.marked | (observe(solved, "practice", "--co", *others).marked if others else {})
+    names = practice.used | practice.loaded | {LESSON, *chosen, *_parts_of(course, exercises, open_files)}
+    files = {name: open_files[name] for name in sorted(names) if name in open_files}
+    for name in filter(marked.get, list(files)):
+        files[name] = without_tests(source_of(name, files[name]), marked[name]).encode()
+    files |= _imported_stubs(files, open_files)
+    files |= {name: open_files[name] for name in _named_in(files, open_files)}
 
-    beside = {name: data for name, data in graders.items() if not name.endswith(".py")}
-    files |= {name: beside[name] for name in _named_by(kept, beside)}
-    course_data = course.public_data()
-    public = set(_named_by(kept, course_data))
-    public |= {name for name in course_data if PurePosixPath(name).stem.encode() in answer_text}
-    withheld = [name for name in _named_by(secret - kept, course_data) if name not in public]
-    files |= {name: data for name, data in course_data.items() if name not in withheld}
-    files |= _lesson(available) | _exercise_files(available, exercises)
-    on_trial = {name: data for name, data in _public(beside).items() if name not in files}
-    unnamed = [name for name in _public(course_data) if name not in public and name not in withheld]
-    return Selection(_public(files), on_trial, withheld, unnamed)
-
-
-def _public(files: Mapping[str, bytes]) -> dict[str, bytes]:
-    return {name: data for name, data in files.items() if not PRIVATE.match(name)}
-
-
-def _marked_hidden(references: References, hidden_checks: Collection[str]) -> Iterator[Statement]:
-    """The test functions and methods in practice files that are hidden checks."""
-    for check in hidden_checks:
-        file, *names = check.partition("[")[0].split("::")
-        if names and file in references.sources:
-            for statement in references.sources[file].defining.get(names[0], []):
-                methods = [member for member, name in statement.members.items() if name in names[1:]]
-                yield from methods if names[1:] else [statement]
+    # The hidden checks of every exercise count, since a later assignment's secrets are secret too.
+    hidden = [name for each in graders.values() for name in each if name in marked or name not in open_files]
+    used = observe(solved, "hidden", *hidden).used if hidden else set()
+    sources = {name: available[name] for name in available if name in used and name not in files}
+    used |= set(_named_in(sources, available))
+    used |= set(_named_in({name: available[name] for name in marked if name}, available)) - files.keys()
+    used = {name for name in used - public if not (name.startswith("exercises/") and is_code(name))}
+    shared = {name: "" for name in files if name in used - marked.keys() and files[name].strip()}
+    for name in (marked.keys() & files.keys()) - public:
+        if any(imported_among([Path(name).stem], each) for each in sources.values()):
+            shared[name] = ""
+        elif left := ", ".join(_left_by_hidden_tests(source_of(name, open_files[name]), files[name])):
+            shared[name] = f" (its hidden tests use {left})"
+    if shared:
+        listing = "".join(f"\n  {name}{detail}" for name, detail in sorted(shared.items()))
+        raise InputError(
+            f"No handout was written. Students would get these files whole, and hidden checks use them too:"
+            f"{listing}\nMove what is secret into graders/hidden/ or data/hidden/. If students may read all "
+            f'of a file, say so under [tool.gradelab] in pyproject.toml: public = ["{min(shared)}"]'
+        )
+    data = [name for name in open_files if name.startswith("data/") or (name in public and not is_code(name))]
+    files |= {name: open_files[name] for name in data if name not in used}
+    return files, [name for name in data if name not in files]
 
 
-def _hidden_reach(references: References, marked: set[Statement]) -> set[Statement]:
-    """All that the hidden checks of any exercise use."""
-    reached: set[Statement] = set()
-    for file, source in references.sources.items():
-        if file.startswith("graders/hidden/test_"):
-            roots = [each for top in source.statements for each in (top, *top.members)]
-        else:
-            tests = [[top, *marked.intersection(top.members)] for top in source.statements]
-            roots = [each for test in tests if marked.intersection(test) for each in test]
-        if roots:
-            reach = Reach(references, file, roots)
-            while reach.add_members(secret=None):
-                pass
-            reached |= reach.statements
-    return reached
+def _names(course: Course, paths: Iterable[Path]) -> list[str]:
+    return [path.relative_to(course.root).as_posix() for path in paths]
 
 
-def _practice_reach(
-    references: References, file: str, secret: set[Statement], marked: set[Statement], answer_words: set[str]
-) -> Reach:
-    statements = references.sources[file].statements
-    tests = [each for each in statements if _is_entry(each) and each not in marked]
-    reach = Reach(references, file, tests)
-    # An answer may call any method of an object that a check gives it.
-    reach.words |= answer_words - {name for each in marked for name in each.defines}
-    reach.complete(secret)
-    return reach
+def _parts_of(course: Course, exercises: Sequence[str], names: Collection[str]) -> Iterator[str]:
+    """The stubs, the folders of tests, and what the engine reads for these exercises."""
+    for exercise, stub in zip(exercises, _names(course, map(course.stub, exercises)), strict=True):
+        stems = {f"{folder}/{exercise}" for folder in ("graders/examples", *TEACHING_FOLDERS)}
+        folders = (f"graders/test_{exercise}/", stub.removesuffix("__init__.py"))
+        yield from (name for name in names if name.rpartition(".")[0] in stems or name.startswith(folders))
 
 
-def _is_entry(statement: Statement) -> bool:
-    """Whether pytest, or the drawing of a plot, starts from it."""
-    if isinstance(statement.node, ast.ClassDef):
-        names = [statement.node.name, *map(ast.unparse, statement.node.bases), *statement.members.values()]
-        return any("Test" in name or name.startswith("test") for name in names)
-    defined = statement.defines - statement.fixture_names
-    return any(name == "draw" or name.startswith(("test", "Test")) for name in defined)
+def _imported_stubs(files: Mapping[str, bytes], available: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The modules in exercises/ that `files` import. A stub may import one that the solution does not."""
+    modules = {".".join(module_parts(name)): name for name in available if name.endswith(".py")}
+    found, pending = {}, list(filter(is_code, files))
+    for importer in pending:  # The list grows by each module found.
+        package = ".".join(importer.split("/")[:-1])
+        for module in imported_modules(source_of(importer, available[importer]), package):
+            name = modules.get(f"exercises.{module.removeprefix('exercises.')}")
+            if name and name not in pending:
+                pending.append(name)
+                found[name] = available[name]
+    return found
 
 
-def _named_by(statements: Iterable[Statement], files: Collection[str]) -> Iterator[str]:
-    """The files that a string in these statements names, where it can mean only one."""
-    for text in sorted({text for statement in statements for text in statement.strings}):
-        ending = "/" + text.replace("\\", "/").lstrip("./")
-        matches = [name for name in files if f"/{name}".endswith(ending)]
-        if len(matches) == 1:
-            yield matches[0]
+def _named_in(files: Mapping[str, bytes], candidates: Collection[str]) -> Iterator[str]:
+    """The data files that code or the lesson names. Observing misses pictures, and what C libraries open."""
+    text = b"\n".join(data for name, data in files.items() if is_code(name) or name == LESSON)
+    words = {word.decode().strip("./") for word in FILE_NAME.findall(text)}
+    endings: dict[str, list[str]] = {}
+    for name in (name for name in candidates if not is_code(name)):
+        parts = name.split("/")
+        for start in range(len(parts)):
+            endings.setdefault("/".join(parts[start:]), []).append(name)
+    for word in sorted(words & endings.keys()):
+        beside_stub = [name for name in endings[word] if name == f"exercises/{word}"]
+        yield from endings[word] if len(endings[word]) == 1 else beside_stub
 
 
-def _lesson(available: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The lesson and the pictures that it shows."""
-    text = decode(available.get(LESSON, b""), LESSON)
-    pictures = [name for name in available if name.startswith("exercises/") and name.endswith(PICTURES)]
-    shown = [name for name in pictures if PurePosixPath(name).name in text]
-    return {name: available[name] for name in (LESSON, *shown) if name in available}
-
-
-def _exercise_files(available: Mapping[str, bytes], exercises: Sequence[str]) -> dict[str, bytes]:
-    """What the engine reads for these exercises."""
-    stems = {f"{folder}/{each}" for folder in ("graders/examples", *TEACHING_FOLDERS) for each in exercises}
-    return {name: data for name, data in available.items() if name.rpartition(".")[0] in stems}
+def _left_by_hidden_tests(whole: str, shipped: bytes) -> list[str]:
+    """What hidden tests use that stays in their file: its variables, and helpers that nothing else uses."""
+    text = shipped.decode()
+    before, after = (Counter(re.findall(r"\w+", each)) for each in (whole, text))
+    variables = re.findall(r"^(\w+)(?::.*?)? *=", text, re.MULTILINE)
+    helpers = re.findall(r"^\s*(?:def |class |(?:self\.|cls\.)?(?=\w+ = ))(\w+)", text, re.MULTILINE)
+    return [name for name in before - after if name in variables or (name in helpers and after[name] == 1)]

@@ -1,79 +1,87 @@
-"""Runs a handout once before it is written, to catch a practice check that needs something left out."""
+"""Runs a course or its handout in a temporary folder, with the solutions as answers."""
 
-import json
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+
+import msgspec
 
 from gradelab.authoring.project import HOME, write_new
-from gradelab.course.layout import Course
-from gradelab.support.errors import InputError
+from gradelab.course.source import is_code
+from gradelab.engine.report import Report
+from gradelab.support.errors import GraderFault, InputError
 
-# Runs grade.py, and lists in opened.json each file that the checks open.
-RECORDING = """
-import atexit, json, os, pathlib, runpy, sys
-opened, log = [], pathlib.Path("opened.json").resolve()
-def record(event, arguments):
-    if event in ("open", "sqlite3.connect") and isinstance(arguments[0], (str, os.PathLike)):
-        caller = sys._getframe(1)
-        while caller and "graders" not in pathlib.PurePath(caller.f_code.co_filename).parts:
-            caller = caller.f_back
-        if caller:
-            opened.append(os.path.abspath(arguments[0]))
-sys.addaudithook(record)
-atexit.register(lambda: log.write_text(json.dumps(opened)))
-sys.path.insert(0, os.getcwd())
-sys.argv = ["grade.py"]
-runpy.run_path("grade.py", run_name="__main__")
-"""
+OBSERVED = "observed.json"
 
 
-class HandoutTrial(NamedTuple):
-    opened: set[str]  # The files that the checks opened.
-    problem: str  # What grade.py said, if anything went wrong.
+class Observed(msgspec.Struct):
+    """Files are given by their paths from the course's root."""
+
+    used: set[str] = set()  # The modules that ran, and the files that were opened during a check.
+    loaded: set[str] = set()  # What an answer opened while it loaded, whichever check came first.
+    marked: dict[str, set[str]] = {}  # By file outside graders/hidden: the tests that are marked hidden.
 
 
-def try_handout(course: Course, files: Mapping[str, bytes]) -> set[str]:
-    """The files that the practice checks open."""
-    trial = run_with_solutions(course, files)
-    if trial.problem:
-        raise InputError(
-            "No handout was written, since it would not run by itself. It lacks graders/hidden, the "
-            "solutions, and whatever the practice checks do not name. It can import only the packages "
-            f"in the dependencies of pyproject.toml. With the solutions as answers, it says:\n{trial.problem}"
-        )
-    return trial.opened
+def solutions_as_answers(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    solutions = [name for name in files if name.startswith("solutions/") and "/variants/" not in name]
+    return {name.replace("solutions/", "exercises/", 1): files[name] for name in solutions}
 
 
-def run_with_solutions(course: Course, files: Mapping[str, bytes]) -> HandoutTrial:
-    """Run the grade.py among `files`. With the solutions as answers, every check runs to its end."""
-    solutions = {name: data for name, data in course.files().items() if name.startswith("solutions/")}
-    answers = {f"exercises/{name.partition('/')[2]}": data for name, data in solutions.items()}
-    answers = {name: data for name, data in answers.items() if not name.startswith("exercises/variants/")}
+def answered(files: Mapping[str, bytes], answers: Mapping[str, bytes]) -> dict[str, bytes]:
+    """`files`, with `answers` in place of the stubs, even if one is a notebook and the other a module."""
+    stubs = {name.rpartition(".")[0] + end for name in filter(is_code, answers) for end in (".py", ".ipynb")}
+    return {name: data for name, data in files.items() if name not in stubs} | dict(answers)
+
+
+def observe(files: Mapping[str, bytes], *arguments: str) -> Observed:
+    """What `observer.main(*arguments)` sees in the course that `files` make up."""
+    with _run(files, ["-m", "gradelab.authoring.handout.observer", *arguments], sys.path) as (folder, run):
+        if not (folder / OBSERVED).exists():
+            raise GraderFault(
+                f"No handout was written, since the checks stopped Python.\n{run.stdout[-1000:]}"
+            )
+        return msgspec.json.decode((folder / OBSERVED).read_bytes(), type=Observed)
+
+
+def try_handout(root: Path, files: Mapping[str, bytes], answers: Mapping[str, bytes]) -> None:
+    """Raise unless the handout, on its own, passes the solutions and holds no hidden check."""
     # An editable install puts a course on the path, where the handout would find what it lacks.
-    installed = [path for path in sys.path if path and Path(path).resolve() not in (HOME, course.root)]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(installed)}
-    with tempfile.TemporaryDirectory(prefix="gradelab-") as name:
-        folder = Path(name).resolve()
-        write_new(folder, {**files, **answers})
-        command = [sys.executable, "-S", "-c", RECORDING]
-        run = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
-        output = (run.stdout + run.stderr).decode(errors="replace").rstrip() or f"Status {run.returncode}"
-        has_failed = run.returncode or _a_solution_fails(folder, answers)
-        log = folder / "opened.json"
-        opened = map(Path, json.loads(log.read_bytes()) if log.exists() else [])
-        return HandoutTrial(
-            {path.relative_to(folder).as_posix() for path in opened if path.is_relative_to(folder)},
-            output[max(output.find("Grader fault"), 0) :] if has_failed else "",
+    installed = [path for path in sys.path if path and Path(path).resolve() not in (HOME, root)]
+    with _run(answered(files, answers), ["-S", "grade.py"], installed) as (folder, run):
+        solved = {name.split("/")[1].partition(".")[0] for name in answers}
+        path = folder / "report.json"
+        results = [] if run.returncode else msgspec.json.decode(path.read_bytes(), type=Report).exercises
+    if not results or any(each.id in solved and not each.is_finished for each in results):
+        raise InputError(
+            "No handout was written, since it would not run by itself. It lacks graders/hidden and the "
+            "solutions, and can import only the dependencies in pyproject.toml. If it lacks a data file, add "
+            "that to `public` in [tool.gradelab]. With the solutions as answers, it says:\n"
+            + run.stdout[max(run.stdout.find("Grader fault"), 0) :].rstrip()
         )
+    for check in (check for each in results for check in each.checks if check.hidden):
+        problem = "is hidden, and is not a function that can be taken out. Move it to graders/hidden."
+        raise InputError(f"No handout was written. {check.id} {problem}")
 
 
-def _a_solution_fails(folder: Path, answers: Mapping[str, bytes]) -> bool:
-    solved = {name.split("/")[1].removesuffix(".py") for name in answers}
-    exercises = json.loads((folder / "report.json").read_bytes())["exercises"]
-    checks = [check for exercise in exercises if exercise["id"] in solved for check in exercise["checks"]]
-    return any(check["outcome"] not in ("passed", "unmarked") for check in checks)
+@contextmanager
+def _run(
+    files: Mapping[str, bytes], arguments: list[str], import_path: list[str]
+) -> Iterator[tuple[Path, subprocess.CompletedProcess[str]]]:
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST_")}
+    environment |= {"PYTHONPATH": os.pathsep.join(import_path), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    with tempfile.TemporaryDirectory(prefix="gradelab-") as name:
+        write_new(folder := Path(name).resolve(), files)
+        run = subprocess.run(
+            [sys.executable, *arguments],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+        )
+        yield folder, run

@@ -1,53 +1,50 @@
-"""Reads the stubs that are about to be handed out, and makes sure that they hold no answers."""
+"""Makes sure that the stubs which are about to be handed out hold no answers."""
 
 import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from gradelab.course.imports import imported_modules
+from gradelab.authoring.structure import check_problems, is_existing_suite
 from gradelab.course.layout import Course
 from gradelab.course.source import is_code, source_of
 from gradelab.course.statements import parse
 from gradelab.course.stubs import STUBS, original_file
-from gradelab.course.submission import SubmissionFolder, answer_path, modules_of, read_folder
+from gradelab.course.submission import SubmissionFolder, read_folder
 from gradelab.engine import open_grader
 from gradelab.engine.report import ExerciseResult, Report
 from gradelab.sandbox.launch import Sandbox
 from gradelab.support.errors import GraderFault, InputError
 
 
-def checked_stubs(course: Course, exercises: Sequence[str]) -> tuple[Report, dict[str, bytes]]:
-    """The stubs' report, and their files by path from `exercises/`."""
-    folder = SubmissionFolder(course, None)
-    files = read_folder(folder.path, follow_links=True) if folder.path.is_dir() else {}
+def grade_stubs(course: Course, exercises: Sequence[str]) -> Report:
     for exercise in exercises:
-        for needed in (course.stub(exercise), course.root / f"graders/test_{exercise}.py"):
-            if not needed.is_file():
-                name = needed.relative_to(course.root).as_posix()
-                raise InputError(f"There is no {name}. Students need a stub and a practice check.")
+        practice = [
+            path for path in course.graders(exercise) if course.root / "graders/hidden" not in path.parents
+        ]
+        if not practice or not course.stub(exercise).is_file():
+            name = f"exercises/{exercise}.py" if practice else f"graders/test_{exercise}.py"
+            raise InputError(f"There is no {name}. Students need a stub and a practice check.")
+    folder = SubmissionFolder(course, None)
     with open_grader(course, Sandbox.for_folder(folder, unconfined=False), exercises) as grader:
-        fixtures = {check: check.item.fixturenames for check in grader.checks if check.item}
-        for check, names in fixtures.items():
-            if "solution" in names and not check.hidden:
-                problem = "uses the solution, which a handout lacks. Move it to graders/hidden."
-                raise InputError(f"No handout was written. {check.id} {problem}")
-        grading = grader.grade(files, seed=0)
+        for _, problem in check_problems(grader):
+            raise InputError(f"No handout was written. {problem}")
+        grading = grader.grade(read_folder(folder.path, follow_links=True), seed=0)
     for check_id, fault in grading.faults.items():
         raise GraderFault(f"No handout was written. {check_id}: {fault}")
+    return grading.report
 
-    stubs: dict[str, bytes] = {}
-    problems: dict[str, str] = {}
-    for result in grading.report.exercises:
-        practice = (course.root / f"graders/test_{result.id}.py").read_bytes()
-        modules = [result.id, *imported_modules(practice)]  # A suite may import the student's helpers too.
-        own = {path: files[path] for module in modules for path in modules_of(module, files)}
-        stubs |= own
-        for path in own:
-            if started := ", ".join(_started(course, path, own[path])):
-                problems[path] = f"has been worked on: {started}"
-        is_ours = any("student" in names for check, names in fixtures.items() if check.exercise == result.id)
-        if problem := _unfit(result, is_ours or _holds_a_solution(course, own, practice)):
-            problems[answer_path(result.id, files) or result.id] = problem
+
+def refuse_solved_stubs(course: Course, report: Report, stubs: Mapping[str, bytes]) -> None:
+    """`stubs` are given by their paths from exercises/."""
+    problems = {
+        path: f"has been worked on: {started}"
+        for path in stubs
+        if (started := ", ".join(_started(course, path, stubs[path])))
+    }
+    for result in report.exercises:
+        is_strict = not is_existing_suite(course, result.id) or _holds_a_solution(course, stubs, result.id)
+        if problem := _unfit(result, must_earn_nothing=is_strict):
+            problems[course.stub(result.id).relative_to(course.root / "exercises").as_posix()] = problem
     if problems:
         listing = "".join(f"\n  exercises/{path} {problem}" for path, problem in problems.items())
         adopt = f"copy it into {STUBS}" if (course.root / STUBS).is_dir() else "commit it"
@@ -56,13 +53,12 @@ def checked_stubs(course: Course, exercises: Sequence[str]) -> tuple[Report, dic
             f"Restore each stub, by hand or with `reset EXERCISE`. "
             f"If a change that earns no points is meant, {adopt}."
         )
-    return grading.report, stubs
 
 
 def _unfit(result: ExerciseResult, must_earn_nothing: bool) -> str:
     """A suite that was not written for gradelab often has a test or two that an empty function passes."""
-    # A script's last lines may call the functions that are still to be written.
-    broken = [line for line in result.skipped_lines if line.cost_points or "SyntaxError" in line.reason]
+    # Other lines may well fail, since a stub's top level can call the functions that are still to be written.
+    broken = [line for line in result.skipped_lines if re.search("Syntax|Indentation", line.reason)]
     if result.load_error or broken:
         return f"does not load: {result.load_error or f'{broken[0].where}: {broken[0].reason}'}"
     if result.score and (must_earn_nothing or result.score == result.max_score):
@@ -70,9 +66,10 @@ def _unfit(result: ExerciseResult, must_earn_nothing: bool) -> str:
     return ""
 
 
-def _holds_a_solution(course: Course, stubs: Mapping[str, bytes], practice: bytes) -> bool:
+def _holds_a_solution(course: Course, stubs: Mapping[str, bytes], exercise: str) -> bool:
     """Whether a function that the suite tests is the solution's, in a stub that has never been committed."""
-    tested = set(re.findall(r"\w+", practice.decode(errors="replace")))
+    tests = b"\n".join(path.read_bytes() for path in course.graders(exercise))
+    tested = set(re.findall(r"\w+", tests.decode(errors="replace")))
     for path, stub in stubs.items():
         if original_file(course, path) is None:
             same = _definitions(stub, path).items() & _solved(course, path).items()
