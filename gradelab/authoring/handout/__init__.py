@@ -48,6 +48,7 @@ INSTRUCTOR_PACKAGES = (
     "pyyaml",
     "tomli-w",
 )
+NOTEBOOK_PACKAGES = ("ipython", "nbformat")
 NOTEBOOK_FUNCTIONS = ("check", "show_plot", "submit")
 GUIDE_ENDS_AT = "\n## Platforms"
 
@@ -68,12 +69,13 @@ def write_handout(
     refuse_marked_secrets(files)
     stubs = {name.partition("/")[2]: files[name] for name in files if name.startswith("exercises/")}
     refuse_solved_stubs(course, report, stubs)
+    has_notebooks = as_notebooks or any(path.endswith(".ipynb") for path in stubs)
     added = added_requirements(course)
     marking = describe_marking(requirements(course), added)
     files |= {
         "README.md": _readme(terms.title),
         "grade.py": (HOME / "grade.py").read_bytes(),
-        "pyproject.toml": _pyproject(course, terms, report),
+        "pyproject.toml": _pyproject(course, terms, report, has_notebooks),
         MARKING: marking.to_json(),
         **{f"{STUBS}/{path}": stubs[path] for path in stubs if is_code(path)},
         **_student_engine(left_out),
@@ -130,7 +132,7 @@ def _hidden_points(report: Report) -> dict[str, float]:
     }
 
 
-def _pyproject(course: Course, terms: Terms, report: Report) -> bytes:
+def _pyproject(course: Course, terms: Terms, report: Report, has_notebooks: bool) -> bytes:
     # The late policy and the other assignments are the instructor's to announce.
     settings = replace(
         course.settings,
@@ -141,7 +143,9 @@ def _pyproject(course: Course, terms: Terms, report: Report) -> bytes:
         public=[],
         withheld_points=_hidden_points(report),
     )
-    packages = requirements(course, without=INSTRUCTOR_PACKAGES)
+    packages = requirements(
+        course, without=INSTRUCTOR_PACKAGES + (() if has_notebooks else NOTEBOOK_PACKAGES)
+    )
     project = {
         "name": "handout",
         "version": __version__,
