@@ -74,12 +74,23 @@ def test_a_canvas_group_gets_one_file(hand_back):
     assert list(files) == ["owls_41_901_dropout_mask.py"] and not left_out
 
 
-def test_each_member_of_a_moodle_team_gets_a_folder(hand_back):
-    files, _ = hand_back({"Owls_12_assignsubmission_file/dropout_mask.py": MINE}, TEAMS)
-    assert files == {
-        "Ann Able_11_assignsubmission_file/feedback.html": b"11",
-        "Cy Cole_13_assignsubmission_file/feedback.html": b"13",
-    }
+def test_canvas_gets_no_name_that_it_would_ignore(hand_back):
+    names = ["ann_41_901_links.py", "bo_42_902_my_linker.zip", "bo_42_903_notes.py", "cy_43_904_link_a.py"]
+    files, left_out = hand_back({name: zipped(ANSWER) if "zip" in name else MINE for name in names})
+    assert list(files) == names[2:] and left_out == ["41"]
+
+
+def test_a_moodle_team_gets_no_folder_since_its_numbers_mean_two_things(hand_back):
+    """Where Moodle reads group ids, Bo's number 12 is the Owls'. Elsewhere, the Larks' 13 is Cy's."""
+    folders = ["Owls_12_assignsubmission_file", "Larks_13_assignsubmission_file"]
+    files, left_out = hand_back({f"{folder}/dropout_mask.py": MINE for folder in folders}, TEAMS)
+    assert (files, sorted(left_out)) == ({}, ["11", "12", "13"])
+
+
+def test_a_moodle_student_gets_a_folder(hand_back):
+    roster = TEAMS.replace("Owls", "").replace("Larks", "")
+    files, _ = hand_back({"Bo Baker_12_assignsubmission_file/dropout_mask.py": MINE}, roster)
+    assert files == {"BoBaker_12_assignsubmission_file/feedback.html": b"12"}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from anyascii import anyascii
 
 from gradelab.classroom.batch.folder import WHOLE_CLASS, State
 from gradelab.classroom.batch.model import Submitter, Work
@@ -18,7 +17,6 @@ from gradelab.classroom.batch.policy.totals import Circumstances
 from gradelab.classroom.batch.store import Store
 from gradelab.classroom.platforms.downloads import Download
 from gradelab.classroom.platforms.roster.matching import Person, gather, index_of
-from gradelab.classroom.platforms.roster.names import squashed
 from gradelab.classroom.platforms.roster.reading import read_roster
 from gradelab.classroom.platforms.roster.upload import Upload
 from gradelab.findings import Finding, Kind
@@ -131,10 +129,6 @@ class Roll:
         chosen = []
         for name in names:
             found = [people[name]] if name in people else index.best(name)
-            plainly = squashed(anyascii(name))
-            found = found or [
-                each for each in people.values() if plainly and squashed(anyascii(each.name)) == plainly
-            ]
             if len(found) != 1:
                 raise InputError(
                     f"{len(found) or 'No'} students in {among} match {name!r}. "

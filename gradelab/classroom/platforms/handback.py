@@ -14,6 +14,7 @@ from pathvalidate import sanitize_filename
 
 from gradelab.classroom.platforms.downloads.brightspace import attempt_name
 from gradelab.classroom.platforms.roster.matching import Person
+from gradelab.classroom.platforms.roster.names import compare_names
 from gradelab.course.source import is_notebook, source_of
 from gradelab.intake.names import code_name
 from gradelab.support.errors import InputError
@@ -21,7 +22,14 @@ from gradelab.support.files import replacing
 from gradelab.support.text import printable
 
 PAGE = "feedback.html"
+WHY_LEFT_OUT = {
+    "moodle": "Moodle delivers by a number, which is certain only with the worksheet as --roster, and never "
+    "for teams. The worksheet's upload carries the feedback as text.",
+    "canvas": "Canvas takes feedback under the name of a student's own zip, module or notebook, unless that "
+    'name\'s last part starts with "link". They have no such upload.',
+}
 _CANVAS_FILE = re.compile(r"(?:_[0-9]+|anon_\w{5})_[0-9]+_.")
+_LINK = re.compile(r"_link[^_]*$")  # Canvas ignores these, taking them for submitted web addresses.
 _LONGEST_TEXT = 200_000
 
 
@@ -38,6 +46,13 @@ class Feedback:
     @property
     def uploads(self) -> list[str]:
         return list(self.person.submitter.uploads) if self.person.submitter else []
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[object]
+    metadata: dict[str, object] = {}
+    nbformat: int = 4
+    nbformat_minor: int = 4  # From 5 on, each cell has an id.
 
 
 Packed = tuple[str, bytes]  # A name in the zip, and its content.
@@ -69,11 +84,15 @@ def _in_folders(feedback: Feedback) -> Packed:
 
 
 def _for_moodle(feedback: Feedback) -> Packed | None:
-    """Moodle goes by the number alone, so a group's number would send the page to some other student."""
+    """Moodle goes by the number alone. For teams, some versions take it for a group's id and others do not.
+
+    No number is then safe, since one team's id can be the participant number of a student in another.
+    """
     person, submitter = feedback.person, feedback.person.submitter
-    number = dict(person.entry.keys).get("participant") if person.entry else None
-    # Only a roster tells a student from a team, as the download names both in the same way.
-    if not number and person.entry and submitter and not submitter.group:
+    if not person.entry or person.entry.groups:  # Only a roster tells a student from a team.
+        return None
+    number = dict(person.entry.keys).get("participant")
+    if not number and submitter and compare_names(submitter.name, person.entry.name) == "same":
         from_moodle = any("_assignsubmission_" in path for path in feedback.uploads)
         number = submitter.id if from_moodle and submitter.id.isdigit() else None
     name = sanitize_filename(person.name.replace("_", " "), max_len=120) or "Participant"
@@ -87,9 +106,8 @@ def _for_brightspace(feedback: Feedback) -> Packed | None:
 
 def _for_canvas(feedback: Feedback) -> Packed | None:
     """Canvas gives the student the file under the name of their own upload, so it must be of that type."""
-    uploads = {
-        name: path for path in feedback.uploads if _CANVAS_FILE.search(name := posixpath.basename(path))
-    }
+    named = {posixpath.basename(path): path for path in feedback.uploads}
+    uploads = {name: named[name] for name in named if _CANVAS_FILE.search(name) and not _LINK.search(name)}
     if zips := [name for name in uploads if name.lower().endswith(".zip")]:
         with ZipFile(buffer := io.BytesIO(), "w") as archive:
             _add(archive, PAGE, feedback.page)
@@ -113,11 +131,13 @@ def _as_module(text: str, source: bytes) -> bytes:
 
 def _as_notebook(text: str, source: bytes) -> bytes:
     """The student's cells, and then the feedback in a raw cell, which is neither run nor rendered."""
-    cells = []
-    with suppress(KeyError, TypeError, msgspec.DecodeError):
-        cells = list(msgspec.json.decode(source)["cells"])
-    cells.append({"cell_type": "raw", "metadata": {}, "source": f"FEEDBACK\n\n{text}"})
-    return msgspec.json.encode({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells})
+    try:
+        notebook = msgspec.json.decode(source, type=_Notebook)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        notebook = _Notebook([])
+    cell = {"cell_type": "raw", "metadata": {}, "source": f"FEEDBACK\n\n{text}"}
+    notebook.cells.append(cell | {"id": "gradelab-feedback"} if notebook.nbformat_minor >= 5 else cell)
+    return msgspec.json.encode(notebook)
 
 
 _LAYOUTS: dict[str, Callable[[Feedback], Packed | None]] = {

@@ -2,6 +2,7 @@
 
 import pytest
 
+from gradelab.classroom.platforms.roster.matching import free_rows
 from tests.classroom.roster.joining import Joined, submitter
 
 CANVAS = """\
@@ -122,3 +123,40 @@ def test_namesakes_are_held_until_the_instructor_decides(tmp_path, ids, roster):
     assert run.upload == ["name,email,grade"]
     assert {(id, "ambiguous-match") for id in ids} <= run.findings
     assert Joined(*arguments, matches={"1": "a@x.edu"}).work_by_row == {"a@x.edu": "1"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "listed"),
+    [
+        ("Lukasz Kowalski", "Kowalski, Łukasz"),
+        ("Soren Boe", "Søren Bøe"),
+        ("Soeren Mueller", "Søren Müller"),
+        ("Isil Yildiz", "Işıl Yıldız"),  # noqa: RUF001
+        ("Dorde Dukic", "Đorđe Đukić"),
+        ("Ivan Petrov", "Иван Петров"),
+        ("Đorđe Strauß", "Dorde Strauss"),
+    ],
+)
+def test_a_name_matches_as_it_is_typed_on_another_keyboard(tmp_path, typed, listed):
+    run = Joined(tmp_path, [submitter(typed)], f'id,name\n1,"{listed}"\n2,Bo Sample')
+    assert run.work_by_row == {"1": typed}
+
+
+def test_names_that_only_sound_alike_stay_apart(tmp_path):
+    run = Joined(tmp_path, [submitter("李明"), submitter("黎明")], "id,name\n1,黎明\n2,李明")
+    assert run.work_by_row == {"1": "黎明", "2": "李明"}
+
+
+@pytest.mark.parametrize("owner", ["ann", "Ann Able"])
+def test_a_match_cannot_take_a_row_that_has_its_submitter(tmp_path, owner):
+    arguments = (tmp_path, [submitter(owner), submitter("x9")], "id,name\nann,Ann Able\nbo,Bo Baker")
+    assert [row.id for row in free_rows(Joined(*arguments).people.values())] == ["bo"]
+    run = Joined(*arguments, matches={"x9": "ann"})
+    assert run.work_by_row == {"ann": owner} and run.held == {"x9"}
+    assert Joined(*arguments, matches={"x9": "ann", owner: "bo"}).work_by_row == {"ann": "x9", "bo": owner}
+
+
+def test_no_id_or_heading_in_the_upload_is_a_formula(tmp_path):
+    roster = 'id,=HW\n+1+1,\n"=""007""",\n'
+    run = Joined(tmp_path, [submitter("+1+1"), submitter("007")], roster, column="=HW")
+    assert run.upload == ["id,'=HW", "'+1+1,8.5", "007,8.5"] and run.findings == {("+1+1", "upload")}

@@ -106,3 +106,16 @@ def test_blind_marking_is_matched_by_number(tmp_path):
     roster = "Identifier,Status,Grade,Maximum grade,Last modified (grade)\nParticipant 11,Submitted,,10,-"
     run = Joined(tmp_path, [submitter("11", "Participant")], roster, "moodle")
     assert run.work_by_row == {"11": "11"} and run.people["11"].name == "Participant"
+
+
+@pytest.mark.parametrize("name", LANGUAGES)
+def test_a_regrade_carries_a_date_that_moodle_can_read(tmp_path, name):
+    language = LANGUAGES[name]
+    run = joined(tmp_path, language, {"11": {"grade": "2", "marked": language.time}})
+    assert [row.rpartition(",")[2] for row in run.upload[1:]] == ["2026-02-04 13:05", "-", "-"]
+    assert not any("tick" in item.detail for item in run.attention)
+
+
+def test_an_unclear_date_names_the_box_to_tick(tmp_path):
+    run = joined(tmp_path, ENGLISH, {"11": {"marked": "02/04/2026 13:05"}})
+    assert any("Allow updating records" in item.detail for item in run.attention)

@@ -13,7 +13,7 @@ from gradelab.classroom.batch.publish.student_files import paths_of
 from gradelab.classroom.batch.roll import Roll
 from gradelab.classroom.batch.scorecard import scorecard
 from gradelab.classroom.batch.store import Store, StoredWork
-from gradelab.classroom.platforms.handback import Feedback, write_feedback_zip
+from gradelab.classroom.platforms.handback import WHY_LEFT_OUT, Feedback, write_feedback_zip
 from gradelab.classroom.platforms.roster.matching import Person
 from gradelab.findings import Finding, Kind
 from gradelab.workers.versions import fingerprint
@@ -35,10 +35,8 @@ def publish_feedback_zip(out: Path, store: Store, roll: Roll, rows: list[Row]) -
         store.delete("class", "feedback.zip")
         left_out = write_feedback_zip(path, platform, (_feedback(out, store, roll, *each) for each in final))
         store.put("class", "feedback.zip", (made_from, left_out))
-    detail = (
-        "Moodle delivers by participant number, and theirs is not certain. Give the worksheet as --roster."
-        if platform == "moodle"
-        else "The platform has no upload of theirs that feedback.zip could answer."
+    detail = WHY_LEFT_OUT.get(
+        platform, "The platform has no upload of theirs that feedback.zip could answer."
     )
     personal = "Their team's file in feedback.zip leaves out the points and comments that are theirs alone."
     in_teams = (person.id for _, person in final if platform == "canvas" and roll.teammates(person.id))

@@ -1,7 +1,7 @@
 """Who is who: joining a download's submitters to the roster. Where that is in doubt, the total is held."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -54,13 +54,9 @@ def gather(
     ordered = sorted(submitters, key=lambda submitter: submitter.id)
     if roster is None:
         return [_person(submitter) for submitter in ordered]
-    lookup, by_id = Lookup(roster, platform), {entry.id: entry for entry in roster.entries}
-    decided = {student: Match([by_id[row]]) for student, row in (matches or {}).items() if row in by_id}
-    found = _split_groups([(each, decided.get(each.id) or lookup.match(each)) for each in ordered])
-    settled = {entry for match in decided.values() for entry in match.entries}
-    for submitter, match in found:
-        if submitter.id not in decided and match.way == By.NAME:
-            match.entries = [entry for entry in match.entries if entry not in settled]
+    lookup = Lookup(roster, platform)
+    found = _split_groups([(each, lookup.match(each)) for each in ordered])
+    refused = _apply_decisions(found, roster, matches or {})
     unmatchable = _why_unmatchable(found, platform, len(roster.entries))
 
     people = []
@@ -69,7 +65,9 @@ def gather(
     for submitter, match in found:
         people.append(person := _person(submitter))
         namesakes = [] if match.entries else lookup.namesakes(submitter)
-        if unmatchable and not match.entries:
+        if submitter.id in refused:
+            person.flag(Kind.AMBIGUOUS_MATCH, refused[submitter.id])
+        elif unmatchable and not match.entries:
             person.flag(*unmatchable)
         else:
             _flag_doubts(person, match, namesakes)
@@ -83,6 +81,43 @@ def gather(
         if roster.worksheet and person.entry:
             _add_status(person, roster.worksheet.status_of(person.entry.cells))
     return people + _absent(roster, people, possible, unmatchable)
+
+
+def free_rows(people: Iterable[Person]) -> list[Entry]:
+    """The rows that a submitter may be matched to: all but those that are surely someone's."""
+    return [
+        each.entry
+        for each in people
+        if each.entry
+        and (not each.submitter or any(item.kind is Kind.AMBIGUOUS_MATCH for item in each.attention))
+    ]
+
+
+def _apply_decisions(
+    found: list[tuple[Submitter, Match]], roster: Roster, matches: Mapping[str, str]
+) -> dict[str, str]:
+    """Changes the matches in `found`. Returns why, for each submitter whose decision cannot stand."""
+    rows = {entry.id: entry for entry in roster.entries}
+    claims: defaultdict[Entry, list[str]] = defaultdict(list)
+    for submitter, match in found:
+        if len(match.entries) == 1 and not match.other_names and submitter.id not in matches:
+            claims[match.entries[0]].append(submitter.id)
+    refused, settled = {}, {}
+    for submitter, match in found:
+        if entry := rows.get(matches.get(submitter.id, "")):
+            if claims[entry] and entry not in match.entries:
+                refused[submitter.id] = (
+                    f"Was matched to {_described([entry])}, whose work is {claims[entry][0]}."
+                )
+            else:
+                settled[submitter.id] = entry
+    taken = set(settled.values())
+    for submitter, match in found:
+        if submitter.id in settled:
+            match.entries, match.way, match.other_names = [settled[submitter.id]], By.ID, []
+        else:
+            match.entries = [entry for entry in match.entries if entry not in taken]
+    return refused
 
 
 def _person(submitter: Submitter) -> Person:

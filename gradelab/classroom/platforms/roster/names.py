@@ -16,6 +16,8 @@ from gradelab.classroom.platforms.roster.tables import narrow
 T = TypeVar("T")
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_LATIN = re.compile("[\u00c0-\u024f]")  # Also letters such as ł and ø, whose stroke is no accent to Unicode.
+_WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _LONGEST_NAME = 200
 
 
@@ -63,7 +65,7 @@ def compare_names(given: str, listed: str) -> Literal["same", "similar", "differ
     ours, theirs = words(anyascii(given)), words(anyascii(listed))
     shared = set(ours) & set(theirs)
     # Canvas joins a name's words, and its older versions drop accented letters.
-    joined = {*_spellings(anyascii(listed)), *_spellings(listed.encode("ascii", "ignore").decode())}
+    joined = _spellings(listed) | _spellings(listed.encode("ascii", "ignore").decode())
     joined |= set(map("".join, permutations(theirs[:8], 2)))
     if "".join(ours) in joined or 2 <= len(shared) == min(len(ours), len(theirs)):
         return "same"
@@ -75,8 +77,13 @@ def loose(key: str) -> str:
 
 
 def words(name: str) -> list[str]:
-    """A name's words, without case, accents or punctuation."""
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", name[:_LONGEST_NAME].casefold()))
+    """A name's words, without case, accents or punctuation. Every comparison of names starts here."""
+    bare = name[:_LONGEST_NAME].casefold()
+    if bare.isascii():
+        return re.findall("[a-z0-9]+", bare)
+    bare = _LATIN.sub(
+        lambda letter: anyascii(letter[0]), _ACCENTS.sub("", unicodedata.normalize("NFKD", bare))
+    )
     return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in bare).split()
 
 
@@ -89,6 +96,8 @@ def _folded(key: str) -> str:
 
 
 def _spellings(name: str) -> set[str]:
-    """A name without spaces, with the family name first or last."""
-    parts = words(name)
-    return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
+    """A name without spaces, with the family name first or last, as written and as typed in ASCII."""
+    forms = [name] if name.isascii() else [name, anyascii(name), _folded(name).translate(_WRITTEN_OUT)]
+    return {
+        "".join(parts[start:] + parts[:start]) for parts in map(words, forms) for start in range(len(parts))
+    }

@@ -10,7 +10,7 @@ from html import escape
 
 from gradelab.classroom.platforms.roster.cells import CENT, number_or_none, plain
 from gradelab.classroom.platforms.roster.columns import column_key, grade_columns, read_points
-from gradelab.classroom.platforms.roster.reading import ID_ROLES, Entry, Roster
+from gradelab.classroom.platforms.roster.reading import Entry, Roster
 from gradelab.classroom.platforms.roster.tables import defused, label, to_csv
 from gradelab.findings import Finding, Kind
 from gradelab.support.errors import InputError
@@ -26,6 +26,10 @@ _BLACKBOARD_COMMENT_HEADINGS = ["Grading Notes", "Notes Format", "Feedback to Le
 _EXCUSED = ("ex", "excused", "exempt")
 _COMMENT_START = "Automatic feedback:"
 _LONGEST_COMMENT = 4000
+_STALE_ROWS = (
+    "Moodle cannot read some of the worksheet's dates, and will skip those rows unless you tick "
+    '"Allow updating records that have been modified more recently in Moodle than in the spreadsheet".'
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ class Upload:
             raise InputError(f"{wanted!r} in {roster.table.name} is not a column that takes grades.")
         if not titles or (roster.format == "list" and not found):
             new = {"brightspace": f"{name} Points Grade", "list": wanted or "grade"}
-            return cls(roster, defused(new.get(roster.format, name)), None)
+            return cls(roster, new.get(roster.format, name), None)
         problem = "has several columns that could take the scores" if found else f"has no column {wanted!r}"
         choices = ", ".join(repr(header[i]) for i in found or titles)
         raise InputError(f"{roster.table.name} {problem}. Choose one with --column NAME: {choices}.")
@@ -124,11 +128,16 @@ class Upload:
                 grades[entry] = old
             else:
                 grades[entry] = plain(score)
+                if defused(entry.id) != entry.id:
+                    detail = "Their id looks like a formula, so it is written after a '. Check the import."
+                    attention.append(Finding(Kind.UPLOAD, detail, student=student))
                 replaced += number_or_none(old) not in (None, score)
                 if sheet and points and score > points:
                     detail = f"Moodle will skip {plain(score)}, as the maximum is {plain(points)}."
                     attention.append(Finding(Kind.UPLOAD, detail, student=student))
         attention += [Finding(Kind.UPLOAD, note) for note in self._notes(points, maximum, replaced)]
+        if sheet and not all(sheet.last_graded(entry.cells) for entry in grades):
+            attention.append(Finding(Kind.UPLOAD, _STALE_ROWS))
         if comments and self._may_hide_comments:
             detail = (
                 "upload.csv holds no feedback, since it could replace comments on the existing grades. "
@@ -155,12 +164,13 @@ class Upload:
     def _file(self, grades: dict[Entry, str], points: Decimal | None, comments: Mapping[Entry, str]) -> bytes:
         roster, who = self.roster, self._who_columns()
         rows = [(entry, self._last_cells(entry, comments)) for entry in roster.entries if entry in grades]
-        lines = [[*who.values(), self.heading, *self._last_cells(roster.entries[0], comments)]]
+        lines = [
+            list(map(defused, [*who.values(), self.heading, *self._last_cells(roster.entries[0], comments)]))
+        ]
         if roster.format == "canvas" and points is not None:
             lines.append(["    Points Possible", *[""] * (len(who) - 1), plain(points)])
         for entry, last in rows:
-            cells = entry.cells
-            first = [cells[i] if roster.roles.get(i) in ID_ROLES else defused(cells[i]) for i in who]
+            first = [defused(re.sub(r'^="(.*)"$', r"\1", entry.cells[i])) for i in who]  # ="007" is 007.
             lines.append([*first, grades[entry], *last.values()])
         return to_csv(lines, encoding="utf-8", quote_all=roster.format == "blackboard")
 
@@ -194,7 +204,7 @@ class Upload:
         """The cells after a student's grade, by heading."""
         sheet, header = self.roster.worksheet, self.roster.table.header
         if sheet:
-            cells = {header[sheet.marked]: entry.cells[sheet.marked]}
+            cells = {header[sheet.marked]: sheet.last_graded(entry.cells) or "-"}
             if comments and sheet.comments is not None:
                 cells[header[sheet.comments]] = _comment(entry.cells[sheet.comments], comments.get(entry))
             return cells

@@ -66,6 +66,12 @@ class Worksheet:
             extended_to=max(extensions, default=None),
         )
 
+    def last_graded(self, cells: list[str]) -> str | None:
+        """The row's date in digits, as Moodle reads no month's name but English. None if it is unclear."""
+        if not (shown := narrow(cells[self.marked]).strip("-")):
+            return "-"
+        return f"{when:%Y-%m-%d %H:%M}" if (when := shown_time(shown)) else None
+
     def is_locked(self, cells: list[str]) -> bool:
         return label(_cell(cells, self.changeable)) in _NO
 
