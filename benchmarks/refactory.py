@@ -13,9 +13,9 @@ from pathlib import Path
 import click
 
 from gradelab.course.layout import Course
-from gradelab.course.submission import SubmissionFolder
+from gradelab.course.submission import Submission
 from gradelab.engine import open_grader
-from gradelab.sandbox.launch import Sandbox
+from gradelab.intake.folder import SubmissionFolder
 
 SEARCH = """\
 from gradelab import Inputs, choice, integer, random_checks, sequence
@@ -55,11 +55,9 @@ def compare(task: Path, root: Path, seed: int) -> None:
     course, preamble = write_course(root, task), task / "code/global.py"
     start = preamble.read_bytes() + b"\n" if preamble.exists() else b""
     verdicts: Counter[str] = Counter()
-    with open_grader(
-        course, Sandbox.for_folder(SubmissionFolder(course, None), False), [task.name]
-    ) as grader:
+    with open_grader(course, SubmissionFolder(course, None).sandbox(), [task.name]) as grader:
         for path in sorted([*task.glob("code/correct/*.py"), *task.glob("code/wrong/*.py")]):
-            grading = grader.grade({f"{task.name}.py": start + path.read_bytes()}, seed)
+            grading = grader.grade(Submission.of({f"{task.name}.py": start + path.read_bytes()}), seed)
             label, is_accepted = path.parent.name, grading.report.score == grading.report.max_score
             verdicts[f"labelled {label}, {'accepted' if is_accepted else 'rejected'}"] += 1
             if is_accepted != (label == "correct"):

@@ -12,10 +12,10 @@ from click import unstyle
 from benchmarks.blind.answers import Answer
 from benchmarks.measure import run, scratch
 from gradelab.course.layout import Course
-from gradelab.course.submission import SubmissionFolder
+from gradelab.course.submission import Submission
 from gradelab.engine import open_grader
 from gradelab.engine.report import ExerciseResult
-from gradelab.sandbox.launch import Sandbox
+from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.details import failure_lines
 
 ROOT = Path(__file__).parents[2]
@@ -66,13 +66,13 @@ def grade(answers: list[Answer], seeds: int) -> list[GradedAnswer]:
 def _grade_in_course(root: Path, answers: list[Answer], seeds: int) -> list[list[ExerciseResult]]:
     """For each answer, its result on each seed."""
     course = Course.load(root)
-    sandbox = Sandbox.for_folder(SubmissionFolder(course, None), False)
+    sandbox = SubmissionFolder(course, None).sandbox()
     results: list[list[ExerciseResult]] = [[] for _ in answers]
     with open_grader(course, sandbox, sorted({answer.exercise for answer in answers})) as grader:
         for seed in range(seeds):
             for answer, own in zip(answers, results, strict=True):
                 grading = grader.grade(
-                    {f"{answer.exercise}.py": answer.source.encode()}, seed, [answer.exercise]
+                    Submission.of({f"{answer.exercise}.py": answer.source.encode()}), seed, [answer.exercise]
                 )
                 if grading.faults:
                     raise RuntimeError(f"A check is broken on seed {seed}: {grading.faults}")

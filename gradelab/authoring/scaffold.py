@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 
 from gradelab.authoring.audit import update_examples
 from gradelab.authoring.project import HOME, pyproject, rendered, require_vacant, write_new
-from gradelab.course.layout import Course
+from gradelab.course.layout import STUBS, Course
 from gradelab.course.settings import Settings
-from gradelab.course.stubs import STUBS, original_stub
+from gradelab.course.stubs import original_stub
 from gradelab.support.errors import InputError
 
 TEMPLATES = {

@@ -10,7 +10,7 @@ from gradelab.authoring.structure import is_existing_suite
 from gradelab.checks.declared.edges import NAME_PREFIX
 from gradelab.checks.variants import read_variants
 from gradelab.course.layout import Course
-from gradelab.course.submission import Files, read_folder
+from gradelab.course.submission import Submission
 from gradelab.engine.report import total
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Trial:
     kind: Literal["solution", "stub", "right", "wrong", "mutant"]
     exercise: str
     label: str
-    files: Files = field(repr=False)
+    submission: Submission = field(repr=False)
     seed: int
     mistake: str | None = None
     also: tuple[str, ...] = ()
@@ -43,7 +43,7 @@ class Trial:
 
     def __call__(self, grader: "Grader") -> Result:
         checks = [check for check in grader.checks if check.exercise == self.exercise]
-        run = grader.run(self.files, self.seed, checks, stop_at_failure=self.kind == "mutant")
+        run = grader.run(self.submission, self.seed, checks, stop_at_failure=self.kind == "mutant")
         results = run.results
         lost = [check for check, result in results.items() if result.outcome not in ("passed", "unmarked")]
         won = [check for check, result in results.items() if result.points]
@@ -104,8 +104,8 @@ class Plan:
 
     def __init__(self, course: Course, exercise: str) -> None:
         self._exercise, self._is_existing_suite = exercise, is_existing_suite(course, exercise)
-        self._stubs = read_folder(course.root / "exercises", follow_links=True)
-        self._solutions = read_folder(course.root / "solutions", follow_links=True)
+        self._stubs = Submission.of(course.read("exercises"))
+        self._solutions = Submission.of(course.read("solutions"))
         with course.importable():
             declared = read_variants(course.root, exercise)
         self._variants = declared.variants
@@ -126,14 +126,16 @@ class Plan:
             yield Trial("stub", exercise, "", self._stubs, seed, is_excused=self._is_existing_suite)
         share = min(seeds, SEEDS_PER_VARIANT)
         for index, variant in enumerate(self._variants):
-            files = self._replacing_solution(variant.source)
+            submission = self._replacing_solution(variant.source)
             for seed in range(index * share, (index + 1) * share):
                 kind: Literal["right", "wrong"] = "right" if variant.is_right else "wrong"
-                yield Trial(kind, exercise, variant.label, files, seed % seeds, variant.mistake, variant.also)
+                yield Trial(
+                    kind, exercise, variant.label, submission, seed % seeds, variant.mistake, variant.also
+                )
         for name, line, source in self._mutants if with_mutants else ():
-            files = self._replacing_solution(source)
+            submission = self._replacing_solution(source)
             is_excused = any(excuse.covers(name) for excuse in self._excuses)
-            yield Trial("mutant", exercise, name, files, 0, line=line, is_excused=is_excused)
+            yield Trial("mutant", exercise, name, submission, 0, line=line, is_excused=is_excused)
 
-    def _replacing_solution(self, source: str) -> Files:
-        return self._solutions | {f"{self._exercise}.py": source.encode()}
+    def _replacing_solution(self, source: str) -> Submission:
+        return self._solutions.with_answer(self._exercise, f"{self._exercise}.py", source.encode())

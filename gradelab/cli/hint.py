@@ -28,16 +28,15 @@ def hint(
     course: "Course", exercise: str | None, submission: Path | None, seed: int, unconfined: bool
 ) -> None:
     """Get the next hint for the function that is failing."""
-    from gradelab.course.submission import SubmissionFolder
     from gradelab.engine import open_grader
-    from gradelab.sandbox.launch import Sandbox
+    from gradelab.intake.folder import SubmissionFolder
     from gradelab.student.hints import has_hints, next_hint
 
     named = (course.find(exercise),) if exercise else course.exercises
     if not (hinted := [each for each in named if has_hints(course, each)]):
         raise InputError(f"{named[0] if exercise else 'This course'} has no hints.")
     answers = SubmissionFolder(course, submission)
-    with open_grader(course, Sandbox.for_folder(answers, unconfined), hinted) as grader:
+    with open_grader(course, answers.sandbox(unconfined), hinted) as grader:
         for each in hinted:
             (result,) = grader.grade(answers.read(), seed, [each]).report.exercises
             if not result.is_finished:

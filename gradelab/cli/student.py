@@ -49,7 +49,7 @@ def grade(
     unconfined: bool,
 ) -> None:
     """Grade the named exercises, or all of them."""
-    from gradelab.course.submission import SubmissionFolder
+    from gradelab.intake.folder import SubmissionFolder
     from gradelab.student.session import Session, grade_and_show
 
     if exercises[:1] == ("watch",) and "watch" not in course.exercises:
@@ -84,7 +84,7 @@ def plot(
     course: "Course", exercise: str, out: Path | None, submission: Path | None, seed: int, unconfined: bool
 ) -> None:
     """Draw what your functions do."""
-    from gradelab.course.submission import SubmissionFolder
+    from gradelab.intake.folder import SubmissionFolder
     from gradelab.student.plot import save_plot
     from gradelab.student.session import Session
 

@@ -1,20 +1,25 @@
 """A course: a folder of stubs, graders and solutions, with optional settings."""
 
 import difflib
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 from gradelab.course.imports import imported_among
+from gradelab.course.marking import MARKING
 from gradelab.course.settings import Settings, read_settings
+from gradelab.course.source import is_code
 from gradelab.support.errors import InputError
 
 FOLDERS = ("exercises", "graders", "solutions", "plots")
 # These teach, and change no score.
 TEACHING_FOLDERS = ("hints", "questions")
 HIDDEN_DATA = "data/hidden"
+STUBS = ".stubs"  # A copy of exercises/ as it was handed out.
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,45 @@ class Course:
 
     def stub(self, exercise: str) -> Path:
         return _answer_in(self.root / "exercises", exercise)
+
+    def stub_files(self, exercise: str) -> dict[str, bytes]:
+        """The exercise as it was handed out, by path from `exercises/`. A package has several files."""
+        for folder in (self.root / STUBS, self.root / "exercises"):
+            if (path := _answer_in(folder, exercise)).is_file():
+                top = path.parent if path.name == "__init__.py" else path
+                return dict(_read_tree(top, top.name))
+        return {}
+
+    @cached_property
+    def beside_stubs(self) -> dict[str, bytes]:
+        """The data and helper modules that a handout has beside the stubs, by path from `exercises/`."""
+        is_handout = (self.root / MARKING).is_file()  # Then exercises/ holds a student's work.
+        files = ({} if is_handout else self.read("exercises")) | self.read(STUBS)
+        names = {path: path.partition("/")[0].rsplit(".", 1)[0] for path in files if is_code(path)}
+        return {
+            path: data for path, data in files.items() if not (path in names and self.graders(names[path]))
+        }
+
+    def imported_by_checks(self, exercise: str) -> set[str]:
+        """Every word in the imports of the exercise's grader files, and of the modules that graders share."""
+        if exercise not in self._imports:
+            shared = [path for path in self.root.glob("graders/**/*.py") if not path.name.startswith("test_")]
+            text = "\n".join(
+                path.read_text("utf-8", "replace") for path in (*self.graders(exercise), *shared)
+            )
+            lines = re.sub(r"([(,])\n", r"\1", text).split("\n")  # An import in brackets becomes one line.
+            self._imports[exercise] = set(
+                re.findall(r"\w+", " ".join(each for each in lines if "import" in each))
+            )
+        return self._imports[exercise]
+
+    @cached_property
+    def _imports(self) -> dict[str, set[str]]:
+        return {}
+
+    def read(self, folder: str) -> dict[str, bytes]:
+        """The files in one of the course's folders, by their path from it."""
+        return {path.removeprefix("/"): data for path, data in _read_tree(self.root / folder, "")}
 
     def solution(self, exercise: str) -> Path:
         return _answer_in(self.root / "solutions", exercise)
@@ -146,10 +190,12 @@ def _is_helper(grader: Path, graders: list[Path], root: Path) -> bool:
 
 
 def _read_tree(path: Path, name: str) -> Iterator[tuple[str, bytes]]:
-    """Links are followed, unless they lead back up. Hidden files and bytecode are left out."""
+    """Links are followed, unless they lead back up. Hidden files, bytecode and venvs are left out."""
     if path.is_file():
         yield name, path.read_bytes()
     elif path.is_dir() and not path.parent.resolve().is_relative_to(path.resolve()):
+        if (path / "pyvenv.cfg").exists():
+            return
         for entry in sorted(path.iterdir()):
             if not entry.name.startswith((".", "__pycache__")):
                 yield from _read_tree(entry, f"{name}/{entry.name}")

@@ -4,11 +4,9 @@ import ast
 import subprocess
 from contextlib import suppress
 
-from gradelab.course.layout import Course
+from gradelab.course.layout import STUBS, Course
 from gradelab.course.source import source_of
 from gradelab.support.errors import InputError
-
-STUBS = ".stubs"
 
 
 def original_stub(course: Course, module: str) -> bytes | None:

@@ -1,67 +1,115 @@
-"""A submission is a tree of files, as bytes by path. An answer is one of them, with those that it uses."""
+"""A submission: a student's files, which of them answers each exercise, and what is in doubt about that."""
 
-import os
+import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 from gradelab.course.imports import ModuleIndex, imported_modules, module_parts, package_of
 from gradelab.course.layout import Course, usual_paths
 from gradelab.course.limits import MIB
 from gradelab.course.notebook import without_outputs
 from gradelab.course.source import TOO_LARGE, is_code, is_notebook, size_limit, source_of
-from gradelab.course.source_data import data_files
+from gradelab.findings import Finding
 from gradelab.support.errors import InputError
 
-if TYPE_CHECKING:
-    from gradelab.intake.finder import Finder
-    from gradelab.intake.reading import Found
-
 Files = Mapping[str, bytes]
-MAX_FILES = 2000  # Of modules and notebooks in a course's exercises/ or solutions/.
-MAX_ENTRIES = 20_000
-DATA_BYTES = 24 * MIB  # Of all other files together.
-# The entry `.answers/recall` holds the path of the file that answers `recall`. Folders yield no such entry.
-POINTERS = ".answers/"
-IGNORED = re.compile(r"(^|/)(\.[^/]*|__pycache__|__MACOSX|venv|site-packages|node_modules|gradelab)(/|$)")
+DATA_BYTES = 24 * MIB  # Of all of a submission's files together that are not code.
 COMPUTED_IMPORT = re.compile(r"""(import_module|__import__) *\((?! *(["'])\w[\w.]*\2 *\))""")
 
 
-class SubmissionFolder:
-    """A folder of answers: the course's own `exercises/`, which are the user's, or someone else's."""
+class Copy(NamedTuple):
+    """One way to answer an exercise from a submission's files."""
 
-    def __init__(self, course: Course, folder: Path | None, exercises: Sequence[str] = ()) -> None:
-        """`folder` may also be a zip or a single file. `exercises` are those to find answers to, or all."""
-        self.course, self.exercises = course, tuple(exercises)
-        self.path = (folder or course.root / "exercises").resolve()
-        self.is_own = self.path == course.root / "exercises"
-        self.found: Found | None = None  # By the latest `read`.
-
-    @cached_property
-    def _finder(self) -> "Finder":
-        from gradelab.intake.finder import Finder
-
-        return Finder(self.course, self.exercises)
-
-    def read(self) -> dict[str, bytes]:
-        # Imported here, since finding is built on this module.
-        from gradelab.intake.reading import find_in_folder, find_in_own
-
-        if self.is_own:
-            self.found = find_in_own(self.course, read_folder(self.path, follow_links=True))
-        else:
-            self.found = find_in_folder(self._finder, self.path, skip_links=True)
-        if self.found.refused:
-            raise InputError(self.found.doubts[0].detail)
-        return self.found.files
+    path: str
+    swaps: tuple[tuple[str, str], ...] = ()  # Each helper or data file, and the copy used in its place.
 
 
-def is_ignored(path: str) -> bool:
-    """Whether a path is of the kind that tools leave behind: hidden files, bytecode, installed packages."""
-    return bool(IGNORED.search(path))
+@dataclass(frozen=True)
+class Submission:
+    files: Files = field(default_factory=dict, repr=False)
+    answers: Mapping[str, str] = field(default_factory=dict)  # The path of each exercise's answer.
+    # One that names exercises stands only while one of them has less than full marks.
+    findings: Sequence[Finding] = ()
+    origins: Mapping[str, str] = field(default_factory=dict)  # Where each file is in the download.
+    refused: bool = False  # It is unsafe or unreadable, so it gets no score.
+    copies: Mapping[str, Sequence[Copy]] = field(default_factory=dict)  # What else could be each answer.
+    set_aside: Files = field(default_factory=dict, repr=False)  # Earlier attempts and misplaced files.
+
+    @classmethod
+    def of(cls, files: Files) -> Self:
+        """Files whose answers have their usual names, such as a course's solutions."""
+        names = {path.partition("/")[0].removesuffix(".py").removesuffix(".ipynb") for path in files}
+        usual = ((name, path) for name in sorted(names) for path in reversed(usual_paths(name)))
+        return cls(files, {name: path for name, path in usual if path in files})
+
+    def with_answer(self, exercise: str, path: str, data: bytes) -> Self:
+        """The same submission, but that this new or changed file is the only answer to `exercise`."""
+        return replace(
+            self,
+            files={**self.files, path: as_kept(path, data)},
+            answers={**self.answers, exercise: path},
+            copies={**self.copies, exercise: ()},
+        )
+
+    def trying(self, exercise: str, copy: Copy) -> Self:
+        """The same submission, with `copy` as the answer to `exercise`."""
+        files = {**self.files, **(self.set_aside if copy.path in self.set_aside else {})}
+        files |= {path: files[other] for path, other in copy.swaps}
+        return replace(self, files=files, answers={**self.answers, exercise: copy.path})
+
+    def origin(self, path: str) -> str:
+        return self.origins.get(path, path)
+
+    def sources(self, exercise: str) -> dict[str, str]:
+        """The Python text of an answer, then of the student's modules that it imports, by path.
+
+        Raises InputError if there is no answer or it cannot be read.
+        """
+        if not (answer := self.answers.get(exercise)):
+            raise InputError(f"There is no file named {exercise}.py.")
+        code = {path for path in self.files if is_code(path)}
+        sources = {answer: source_of(answer, self.files[answer])}
+        pending = [answer]
+        for importer in pending:  # The list grows by each module found.
+            for path in _imported(importer, sources[importer], code - {*sources}, code, answer, self.answers):
+                pending.append(path)
+                try:
+                    sources[path] = source_of(path, self.files[path])
+                except InputError as error:
+                    sources[path] = f"raise ImportError({str(error)!r})"
+        return sources
+
+    def readable_sources(self, exercise: str) -> dict[str, str]:
+        """Like `sources`, but an answer that cannot be read is empty. Grading tells the student why."""
+        try:
+            return self.sources(exercise)
+        except InputError:
+            return {self.answers[exercise]: ""} if exercise in self.answers else {}
+
+    def for_exercise(self, course: Course, exercise: str) -> "Submission":
+        """What one answer is given, and so all that its result can depend on.
+
+        That is every file of the student's, and those that the handout put beside the stub. Only the answers
+        to other exercises are left out, where neither this answer nor its checks name them.
+        """
+        if exercise not in self.answers:
+            return Submission()
+        names = [exercise, *course.imported_by_checks(exercise).intersection(self.answers)]
+        sources = {path: text for name in names for path, text in self.readable_sources(name).items()}
+        code, others = "".join(sources.values()), set(self.answers.values()).difference(sources)
+        unneeded = {path for path in others if posixpath.basename(path) not in code}
+        files = {path: data for path, data in self.files.items() if path not in unneeded}
+        folder = posixpath.dirname(self.answers[exercise].removesuffix("/__init__.py"))
+        own_modules = {posixpath.basename(path) for path in self.files if is_code(path)}
+        given = {
+            posixpath.join(folder, path): data
+            for path, data in course.beside_stubs.items()
+            if path not in own_modules  # It would hide the student's version in another folder.
+        }
+        return Submission(given | files, {name: path for name, path in self.answers.items() if path in files})
 
 
 def as_kept(path: str, data: bytes) -> bytes:
@@ -74,87 +122,8 @@ def as_kept(path: str, data: bytes) -> bytes:
     return data
 
 
-def read_folder(folder: Path, *, follow_links: bool = False) -> dict[str, bytes]:
-    """The tree in `folder`. Someone else's link could lead to the solutions, so links are opt-in."""
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. A submission is a folder of .py or .ipynb files.")
-    sizes = dict(_walk(folder, follow_links))
-    if (count := sum(map(is_code, sizes))) > MAX_FILES:
-        raise InputError(f"{folder} holds {count} Python files and notebooks, and the limit is {MAX_FILES}.")
-    files, room = dict.fromkeys(sorted(sizes), TOO_LARGE), DATA_BYTES
-    for path in sorted(files, key=sizes.__getitem__):
-        room -= 0 if is_code(path) else sizes[path]
-        if sizes[path] <= size_limit(path) and (room >= 0 or is_code(path)):
-            with suppress(FileNotFoundError):  # An editor's temporary file may be gone by now.
-                files[path] = as_kept(path, (folder / path).read_bytes())
-    return files
-
-
-def _walk(root: Path, follow_links: bool) -> Iterator[tuple[str, int]]:
-    """Each regular file's path and size."""
-    folders, seen, count = [""], {root.resolve()}, 0
-    for folder in folders:  # The list grows by each folder found.
-        entries = list(os.scandir(root / folder))
-        if folder and any(entry.name in ("pyvenv.cfg", "conda-meta") for entry in entries):
-            continue
-        if (count := count + len(entries)) > MAX_ENTRIES:
-            raise InputError(f"{root} holds more than {MAX_ENTRIES:,} files, which is the limit.")
-        for entry in (entry for entry in entries if not is_ignored(entry.name)):
-            if entry.is_file(follow_symlinks=follow_links):
-                with suppress(FileNotFoundError):
-                    yield folder + entry.name, entry.stat().st_size
-            elif entry.is_dir(follow_symlinks=follow_links) and (real := Path(entry).resolve()) not in seen:
-                seen.add(real)
-                folders.append(f"{folder}{entry.name}/")
-
-
-def with_answers(files: Files, answers: Mapping[str, str | None]) -> dict[str, bytes]:
-    """`files`, with a record of which file answers each of these exercises. None means that none does."""
-    return {**files, **{POINTERS + name: os.fsencode(path or "") for name, path in answers.items()}}
-
-
-def real_files(files: Files) -> dict[str, bytes]:
-    """`files`, without the entries that `with_answers` adds."""
-    return {path: data for path, data in files.items() if not path.startswith(POINTERS)}
-
-
-def named_answers(files: Files) -> dict[str, str]:
-    """What `with_answers` recorded: the path of each answer, by exercise."""
-    named = {path: os.fsdecode(data) for path, data in files.items() if path.startswith(POINTERS)}
-    return {pointer.removeprefix(POINTERS): path for pointer, path in named.items() if path in files}
-
-
-def answer_path(exercise: str, files: Files) -> str | None:
-    """The file that answers an exercise."""
-    pointer = files.get(POINTERS + exercise)
-    paths = usual_paths(exercise) if pointer is None else [os.fsdecode(pointer)]
-    return next((path for path in paths if path in files), None)
-
-
-def answer_sources(exercise: str, files: Files) -> dict[str, str]:
-    """The Python text of an answer, then of the student's modules that it imports, by path.
-
-    Raises InputError if there is no answer or it cannot be read.
-    """
-    answer = answer_path(exercise, files)
-    if not answer:
-        raise InputError(f"There is no file named {exercise}.py.")
-    code = {path for path in files if is_code(path)}
-    answers = named_answers(files) | {exercise: answer}
-    sources = {answer: source_of(answer, files[answer])}
-    pending = [answer]
-    for importer in pending:  # The list grows by each module found.
-        for path in _imported(importer, sources[importer], code - {*sources}, code, answer, answers):
-            pending.append(path)
-            try:
-                sources[path] = source_of(path, files[path])
-            except InputError as error:
-                sources[path] = f"raise ImportError({str(error)!r})"
-    return sources
-
-
 def _imported(
-    importer: str, source: str, unseen: set[str], code: set[str], answer: str, answers: dict[str, str]
+    importer: str, source: str, unseen: set[str], code: set[str], answer: str, answers: Mapping[str, str]
 ) -> list[str]:
     """Those of the `unseen` files that `source` imports."""
     # A package's modules belong together, and a check may import one that its __init__.py does not.
@@ -176,21 +145,3 @@ def _imported(
         imported += [f"{package_of(importer)}.{name}" for name in listed]
         members.update(path for name in imported if (path := index.find(name)) and path in unseen)
     return sorted(members)
-
-
-def files_of(exercise: str, files: Files) -> dict[str, bytes]:
-    """All that an answer depends on. Grading these files gives the same result as grading `files`."""
-    paths = modules_of(exercise, files)
-    pointers = [POINTERS + name for name, path in named_answers(files).items() if path in paths]
-    return {path: files[path] for path in (*paths, *sorted(pointers))}
-
-
-def modules_of(exercise: str, files: Files) -> list[str]:
-    """The paths that make up an answer: its own, the modules that it imports, and data that it may read."""
-    if not (answer := answer_path(exercise, files)):
-        return []
-    try:
-        sources = answer_sources(exercise, files)
-    except InputError:  # Grading tells the student why it cannot be read.
-        return [answer]
-    return list(dict.fromkeys([*sources, *sorted(data_files(sources.values(), real_files(files)))]))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gradelab.course.imports import ModuleIndex, imported_modules
 from gradelab.course.layout import Course
-from gradelab.course.submission import Files, answer_path, answer_sources
+from gradelab.course.submission import Submission
 from gradelab.engine.loading_newer import is_newer_name, is_newer_syntax
 from gradelab.engine.loading_report import affecting, skipped_line
 from gradelab.engine.report import ExerciseResult, Outcome
@@ -37,18 +37,14 @@ LIMIT_SIGNS = {
 }
 
 
-def has_answer(exercise: str, files: Files) -> bool:
-    return answer_path(exercise, files) is not None
-
-
-def answer_source(exercise: str, files: Files) -> str:
+def answer_source(exercise: str, submission: Submission) -> str:
     """The Python text of the answer's own file. Raises InputError if it cannot be read."""
-    return next(iter(answer_sources(exercise, files).values()))
+    return next(iter(submission.sources(exercise).values()))
 
 
-def open_answer(course: Course, exercise: str, files: Files, place: Place) -> Answer:
+def open_answer(course: Course, exercise: str, submission: Submission, place: Place) -> Answer:
     """Raises InputError if the answer's file cannot be read."""
-    program = build_program(course, exercise, files)
+    program = build_program(course, exercise, submission)
     if isinstance(place, Path):
         return InProcessAnswer(InProcessLoading(place, program, course.data))
     return RemoteAnswer(RemoteLoading(place, program))

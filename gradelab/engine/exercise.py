@@ -20,5 +20,5 @@ def open_exercise(course: Course, reference: Reference, exercise: str, student: 
 @lru_cache(256)
 def answer_key(root: Path, reference: Reference, exercise: str) -> AnswerKey:
     """One for each grader and exercise, since each grader has a `Reference` of its own."""
-    has_solution = f"{exercise}.py" in reference.files
+    has_solution = exercise in reference.submission.answers
     return AnswerKey(root, exercise, partial(reference.module, exercise) if has_solution else None)

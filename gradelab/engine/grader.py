@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from gradelab.course.layout import Course
-from gradelab.course.submission import Files
-from gradelab.engine.answers import Place, has_answer
+from gradelab.course.submission import Submission
+from gradelab.engine.answers import Place
 from gradelab.engine.check import Check
 from gradelab.engine.failures import Failure
 from gradelab.engine.module_state import ModuleState
@@ -35,20 +35,22 @@ class Grader:
         self.confinement: Confinement = place.confinement if isinstance(place, Sandbox) else "in-process"
         self._solution_faults: dict[tuple[int, Check], str] = {}  # By seed; empty where the solution passes.
 
-    def grade(self, files: Files, seed: int, exercises: Sequence[str] = ()) -> Grading:
+    def grade(self, submission: Submission, seed: int, exercises: Sequence[str] = ()) -> Grading:
         """Grade a submission on the named exercises, or on all."""
         checks = [check for check in self.checks if not exercises or check.exercise in exercises]
-        return self.score(self.run(files, seed, checks), checks)
+        return self.score(self.run(submission, seed, checks), checks)
 
-    def new_run(self, files: Files, seed: int, checks: Sequence[Check]) -> Run:
+    def new_run(self, submission: Submission, seed: int, checks: Sequence[Check]) -> Run:
         exercises = {check.exercise for check in checks}
         for exercise, state in self._states:
             if exercise in exercises:
                 state.restore()
-        return Run(files, seed, self.place, self.course, self.reference)
+        return Run(submission, seed, self.place, self.course, self.reference)
 
-    def run(self, files: Files, seed: int, checks: Sequence[Check], stop_at_failure: bool = False) -> Run:
-        run = self.new_run(files, seed, checks)
+    def run(
+        self, submission: Submission, seed: int, checks: Sequence[Check], stop_at_failure: bool = False
+    ) -> Run:
+        run = self.new_run(submission, seed, checks)
         run.run_checks(checks, stop_at_failure)
         return run
 
@@ -65,23 +67,23 @@ class Grader:
             for name, own in groupby(checks, lambda check: check.exercise)
         ]
         return Grading(
-            Report.of(exercises, self.confinement, file_hashes(run.files)),
+            Report.of(exercises, self.confinement, file_hashes(run.submission.files)),
             {each.id: each for each in results.values() if each.hidden and each.outcome != "passed"},
             {each.id: each.message for each in results.values() if each.outcome == "grader_error"},
         )
 
     def _try_solution(self, run: Run) -> dict[Check, str]:
         """The checks of `run` that the solution fails too, and why. Those checks are broken."""
-        failed = [check for check in run.failed if has_answer(check.exercise, self.reference.files)]
+        failed = [check for check in run.failed if check.exercise in self.reference.submission.answers]
         untried = [check for check in failed if (run.seed, check) not in self._solution_faults]
         found = {}
         if untried and not run.is_in_process:
-            trial = self.run(self.reference.files, run.seed, untried)
+            trial = self.run(self.reference.submission, run.seed, untried)
             if any(result.outcome != "passed" for result in trial.results.values()):
                 # A check may build on earlier ones, through an object that they share.
                 exercises = {check.exercise for check in untried}
                 trial = self.run(
-                    self.reference.files,
+                    self.reference.submission,
                     run.seed,
                     [each for each in self.checks if each.exercise in exercises],
                 )

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from msgspec.structs import replace
 
 from gradelab.course.layout import Course
-from gradelab.course.submission import Files
-from gradelab.engine.answers import has_answer, open_answer
+from gradelab.course.submission import Submission
+from gradelab.engine.answers import open_answer
 from gradelab.engine.failures import explain_failure
 from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.loading.tracebacks import narrate
@@ -21,10 +21,10 @@ from gradelab.support.errors import InputError
 
 
 def draw(
-    course: Course, exercise: str, files: Files, sandbox: Sandbox, seed: int, kind: str = "png"
+    course: Course, exercise: str, submission: Submission, sandbox: Sandbox, seed: int, kind: str = "png"
 ) -> bytes:
     """The picture. Raises InputError if the answer or the plot's script keeps it from being drawn."""
-    if not has_answer(exercise, files):
+    if exercise not in submission.answers:
         raise InputError(f"There is no file named {exercise}.py to draw from.")
     if str(course.root) not in sys.path:
         sys.path.append(str(course.root))  # Plots may use graders.support.
@@ -34,7 +34,7 @@ def draw(
         raise InputError(f"plots/{exercise}.py does not load: {error!r}") from error
     limits = replace(sandbox.limits, cpu_seconds=script.get("CPU_SECONDS", sandbox.limits.cpu_seconds))
     figure, picture = Figure(figsize=(9, 4), layout="constrained"), io.BytesIO()
-    with chdir(course.root), closing(open_answer(course, exercise, files, sandbox)) as answer:
+    with chdir(course.root), closing(open_answer(course, exercise, submission, sandbox)) as answer:
         try:
             answer.begin(Conditions(0, limits))
             script["draw"](answer.module, figure, np.random.default_rng(abs(seed)))

@@ -8,12 +8,11 @@ import msgspec
 import pytest
 
 from gradelab.course.layout import Course
-from gradelab.course.submission import SubmissionFolder
 from gradelab.engine.answers import Place
 from gradelab.engine.check import checks_of, grader_file
 from gradelab.engine.grader import Grader, Grading
 from gradelab.engine.hooks import ATTACHED
-from gradelab.sandbox.launch import Sandbox
+from gradelab.intake.folder import SubmissionFolder
 from gradelab.support.errors import GraderFault, InputError
 
 
@@ -38,7 +37,7 @@ class PytestRun:
             raise InputError("Grading needs the pytest-json-report plugin, and one pytest process.")
         course = Course.load(file.course_root)
         folder = SubmissionFolder(course, Path(option.submission) if option.submission else None)
-        files = folder.read()
+        submission = folder.read()
 
         selected = set(items)
         checks = [check for check in checks_of(collected, is_selection=True) if check.item in selected]
@@ -49,10 +48,10 @@ class PytestRun:
 
         place: Place = folder.path
         if not option.in_process:
-            place = Sandbox.for_folder(folder, option.unconfined)
+            place = folder.sandbox(option.unconfined)
             config.add_cleanup(place.close)
         self._grader, self._summarize = Grader(course, checks, place), summarize
-        self._run = self._grader.new_run(files, option.seed, checks)
+        self._run = self._grader.new_run(submission, option.seed, checks)
         self._run.is_reported = True
         for check in checks:
             self._run.attach(check)

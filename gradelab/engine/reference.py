@@ -7,7 +7,7 @@ from typing import Any
 
 from gradelab.course.layout import Course
 from gradelab.course.statements import NOTEBOOK_COMMAND
-from gradelab.course.submission import answer_path, answer_sources, read_folder
+from gradelab.course.submission import Submission
 from gradelab.engine.loading_report import skipped_line
 from gradelab.sandbox.loading.loader import Loader
 from gradelab.sandbox.loading.program import Program
@@ -32,7 +32,7 @@ class SolutionLoader(Loader):
 class Reference:
     def __init__(self, course: Course) -> None:
         self._folder = course.root / "solutions"
-        self.files = read_folder(self._folder, follow_links=True) if self._folder.is_dir() else {}
+        self.submission = Submission.of(course.read("solutions"))
         self._modules: dict[str, ModuleType] = {}
 
     def module(self, exercise: str) -> ModuleType:
@@ -41,10 +41,10 @@ class Reference:
         return self._modules[exercise]
 
     def _load(self, exercise: str) -> ModuleType:
-        if not answer_path(exercise, self.files):
+        if exercise not in self.submission.answers:
             raise GraderFault(f"It uses the solution, and there is no solutions/{exercise}.py.")
         try:
-            program = Program(exercise, answer_sources(exercise, self.files))
+            program = Program(exercise, self.submission.sources(exercise))
         except InputError as error:
             raise GraderFault(f"The solution does not load: {error}") from None
         loader = SolutionLoader(program, str(self._folder), str(self._folder))

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gradelab.course.submission import Files, real_files
+from gradelab.course.submission import Files
 from gradelab.findings import Finding
 
 Outcome = Literal[
@@ -140,4 +140,4 @@ def total(points: Iterable[float]) -> float:
 
 def file_hashes(files: Files) -> dict[str, str]:
     """What a report records of each submitted file."""
-    return {path: hashlib.sha256(data).hexdigest() for path, data in sorted(real_files(files).items())}
+    return {path: hashlib.sha256(data).hexdigest() for path, data in sorted(files.items())}

@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 
 from gradelab.course.layout import Course
-from gradelab.course.submission import Files
+from gradelab.course.submission import Submission
 from gradelab.engine.answers import (
     Answer,
     Place,
     answer_source,
-    has_answer,
     note_failure,
     note_loading,
     open_answer,
@@ -41,8 +40,10 @@ NOTE_LENGTH = 10_000
 class Run:
     """Every check goes through `begin`, its test function and `conclude`. One answer is loaded at a time."""
 
-    def __init__(self, files: Files, seed: int, place: Place, course: Course, reference: Reference) -> None:
-        self.files, self.seed = files, seed
+    def __init__(
+        self, submission: Submission, seed: int, place: Place, course: Course, reference: Reference
+    ) -> None:
+        self.submission, self.seed = submission, seed
         self._place, self._course, self._reference = place, course, reference
         self._limits = course.settings.limits
         self.is_in_process = isinstance(place, Path)
@@ -94,7 +95,7 @@ class Run:
             return self._reference.module(check.exercise)
         if name == "source":
             self._answer.was_used = True
-            return answer_source(check.exercise, self.files)
+            return answer_source(check.exercise, self.submission)
         if name == "award":
             return self._awarded.append
         return lambda label, text: self._notes.update({label: printable(str(text), NOTE_LENGTH)})
@@ -151,7 +152,7 @@ class Run:
     def _obstacle(self, check: Check) -> Failure | None:
         if check.fault:
             return Failure("grader_error", check.fault)
-        if not has_answer(check.exercise, self.files):
+        if check.exercise not in self.submission.answers:
             return Failure("missing", f"There is no file named {check.exercise}.py.")
         if 0 < (allowed := self._limits.submission_seconds) < time.monotonic() - self._began:
             self.exercises[check.exercise].stalled = True
@@ -169,7 +170,7 @@ class Run:
         try:
             if not self._answer or check.exercise != self._exercise:
                 self.close()
-                self._answer = open_answer(self._course, check.exercise, self.files, self._place)
+                self._answer = open_answer(self._course, check.exercise, self.submission, self._place)
                 self._exercise = check.exercise
             if not self._answer.begin(conditions_of(check, self._course, self.seed)):
                 self._start_afresh(check)

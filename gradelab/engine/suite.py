@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from gradelab.course.submission import Files
+from gradelab.course.submission import Submission
 from gradelab.engine.check import Check
 from gradelab.engine.report import ExerciseResult
 
@@ -15,5 +15,5 @@ class Suite(Protocol):
     def checks(self) -> Sequence[Check]:
         """In running order. They come from the course alone, and never from a submission."""
 
-    def run(self, files: Files, seed: int, checks: Sequence[Check]) -> ExerciseResult:
+    def run(self, submission: Submission, seed: int, checks: Sequence[Check]) -> ExerciseResult:
         """Run some of `checks` on a submission that has an answer, and return their results, unsealed."""

@@ -7,8 +7,9 @@ from functools import cached_property
 
 from gradelab.course.imports import imported_among, module_parts
 from gradelab.course.source import is_code, is_notebook
+from gradelab.course.source_data import data_files
 from gradelab.course.statements import used_names
-from gradelab.course.submission import Files, answer_path, modules_of, with_answers
+from gradelab.course.submission import Files, Submission
 from gradelab.intake.code import Code
 from gradelab.intake.finder import Finder
 
@@ -59,11 +60,11 @@ class AnswerChoice:
         graded = [exercise for exercise in self.finder.exercises if exercise in self.answers]
         if len({self.answers[exercise] for exercise in graded}) == len(self.files):
             return list(self.files)
-        # Data is known by its name, so it need not be read yet.
-        tree = with_answers(
-            {path: self.files[path] if path in self.code else b"" for path in self.files}, self.answers
+        tree = Submission(self.files, self.answers)
+        used = [path for exercise in graded for path in tree.readable_sources(exercise)]
+        return list(
+            dict.fromkeys([*used, *data_files((self.code[path].source for path in used), list(self.files))])
         )
-        return list(dict.fromkeys(path for exercise in graded for path in modules_of(exercise, tree)))
 
     def _choose(self, exercise: str) -> str | None:
         named = [path for path, name in self.named.items() if name == exercise]
@@ -197,11 +198,3 @@ class AnswerChoice:
             not is_notebook(path),
             match[1] if match else 0,
         )
-
-
-def pointing_to(answers: Mapping[str, str], files: Files) -> dict[str, bytes]:
-    """`files`, with a record of each answer that is not where the loader would look for it."""
-    moved = {
-        name: path for name, path in answers.items() if path in files and answer_path(name, files) != path
-    }
-    return with_answers(files, moved)

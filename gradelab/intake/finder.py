@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
 
-from gradelab.course.layout import Course
-from gradelab.course.stubs import STUBS, original_stub
+from gradelab.course.layout import STUBS, Course
+from gradelab.course.stubs import original_stub
 from gradelab.intake.code import Code, Stub
 from gradelab.intake.names import ExerciseNames
 

@@ -14,8 +14,9 @@ import msgspec
 from gradelab.course.layout import Course
 from gradelab.course.source import is_code
 from gradelab.course.source_data import data_files
-from gradelab.course.submission import Files
-from gradelab.intake.choosing import AnswerChoice, pointing_to
+from gradelab.course.submission import Files, Submission
+from gradelab.findings import Finding, Kind
+from gradelab.intake.choosing import AnswerChoice
 from gradelab.intake.contents import COURSE_FOLDERS, Contents
 from gradelab.intake.doubts import Doubt, doubts_about, listing, unattempted
 from gradelab.intake.finder import Finder
@@ -23,6 +24,7 @@ from gradelab.intake.names import code_name
 from gradelab.intake.renaming import graded_paths, restore_names
 from gradelab.intake.tree import File, Folder, Node, Problem, clean, list_folder
 from gradelab.support.errors import InputError
+from gradelab.support.text import printable
 
 Parcel = tuple[int, Sequence[Node]]  # The platform's number for it (or 0), and what it holds.
 
@@ -41,6 +43,16 @@ class Found:
     doubts: list[Doubt] = field(default_factory=list)
     refused: bool = False  # Unsafe or unreadable, so it gets no score.
     choice: AnswerChoice | None = None
+    paths: dict[str, str] = field(default_factory=dict)  # Of the answers in `files`.
+
+    def submission(self) -> Submission:
+        findings = []
+        for doubt in self.doubts:
+            kind = Kind(doubt.kind)
+            if not self.refused and kind.holds != doubt.holds:
+                kind = Kind.UNREADABLE if doubt.holds else Kind.OTHER
+            findings.append(Finding(kind, printable(doubt.detail), doubt.exercises, doubt.paths))
+        return Submission(self.files, self.paths, findings, self.origins, self.refused)
 
 
 def find_in_folder(finder: Finder, path: Path, *, skip_links: bool = False) -> Found:
@@ -101,7 +113,8 @@ def find_in_tree(
     )
     answers = {exercise: paths[path] for exercise, path in choice.answers.items() if path in paths}
     return Found(
-        files=pointing_to(answers, {new: tree[old] for old, new in paths.items()}),
+        files={new: tree[old] for old, new in paths.items()},
+        paths=answers,
         origins={new: origins[old] for old, new in paths.items()},
         answers={name: origins[path] for name, path in choice.answers.items() if name in finder.exercises},
         doubts=doubts,
@@ -118,10 +131,10 @@ def find_in_own(course: Course, files: Files) -> Found:
     answers = {usual.get(path, ""): origins[path] for path in code}
     # Most folders leave nothing to decide, which saves reading the stubs.
     if "" not in answers and len(answers) == len(code) and not _has_copies([files[path] for path in code]):
-        return Found(dict(files), origins, answers)
+        return Found(dict(files), origins, answers, paths={usual[path]: path for path in code})
     choice = AnswerChoice(Finder(course, is_own=True), files)
     answers = {exercise: origins[path] for exercise, path in choice.answers.items()}
-    return Found(pointing_to(choice.answers, files), origins, answers, doubts_about(choice, origins))
+    return Found(dict(files), origins, answers, doubts_about(choice, origins), paths=choice.answers)
 
 
 def _as_code(path: str, files: Files) -> str:

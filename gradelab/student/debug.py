@@ -16,8 +16,9 @@ import click
 
 from gradelab.course.layout import Course
 from gradelab.course.source import is_notebook
-from gradelab.course.submission import Files, SubmissionFolder, answer_path, answer_sources
+from gradelab.course.submission import Submission
 from gradelab.engine.report import CheckResult, ExerciseResult
+from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.details import FAILING
 from gradelab.student.session import Session
 from gradelab.support.errors import GraderFault, InputError
@@ -33,8 +34,8 @@ class Quit(KeyboardInterrupt):
 
 
 def debug_exercise(course: Course, exercise: str, seed: int) -> None:
-    files = SubmissionFolder(course, None).read()
-    path = answer_path(exercise, files)
+    submission = SubmissionFolder(course, None).read()
+    path = submission.answers.get(exercise)
     if not path:
         raise InputError(f"There is no file named {exercise}.py. `reset {exercise}` brings back its stub.")
     if is_notebook(path):
@@ -42,9 +43,11 @@ def debug_exercise(course: Course, exercise: str, seed: int) -> None:
             f"{path} is a notebook, which has a debugger of its own. In a new cell, put %%debug on the "
             "first line, and below it the call that `check` shows."
         )
-    sources = answer_sources(exercise, files)
+    sources = submission.sources(exercise)
     has_breakpoint = any(map(BREAKPOINT.search, sources.values()))
-    unstopped = {**files, path: (SKIP_BREAKPOINTS * has_breakpoint + sources[path]).encode()}
+    unstopped = submission.with_answer(
+        exercise, path, (SKIP_BREAKPOINTS * has_breakpoint + sources[path]).encode()
+    )
     results, load_error = _practise(course, exercise, unstopped, seed)
     if load_error and not has_breakpoint:
         return click.echo(f"Mend this first.\n{load_error}")
@@ -64,14 +67,16 @@ def debug_exercise(course: Course, exercise: str, seed: int) -> None:
         advice = "That would end the debugger too. Put breakpoint() early in the function and run this again."
         return click.echo(f"{failure.message.splitlines()[0]}\n{advice}")
     hangs = bool(failure and failure.outcome == "timeout" and not has_breakpoint)
-    _rerun(course, exercise, files, seed, [failure] if failure else results, hangs)
+    _rerun(course, exercise, submission, seed, [failure] if failure else results, hangs)
 
 
-def _practise(course: Course, exercise: str, files: Files, seed: int) -> tuple[list[CheckResult], str | None]:
+def _practise(
+    course: Course, exercise: str, submission: Submission, seed: int
+) -> tuple[list[CheckResult], str | None]:
     """The results and any load error, from the sandbox, where a hang or a crash does no harm."""
     with Session(SubmissionFolder(course, None), [exercise]).grader() as grader:
         practice = [check for check in grader.checks if not check.hidden]
-        run = grader.run(files, seed, practice)
+        run = grader.run(submission, seed, practice)
         grading = grader.score(run, practice)
         if faults := grading.faults:
             raise GraderFault("\n".join(f"{check}: {fault}" for check, fault in faults.items()))
@@ -86,7 +91,12 @@ def _load_error(result: ExerciseResult) -> str | None:
 
 
 def _rerun(
-    course: Course, exercise: str, files: Files, seed: int, wanted: Sequence[CheckResult], hangs: bool
+    course: Course,
+    exercise: str,
+    submission: Submission,
+    seed: int,
+    wanted: Sequence[CheckResult],
+    hangs: bool,
 ) -> None:
     from gradelab.engine.grader import Grader
     from gradelab.engine.session import collected_checks
@@ -103,7 +113,7 @@ def _rerun(
                 signal.signal(signal.SIGINT, signal.default_int_handler)  # It may have come ignored.
                 alarm.start()
             sys.setprofile(own.remember)
-            run = grader.run(files, seed, checks, stop_at_failure=True)
+            run = grader.run(submission, seed, checks, stop_at_failure=True)
         except Quit:
             return
         except KeyboardInterrupt as interrupt:

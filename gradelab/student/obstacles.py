@@ -13,7 +13,7 @@ from gradelab.course.marking import ALWAYS_THERE, Marking, declared_packages, de
 from gradelab.course.source import place
 from gradelab.course.statements import bound_names, parse, used_names
 from gradelab.course.stubs import is_main_block
-from gradelab.course.submission import Files, answer_sources, named_answers
+from gradelab.course.submission import Submission
 from gradelab.sandbox.loading.refusals import ADVICE, NETWORK, PROCESS
 from gradelab.support.errors import InputError
 
@@ -38,13 +38,13 @@ class Obstacle(NamedTuple):
     cause: str  # The package or operation, as a report's `missing_packages` or `refused` would name it.
 
 
-def find_obstacles(root: Path, exercise: str, files: Files) -> list[Obstacle]:
+def find_obstacles(root: Path, exercise: str, submission: Submission) -> list[Obstacle]:
     try:
-        sources = answer_sources(exercise, files)
+        sources = submission.sources(exercise)
     except InputError:
         return []
     own = {part for path in sources for part in PurePosixPath(path).with_suffix("").parts}
-    own |= {"exercises", *named_answers(files)}
+    own |= {"exercises", *submission.answers}
     handed_out = read_marking(root)
 
     def is_missing(module: str) -> bool:

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from gradelab.course.submission import Files
-from gradelab.sandbox.launch import Sandbox
+from gradelab.course.submission import Submission
 from gradelab.student.session import Session
 from gradelab.support.errors import InputError
 from gradelab.support.files import write_atomically
@@ -17,12 +16,12 @@ def save_plot(session: Session, exercise: str, out: Path) -> None:
     write_atomically(out, draw_plot(session, exercise, session.answers.read(), kind))
 
 
-def draw_plot(session: Session, exercise: str, files: Files, kind: str) -> bytes:
+def draw_plot(session: Session, exercise: str, submission: Submission, kind: str) -> bytes:
     course = session.answers.course
     if not course.plot(exercise).is_file():
         drawn = [name for name in course.exercises if course.plot(name).is_file()]
         raise InputError(f"{exercise} has no plot. These have one: {', '.join(drawn) or 'none'}.")
-    with Sandbox.for_folder(session.answers, session.unconfined) as sandbox:
+    with session.answers.sandbox(session.unconfined) as sandbox:
         from gradelab.engine.plots import draw  # Loads matplotlib while the sandbox starts.
 
-        return draw(course, exercise, files, sandbox, session.seed, kind)
+        return draw(course, exercise, submission, sandbox, session.seed, kind)

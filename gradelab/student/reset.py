@@ -5,10 +5,10 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from gradelab.course.layout import Course
+from gradelab.course.layout import STUBS, Course
 from gradelab.course.source import is_notebook
-from gradelab.course.stubs import STUBS, original_answer
-from gradelab.course.submission import SubmissionFolder, answer_path
+from gradelab.course.stubs import original_answer
+from gradelab.intake.folder import SubmissionFolder
 from gradelab.support.errors import InputError
 from gradelab.support.files import write_atomically
 from gradelab.support.text import printable
@@ -33,7 +33,7 @@ def reset_exercise(course: Course, exercise: str) -> str:
             (folder / path).unlink()
     origin = "the original" if has_originals else "git"
     lines = lines or [f"{exercise} is the same as in {origin}. Nothing was changed."]
-    graded = answer_path(exercise, SubmissionFolder(course, None).read())
+    graded = SubmissionFolder(course, None).read().answers.get(exercise)
     if graded and graded not in originals:
         lines.append(f"{printable(graded)} answers it too, and is graded until you move it out of exercises.")
     return "\n".join(lines)

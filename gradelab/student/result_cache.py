@@ -13,7 +13,7 @@ import msgspec
 
 from gradelab.course.layout import Course
 from gradelab.course.marking import MARKING
-from gradelab.course.submission import Files, files_of
+from gradelab.course.submission import Submission
 from gradelab.engine.report import Confinement, ExerciseResult, Report
 from gradelab.sandbox.launch.process import ENGINE
 from gradelab.support.files import write_atomically
@@ -33,8 +33,8 @@ class CachedResult(msgspec.Struct):
 class ResultCache:
     """For the student's own answers. It holds results as the report has them, with hidden checks sealed."""
 
-    def __init__(self, course: Course, files: Files, seed: int) -> None:
-        self._path, self._files = course.root / CACHE, files
+    def __init__(self, course: Course, submission: Submission, seed: int) -> None:
+        self._path, self._course, self._submission = course.root / CACHE, course, submission
         self._surroundings = repr([seed, sys.version, sys.executable, *_surroundings(course.root)])
         try:
             self._stored = msgspec.json.decode(self._path.read_bytes(), type=dict[str, CachedResult])
@@ -56,7 +56,7 @@ class ResultCache:
 
     def _key(self, exercise: str) -> str:
         return hashlib.sha256(
-            repr((self._surroundings, files_of(exercise, self._files))).encode()
+            repr((self._surroundings, self._submission.for_exercise(self._course, exercise).files)).encode()
         ).hexdigest()
 
 

@@ -12,8 +12,9 @@ from msgspec.structs import replace
 
 from gradelab.course.layout import Course
 from gradelab.course.stubs import is_untouched
-from gradelab.course.submission import Files, SubmissionFolder, answer_path, modules_of
+from gradelab.course.submission import Submission
 from gradelab.engine.report import CheckResult, ExerciseResult, Report, SkippedLine, total
+from gradelab.intake.folder import SubmissionFolder
 from gradelab.student import details
 from gradelab.student.details import FAILING, wrap
 from gradelab.student.hints import has_hints
@@ -30,7 +31,7 @@ class Screen:
     """Scores, the reason for each loss, and what to do next."""
 
     answers: SubmissionFolder
-    files: Files
+    submission: Submission
     report: Report
     faults: Mapping[str, str]
     revealed: Mapping[str, CheckResult] | None = None  # With --reveal: the hidden failures, unsealed, by id.
@@ -45,7 +46,7 @@ class Screen:
     def obstacles(self) -> dict[str, list[Obstacle]]:
         """By exercise. Someone else's answers are being marked now, so there is nothing to foresee."""
         return {
-            each.id: details.unreported(each, find_obstacles(self.course.root, each.id, self.files))
+            each.id: details.unreported(each, find_obstacles(self.course.root, each.id, self.submission))
             if self.answers.is_own
             else []
             for each in self.report.exercises
@@ -74,8 +75,10 @@ class Screen:
         if len(self.report.exercises) == 1 or self.shows_all or not self.answers.is_own:
             return False
         is_failing = exercise.score is not None and any(each.outcome in FAILING for each in exercise.checks)
-        paths = modules_of(exercise.id, self.files) if is_failing else []
-        return bool(paths) and all(is_untouched(self.course, path, self.files[path]) for path in paths)
+        paths = self.submission.readable_sources(exercise.id) if is_failing else {}
+        return bool(paths) and all(
+            is_untouched(self.course, path, self.submission.files[path]) for path in paths
+        )
 
     def status(self, exercise: ExerciseResult) -> str:
         if self.is_waiting(exercise):
@@ -114,7 +117,7 @@ class Screen:
     def doubts(self) -> Iterator[str]:
         """What was unclear about which file answers an exercise. A load error says the same of a bad file."""
         loaded = {exercise.id for exercise in self.report.exercises if not exercise.load_error}
-        for doubt in self.answers.found.doubts if self.answers.found else ():
+        for doubt in self.submission.findings:
             if doubt.kind != "no-files" and (not doubt.exercises or loaded.intersection(doubt.exercises)):
                 yield doubt.detail
 
@@ -159,8 +162,8 @@ class Screen:
 
     def _origin(self, exercise: str) -> str:
         """The answer's path as it was handed in. Grading may know it by another."""
-        path = answer_path(exercise, self.files) or f"{exercise}.py"
-        return self.answers.found.origins.get(path, path) if self.answers.found else path
+        path = self.submission.answers.get(exercise) or f"{exercise}.py"
+        return self.submission.origin(path)
 
 
 def summary(grading: "Grading") -> str:

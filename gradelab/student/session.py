@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gradelab.course.submission import Files, SubmissionFolder
+from gradelab.course.submission import Submission
 from gradelab.engine import open_grader
 from gradelab.engine.report import Report, file_hashes
-from gradelab.sandbox.launch import Sandbox
+from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.result_cache import ResultCache
 from gradelab.student.screen import Screen
 from gradelab.support.files import write_atomically
@@ -31,46 +31,50 @@ class Session:
 
     @contextmanager
     def grader(self, exercises: Sequence[str] = ()) -> Iterator["Grader"]:
-        sandbox = Sandbox.for_folder(self.answers, self.unconfined)
+        sandbox = self.answers.sandbox(self.unconfined)
         with open_grader(self.answers.course, sandbox, exercises or self.exercises) as grader:
             yield grader
 
-    def grade(self, files: Files, exercises: Sequence[str] = ()) -> "Grading":
+    def grade(self, submission: Submission, exercises: Sequence[str] = ()) -> "Grading":
         with self.grader(exercises) as grader:
-            return grader.grade(files, self.seed)
+            return grader.grade(submission, self.seed)
 
-    def screen(self, files: Files, grading: "Grading") -> Screen:
+    def screen(self, submission: Submission, grading: "Grading") -> Screen:
         revealed = grading.unsealed if self.reveals else None
-        return Screen(self.answers, files, grading.report, grading.faults, revealed, self.shows_all)
+        return Screen(self.answers, submission, grading.report, grading.faults, revealed, self.shows_all)
 
 
 def grade_and_show(session: Session, report_path: Path, reuses_results: bool) -> Report:
-    files = session.answers.read()
+    submission = session.answers.read()
     # The cache holds nothing unsealed, and an unconfined answer can depend on any file at all.
     is_cacheable = session.answers.is_own and not session.reveals and not session.unconfined
     if is_cacheable:
-        report, faults = _grade_changed(session, files, reuses_results)
-        screen = Screen(session.answers, files, report, faults, shows_all=session.shows_all)
+        report, faults = _grade_changed(session, submission, reuses_results)
+        screen = Screen(session.answers, submission, report, faults, shows_all=session.shows_all)
     else:
-        screen = session.screen(files, session.grade(files))
+        screen = session.screen(submission, session.grade(submission))
     click.echo(screen.text())
     write_atomically(report_path, screen.report.to_json())
     return screen.report
 
 
-def _grade_changed(session: Session, files: Files, reuses_results: bool) -> tuple[Report, dict[str, str]]:
+def _grade_changed(
+    session: Session, submission: Submission, reuses_results: bool
+) -> tuple[Report, dict[str, str]]:
     """The report and any faults of the grader."""
-    cache = ResultCache(session.answers.course, files, session.seed)
+    cache = ResultCache(session.answers.course, submission, session.seed)
     cached = {name: found for name in session.exercises if reuses_results and (found := cache.get(name))}
     results = {name: each.result for name, each in cached.items()}
     changed = [name for name in session.exercises if name not in cached]
     if changed or not cached:
-        fresh = session.grade(files, changed)
+        fresh = session.grade(submission, changed)
         cache.store(fresh.report)
         results |= {each.id: each for each in fresh.report.exercises}
         confinement, faults = fresh.report.confinement, fresh.faults
     else:
         confinement, faults = cached[session.exercises[0]].confinement, {}
     return Report.of(
-        [results[name] for name in session.exercises if name in results], confinement, file_hashes(files)
+        [results[name] for name in session.exercises if name in results],
+        confinement,
+        file_hashes(submission.files),
     ), faults

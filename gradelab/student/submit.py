@@ -13,17 +13,9 @@ from gradelab.course.marking import read_marking
 from gradelab.course.source import TOO_LARGE, is_code
 from gradelab.course.source_data import data_files
 from gradelab.course.stubs import is_untouched
-from gradelab.course.submission import (
-    Files,
-    SubmissionFolder,
-    answer_path,
-    answer_sources,
-    as_kept,
-    modules_of,
-    real_files,
-    with_answers,
-)
+from gradelab.course.submission import Files, Submission
 from gradelab.engine.report import ExerciseResult
+from gradelab.intake.folder import SubmissionFolder
 from gradelab.student import details
 from gradelab.student.screen import Screen, fault_lines, has_no_file
 from gradelab.student.session import Session
@@ -41,12 +33,14 @@ def write_submission(course: Course, out: Path, notebooks: Files | None = None) 
         raise InputError(f"{out} must end in .zip.")
     session = Session(SubmissionFolder(course, None), course.exercises)
     folder, given = session.answers.path, {f"{name}.ipynb": data for name, data in (notebooks or {}).items()}
-    files = session.answers.read() | {path: as_kept(path, data) for path, data in given.items()}
-    files = with_answers(files, {path.removesuffix(".ipynb"): path for path in given})
-    paths = sorted({path for exercise in course.exercises for path in modules_of(exercise, files)})
+    submission = session.answers.read()
+    for path, data in given.items():
+        submission = submission.with_answer(path.removesuffix(".ipynb"), path, data)
+    files, origins = submission.files, submission.origins
+    paths = sorted({path for exercise in course.exercises for path in submission.readable_sources(exercise)})
+    paths += [path for path in files if paths and not is_code(path)]
     if not paths:
         raise InputError(f"{folder} holds none of the exercises, so there is nothing to hand in.")
-    origins = session.answers.found.origins if session.answers.found else {}
     too_large = [path for path in paths if files[path] == TOO_LARGE and not is_code(path)]
     # Read again, since grading does not keep a notebook's outputs.
     packed = {
@@ -54,11 +48,11 @@ def write_submission(course: Course, out: Path, notebooks: Files | None = None) 
         for path in paths
         if path not in too_large
     }
-    if own_data := _own_course_data(course, files):
+    if own_data := _own_course_data(course, submission):
         packed = {f"exercises/{path}": data for path, data in packed.items()} | own_data
     # Written first, so that nothing an answer does can keep it from being handed in.
     write_atomically(out, zipped(packed))
-    screen = session.screen(files, session.grade(files))
+    screen = session.screen(submission, session.grade(submission))
 
     untouched = [each for each in screen.report.exercises if _problem(screen, each) == NOT_STARTED]
     untouched = untouched if len(untouched) > 1 else []  # Many share one line.
@@ -70,7 +64,7 @@ def write_submission(course: Course, out: Path, notebooks: Files | None = None) 
     lines += [_warning(f"{path} is left out: it is too large for marking to read.") for path in too_large]
     lines += [
         _warning(f"{origins.get(path, path)} is left out: no graded answer is in it or uses it.")
-        for path, data in real_files(files).items()
+        for path, data in files.items()
         if path not in paths and MAY_BE_WORK.search(path) and not is_untouched(course, path, data)
     ]
     lines += fault_lines(screen.faults)
@@ -81,7 +75,7 @@ def write_submission(course: Course, out: Path, notebooks: Files | None = None) 
     return "\n".join(lines)
 
 
-def _own_course_data(course: Course, files: Files) -> dict[str, bytes]:
+def _own_course_data(course: Course, submission: Submission) -> dict[str, bytes]:
     """What the student added to the course's `data/` or changed there, if an answer may read it."""
     marking = read_marking(course.root)
     if not marking:
@@ -90,7 +84,7 @@ def _own_course_data(course: Course, files: Files) -> dict[str, bytes]:
     sources: list[str] = []
     for exercise in course.exercises if own else ():
         with suppress(InputError):
-            sources += answer_sources(exercise, files).values()
+            sources += submission.sources(exercise).values()
     return {path: own[path] for path in data_files(sources, own)}
 
 
@@ -99,7 +93,7 @@ def _warning(text: str) -> str:
 
 
 def _exercise_lines(screen: Screen, exercise: ExerciseResult) -> Iterator[str]:
-    name = answer_path(exercise.id, screen.files) or f"{exercise.id}.py"
+    name = screen.submission.answers.get(exercise.id) or f"{exercise.id}.py"
     marking = screen.marking_lines(exercise)
     loading = details.loading_lines(exercise, screen.skipped_lines(exercise))
     if problem := "uses something that marking will refuse." if marking else _problem(screen, exercise):

@@ -9,8 +9,9 @@ from time import strftime
 import click
 from watchfiles import watch
 
-from gradelab.course.submission import Files, SubmissionFolder, files_of, real_files
+from gradelab.course.submission import Files, Submission
 from gradelab.engine.report import ExerciseResult, Report
+from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.session import Session
 from gradelab.support.files import write_atomically
 
@@ -20,26 +21,29 @@ POLL_MS = 500  # Network drives and linked files send no events.
 
 def watch_answers(session: Session, report_path: Path) -> None:
     results: dict[str, ExerciseResult] = {}
-    graded: dict[str, dict[str, bytes]] = {}
+    graded: dict[str, Files] = {}
     with suppress(KeyboardInterrupt), session.grader() as grader:
-        for files, saved in _saves(session.answers):
-            answers = {exercise: files_of(exercise, files) for exercise in session.exercises}
+        for submission, saved in _saves(session.answers):
+            answers = {
+                exercise: submission.for_exercise(session.answers.course, exercise).files
+                for exercise in session.exercises
+            }
             stale = [
                 name for name in answers if answers[name] != graded.get(name) or saved & {*answers[name]}
             ]
             if stale:
-                grading, graded = grader.grade(files, session.seed, stale), answers
+                grading, graded = grader.grade(submission, session.seed, stale), answers
                 report = grading.report
                 results |= {each.id: each for each in report.exercises}
                 whole = Report.of(list(results.values()), report.confinement, report.files)
                 write_atomically(report_path, whole.to_json())
                 click.clear()
-                click.echo(session.screen(files, grading).text())
+                click.echo(session.screen(submission, grading).text())
                 click.echo(_footer(whole, report))
     click.echo("\nStopped watching.")
 
 
-def _saves(answers: SubmissionFolder) -> Iterator[tuple[Files, set[str]]]:
+def _saves(answers: SubmissionFolder) -> Iterator[tuple[Submission, set[str]]]:
     """The files, and the paths of those saved since last time. Events only say when to look."""
     events = watch(answers.path, step=QUIET_MS, rust_timeout=POLL_MS, yield_on_timeout=True)
     paths: list[str] = []
@@ -48,10 +52,10 @@ def _saves(answers: SubmissionFolder) -> Iterator[tuple[Files, set[str]]]:
         try:
             now = _states(answers.path, paths)
             if changes or now != before:  # Reading notebooks twice a second would keep a core busy.
-                files = answers.read()
-                paths = list(real_files(files))
+                submission = answers.read()
+                paths = list(submission.files)
                 now = _states(answers.path, paths) | now
-                yield files, {path for path, _ in now.items() - (before or {}).items()}
+                yield submission, {path for path, _ in now.items() - (before or {}).items()}
                 before = {path: now[path] for path in (".", *paths) if path in now}
         except (FileNotFoundError, PermissionError):
             if before is None:

@@ -7,12 +7,13 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from gradelab.classroom.batch.folder import State
-from gradelab.classroom.batch.model import Submitter, Work
+from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.publish.publisher import Publisher
 from gradelab.classroom.batch.roll import Roll
 from gradelab.classroom.batch.store import AnswerResult, Store, StoredAnswer, StoredWork
 from gradelab.classroom.platforms.downloads import Download
 from gradelab.course.assignment import Terms
+from gradelab.course.submission import Submission
 from gradelab.engine.report import CheckResult, ExerciseResult
 from gradelab.support.text import printable
 
@@ -57,7 +58,7 @@ class Student:
 def student(id, work=8.5, **fields):
     """`work` is a report, or a score out of 10."""
     exercises = report(a=[check(work, 10)]) if isinstance(work, int | float) else work
-    return Student(Submitter(id, Work, **fields), exercises)
+    return Student(Submitter(id, Submission, **fields), exercises)
 
 
 def read_csv(path):

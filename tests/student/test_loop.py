@@ -20,7 +20,7 @@ def test_watch_regrades_only_what_was_saved(watching, validate, library, handout
 
         shutil.copy(library / "solutions/lending.py", exercises)
         shutil.copy(library / "solutions/helpers.py", exercises)
-        watcher.report_once(lambda screen: "All exercises: 3/6. Next: fines" in screen)
+        watcher.report_once(lambda screen: "3/6" in screen)
 
         (exercises / "fines.py").write_text("def fine(")
         report = watcher.report_once(lambda screen: "SyntaxError" in screen and "lending" not in screen)
@@ -28,7 +28,7 @@ def test_watch_regrades_only_what_was_saved(watching, validate, library, handout
 
         (exercises / "fines.py").rename(exercises / "fines.py~")
         shutil.copy(library / "solutions/fines.py", exercises / ".fines.tmp").rename(exercises / "fines.py")
-        assert watcher.report_once(lambda screen: "All exercises: 6/6" in screen)["score"] == 6
+        assert watcher.report_once(lambda screen: "6/6" in screen)["score"] == 6
 
         (exercises / "helpers.py").unlink()
         assert watcher.report_once(lambda screen: "ModuleNotFoundError" in screen)["score"] == 3

@@ -59,7 +59,7 @@ def write_autograder(course: Course, terms: Terms, out: Path, seed: int | None) 
 def _try_graders(course: Course, plan: AutograderPlan) -> float:
     """Grades the solutions, so that a broken grader shows before it is uploaded. Returns the maximum."""
     with open_grader(course, Sandbox.for_course(course, "best"), plan.exercises) as grader:
-        grading = grader.grade(grader.reference.files, plan.seed)
+        grading = grader.grade(grader.reference.submission, plan.seed)
     for check, fault in grading.faults.items():
         raise GraderFault(f"No autograder was written. {check}: {fault}")
     checks = (check for exercise in grading.report.exercises for check in exercise.checks)

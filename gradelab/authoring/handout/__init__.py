@@ -25,11 +25,10 @@ from gradelab.authoring.project import (
 )
 from gradelab.course.assignment import Terms
 from gradelab.course.imports import imported_modules
-from gradelab.course.layout import Course
+from gradelab.course.layout import STUBS, Course
 from gradelab.course.marking import MARKING, describe_marking
 from gradelab.course.source import is_code, source_of
 from gradelab.course.statements import defined_names
-from gradelab.course.stubs import STUBS
 from gradelab.engine.report import Report, total
 from gradelab.support.files import write_atomically, zipped
 

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from gradelab.authoring.structure import check_problems, is_existing_suite
-from gradelab.course.layout import Course
+from gradelab.course.layout import STUBS, Course
 from gradelab.course.source import is_code, source_of
 from gradelab.course.statements import parse
-from gradelab.course.stubs import STUBS, original_file
-from gradelab.course.submission import SubmissionFolder, read_folder
+from gradelab.course.stubs import original_file
+from gradelab.course.submission import Submission
 from gradelab.engine import open_grader
 from gradelab.engine.report import ExerciseResult, Report
-from gradelab.sandbox.launch import Sandbox
+from gradelab.intake.folder import SubmissionFolder
 from gradelab.support.errors import GraderFault, InputError
 
 
@@ -25,10 +25,10 @@ def grade_stubs(course: Course, exercises: Sequence[str]) -> Report:
             name = f"exercises/{exercise}.py" if practice else f"graders/test_{exercise}.py"
             raise InputError(f"There is no {name}. Students need a stub and a practice check.")
     folder = SubmissionFolder(course, None)
-    with open_grader(course, Sandbox.for_folder(folder, unconfined=False), exercises) as grader:
+    with open_grader(course, folder.sandbox(), exercises) as grader:
         for _, problem in check_problems(grader):
             raise InputError(f"No handout was written. {problem}")
-        grading = grader.grade(read_folder(folder.path, follow_links=True), seed=0)
+        grading = grader.grade(Submission.of(course.read("exercises")), seed=0)
     for check_id, fault in grading.faults.items():
         raise GraderFault(f"No handout was written. {check_id}: {fault}")
     return grading.report

@@ -8,7 +8,6 @@ from pathlib import Path
 from gradelab.classroom.batch.conditions import conditions_of
 from gradelab.classroom.batch.folder import FORMAT, OutputFolder
 from gradelab.classroom.batch.grading import ClassGrading, Unread, grading_setup
-from gradelab.classroom.batch.model import Work
 from gradelab.classroom.batch.policy.decisions import Decisions
 from gradelab.classroom.batch.publish.changes import Baseline
 from gradelab.classroom.batch.publish.publisher import PublishedClass, Publisher
@@ -18,6 +17,7 @@ from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.batch.store import Store
 from gradelab.classroom.platforms.downloads.work import reread
 from gradelab.course.layout import Course
+from gradelab.course.submission import Submission
 from gradelab.intake.finder import Finder
 from gradelab.support.errors import InputError
 from gradelab.workers.pool import LocalWorkers
@@ -74,7 +74,7 @@ class GradedFolder:
             raise InputError(f"The folder holds no files of {student} to grade.")
         course, exercises = course or Course.load(Path(state.course)), state.terms.exercises
         files = {name: self.store.content(digest) or b"" for name, digest in stored.files.items()}
-        work = Work(files, stored.origins, stored.attention)
+        work = Submission(files, {}, stored.attention, stored.origins)
         work = reread(Finder(course, exercises), student, work, self.roll.decisions_on(student).files)
         seed = state.seed if self._download.seed is None else self._download.seed
         setup = grading_setup(course, exercises, unconfined=False, secrets=[self.folder.root])

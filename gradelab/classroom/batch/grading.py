@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from gradelab.classroom.batch.model import Work
 from gradelab.classroom.batch.store import AnswerResult, Store, StoredAnswer, StoredWork, content_hash
 from gradelab.classroom.batch.task import GradeAnswers
 from gradelab.course.layout import Course
-from gradelab.course.submission import files_of, modules_of
+from gradelab.course.source_data import data_files
+from gradelab.course.submission import Submission
 from gradelab.engine.report import ExerciseResult
 from gradelab.sandbox.launch import Mode
 from gradelab.workers.pool import Setup, WorkerLost, Workers, stream
@@ -27,10 +27,11 @@ class _Scored(NamedTuple):
     result: str
 
 
-def stored_answer(course: Course, exercise: str, work: Work) -> StoredAnswer:
+def stored_answer(course: Course, exercise: str, work: Submission) -> StoredAnswer:
     """The student's answer to `exercise`, without its result."""
-    names = modules_of(exercise, work.files)
-    hashes = {name: content_hash(data) for name, data in files_of(exercise, work.files).items()}
+    sources = work.readable_sources(exercise)
+    names = list(dict.fromkeys([*sources, *sorted(data_files(sources.values(), work.files))]))
+    hashes = {name: content_hash(work.files[name]) for name in names}
     answer = StoredAnswer(names, fingerprint(exercise, hashes))
     with suppress(FileNotFoundError):
         stub = course.stub(exercise).read_bytes()
@@ -48,7 +49,7 @@ class Unread(NamedTuple):
     """A student's work, before it is read."""
 
     student: str
-    read: Callable[[], Work]
+    read: Callable[[], Submission]
     stamp: str = ""  # Differs whenever the work may. Empty if nothing tells.
 
 
@@ -97,7 +98,7 @@ class ClassGrading:
                     if not waiting:
                         self.store.put("work", student, stored)
             if waiting:
-                yield (student, stored), GradeAnswers(work.files, waiting, self.seed, self.with_plots)
+                yield (student, stored), GradeAnswers(work, waiting, self.seed, self.with_plots)
             else:
                 done(student)
 
@@ -105,10 +106,10 @@ class ClassGrading:
         graded_under = {name: answer.conditions for name, answer in work.answers.items()}
         return graded_under == self.conditions and not self.afresh
 
-    def _describe(self, work: Work, earlier: StoredWork | None) -> StoredWork:
+    def _describe(self, work: Submission, earlier: StoredWork | None) -> StoredWork:
         """`work` as it will be stored. Answers that need no grading have their results."""
         files = {name: content_hash(data) for name, data in work.files.items()}
-        stored = StoredWork(files, work.origins, work.attention, work.refused)
+        stored = StoredWork(files, dict(work.origins), list(work.findings), work.refused)
         unchanged = earlier.answers if earlier and earlier.files == files and not self.afresh else {}
         for exercise, conditions in {} if work.refused else self.conditions.items():
             answer = unchanged.get(exercise)

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from gradelab.classroom.batch.folder import InputFile, OutputFolder, State
-from gradelab.classroom.batch.model import Submitter, Work
+from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.policy.late import Lateness, read_policy, shown
 from gradelab.classroom.batch.policy.totals import ZERO, Tally, WordedAdjustment
 from gradelab.classroom.batch.publish.changes import Baseline
@@ -21,6 +21,7 @@ from gradelab.classroom.platforms.downloads import Download
 from gradelab.classroom.platforms.roster.cells import exact
 from gradelab.course.assignment import resolve_assignment
 from gradelab.course.layout import Course
+from gradelab.course.submission import Submission
 from gradelab.engine.report import ExerciseResult, Report
 from gradelab.findings import Finding, Kind
 from gradelab.workers.versions import fingerprint
@@ -114,7 +115,7 @@ def import_results(folder: OutputFolder, store: Store, platform: str) -> None:
                 store.put("work", id, work)
         reported = {id for id, each in baselines.items() if each.scores}
         if works and all(works.values()) and reported <= works.keys():
-            submitters = [Submitter(id, Work, *member[1:]) for id, member in members.items()]
+            submitters = [Submitter(id, Submission, *member[1:]) for id, member in members.items()]
             store.put("class", "download", StoredDownload.of(Download(platform, submitters, [])))
 
 

@@ -1,20 +1,10 @@
 """What passes between the stages of a batch: reading a download, matching it to a roster, grading."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 
-from gradelab.findings import Finding
-
-
-@dataclass
-class Work:
-    """The files of the attempt that counts."""
-
-    files: dict[str, bytes] = field(default_factory=dict)  # The tree that the grader takes.
-    origins: dict[str, str] = field(default_factory=dict)  # Each file's path in the download.
-    attention: list[Finding] = field(default_factory=list)
-    refused: bool = False  # Unsafe or unreadable: it gets no score.
+from gradelab.course.submission import Submission
 
 
 @dataclass
@@ -22,7 +12,7 @@ class Submitter:
     """One student in a download. Files are read on demand, so a large class need not fit in memory."""
 
     id: str  # The platform's id, or else the name of the folder or zip.
-    read: Callable[..., Work]  # Optionally takes an instructor's choices: a path for each exercise.
+    read: Callable[..., Submission]  # Optionally takes an instructor's choices: a path for each exercise.
     name: str = ""
     aliases: tuple[str, ...] = ()  # Other keys that a roster may know: email, username.
     submitted_at: datetime | None = None  # Naive where the platform gives no zone.

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from gradelab.classroom.batch.folder import WHOLE_CLASS, State
-from gradelab.classroom.batch.model import Submitter, Work
+from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.policy.adjustments import Adjustment, read_adjustments
 from gradelab.classroom.batch.policy.decisions import Decisions
 from gradelab.classroom.batch.policy.late import read_policy
@@ -19,6 +19,7 @@ from gradelab.classroom.platforms.downloads import Download
 from gradelab.classroom.platforms.roster.matching import Person, gather, index_of
 from gradelab.classroom.platforms.roster.reading import read_roster
 from gradelab.classroom.platforms.roster.upload import Upload
+from gradelab.course.submission import Submission
 from gradelab.findings import Finding, Kind
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
@@ -49,7 +50,7 @@ class StoredDownload(msgspec.Struct):
 
     def restored(self) -> Download:
         """Its submitters read as having no files."""
-        values = [each | {"read": Work} for each in self.submitter_fields]
+        values = [each | {"read": Submission} for each in self.submitter_fields]
         return Download(self.platform, msgspec.convert(values, list[Submitter]), self.attention)
 
 

@@ -14,7 +14,6 @@ from gradelab.classroom.batch.roll import Roll
 from gradelab.classroom.batch.store import AnswerResult, Store, StoredWork
 from gradelab.classroom.platforms.roster.cells import exact
 from gradelab.classroom.platforms.roster.matching import Person
-from gradelab.course.submission import real_files
 from gradelab.engine.report import ExerciseResult, Report
 from gradelab.findings import FORMER_KINDS, Finding, Kind, Remedy
 from gradelab.workers.versions import fingerprint
@@ -66,8 +65,9 @@ def scorecard(roll: Roll, store: Store, person: Person, decided: Decisions | Non
     decisions = decisions.with_rubrics(result.exercise for result in results.values())
     exercises = [decisions.applied_to(result.exercise) for result in results.values()]
     confinement = next((result.confinement for result in results.values() if result.confinement), None)
-    real_names = real_files(dict.fromkeys(work.files, b""))
-    report = Report.of(exercises, confinement, {name: work.files[name] for name in real_names})
+    report = Report.of(
+        exercises, confinement, {name: digest for name, digest in work.files.items() if name in work.origins}
+    )
     circumstances = roll.circumstances[person.id]
     status = _work_status(work, report, decisions)
     tally = circumstances.tally(exact(report.score or 0) if status == "graded" else None)

@@ -51,7 +51,7 @@ class StoredAnswer(Struct, omit_defaults=True):
 
 
 class StoredWork(Struct, omit_defaults=True):
-    """A student's `Work`, with the hash of each file in place of its bytes."""
+    """A student's `Submission`, with the hash of each file in place of its bytes."""
 
     files: dict[str, str] = {}
     origins: dict[str, str] = {}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from gradelab.classroom.batch.store import AnswerResult
-from gradelab.course.submission import Files
+from gradelab.course.submission import Submission
 from gradelab.sandbox.launch import Sandbox
 from gradelab.support.errors import InputError
 
@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class GradeAnswers:
-    files: Files = field(repr=False)
+    submission: Submission = field(repr=False)
     exercises: tuple[str, ...]
     seed: int = field(repr=False)
     with_plots: bool
 
     def __call__(self, grader: "Grader") -> list[AnswerResult]:
-        grading = grader.grade(self.files, self.seed, self.exercises)
+        grading = grader.grade(self.submission, self.seed, self.exercises)
         results = []
         for exercise in grading.report.exercises:
             ids = [check.id for check in exercise.checks]
@@ -38,7 +38,7 @@ class GradeAnswers:
         try:
             from gradelab.engine.plots import draw
 
-            result.plot = draw(grader.course, exercise, self.files, grader.place, seed=0)
+            result.plot = draw(grader.course, exercise, self.submission, grader.place, seed=0)
         except InputError as error:
             # Otherwise the answer is at fault, and its report already says how.
             if str(error).startswith("plots/") or result.exercise.is_finished:

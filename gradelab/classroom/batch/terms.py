@@ -129,7 +129,7 @@ def require_same_work(request: Request, terms: Terms, store: Store, submitters: 
     for submitter, keys in islice(known, STUDENTS_COMPARED):
         work = submitter.read()
         answers = {name: stored_answer(request.course, name, work) for name in keys}
-        is_in_doubt = work.refused or any(item.kind.holds for item in work.attention)
+        is_in_doubt = work.refused or any(item.kind.holds for item in work.findings)
         is_gone = not is_in_doubt and not any(each.is_begun for each in answers.values())
         # A zip of the whole course holds the earlier weeks' answers too.
         is_unchanged = all(answers[name].key == key for name, key in keys.items())

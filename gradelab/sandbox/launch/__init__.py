@@ -17,7 +17,6 @@ from gradelab.support.errors import GraderFault, InputError
 
 if TYPE_CHECKING:
     from gradelab.course.layout import Course
-    from gradelab.course.submission import SubmissionFolder
 
 # "confined" refuses to run without confinement; "best" is for one's own code; "unconfined" does not try.
 Mode = Literal["confined", "best", "unconfined"]
@@ -72,11 +71,6 @@ class Sandbox:
             submission=str(submission or ""),
         )
         return cls(course.settings.limits, [*course.secrets, *more_secrets], mode, setup)
-
-    @classmethod
-    def for_folder(cls, folder: "SubmissionFolder", unconfined: bool) -> Self:
-        mode: Mode = "unconfined" if unconfined else "best" if folder.is_own else "confined"
-        return cls.for_course(folder.course, mode, submission=None if folder.is_own else folder.path)
 
     def __enter__(self) -> Self:
         return self

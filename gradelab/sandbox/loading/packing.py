@@ -9,7 +9,7 @@ from gradelab.course.marking import read_marking
 from gradelab.course.source import TOO_LARGE, size_limit
 from gradelab.course.source_data import data_files, data_places
 from gradelab.course.statements import Skipped, parse
-from gradelab.course.submission import DATA_BYTES, Files, answer_sources, named_answers, real_files
+from gradelab.course.submission import DATA_BYTES, Files, Submission
 from gradelab.sandbox.loading.program import Program
 
 ABSOLUTE_PATH = re.compile(
@@ -17,12 +17,13 @@ ABSOLUTE_PATH = re.compile(
 )
 
 
-def build_program(course: Course, exercise: str, files: Files) -> Program:
+def build_program(course: Course, exercise: str, submission: Submission) -> Program:
     """Raises InputError if the answer's file cannot be read."""
-    sources = answer_sources(exercise, files)
-    answers = {name: path for name, path in named_answers(files).items() if path in sources}
+    submission = submission.for_exercise(course, exercise)
+    sources = submission.sources(exercise)
+    answers = {name: path for name, path in submission.answers.items() if path in sources}
     program = Program(exercise, sources, answers)
-    _add_data(program, real_files(files), course)
+    _add_data(program, submission.files, course)
     if program.data:
         program.sources = {path: _with_local_paths(text, program) for path, text in sources.items()}
     if marking := read_marking(course.root):

@@ -17,8 +17,9 @@ from gradelab.course.notebook import make_notebook
 from gradelab.course.source import source_of
 from gradelab.course.statements import bound_names, defined_names, definitions, parse
 from gradelab.course.stubs import is_untouched, original_answer, original_stub
-from gradelab.course.submission import Files, SubmissionFolder, answer_path, as_kept, with_answers
+from gradelab.course.submission import Submission
 from gradelab.engine.report import ExerciseResult, Report
+from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.details import FAILING
 from gradelab.student.hints import has_hints, next_hint
 from gradelab.student.notebook import display
@@ -77,12 +78,12 @@ class KernelWork:
         self._live = make_notebook(text for _, text, _ in request.cells)
 
     def check(self) -> dict[str, Any]:
-        files = self._current_files()
+        submission = self._current_files()
         with self._session.grader() as grader:
-            grading = grader.grade(files, self._request.seed)
+            grading = grader.grade(submission, self._request.seed)
             notice = self._difference_from_marking(grader, grading.report)
         screen = replace(
-            self._session.screen(files, grading), how_to_see_all="Add show_all=True to see each."
+            self._session.screen(submission, grading), how_to_see_all="Add show_all=True to see each."
         )
         (result,) = grading.report.exercises
         details = self._renumbered("\n".join([*screen.details(result), *fault_lines(grading.faults)]))
@@ -94,7 +95,7 @@ class KernelWork:
     def _difference_from_marking(self, grader: "Grader", report: Report) -> str:
         """What to say if `report` is not on the kernel's code, or if the saved notebook would get another."""
         if not self._answers(self._live):
-            path = answer_path(self._exercise, self._folder)
+            path = self._folder.answers.get(self._exercise)
             graded = f", so this is for exercises/{path}" if path else ""
             return f"No cell that defines the answer has been run{graded}."
         if not self._saved or not self._saved_code_differs():
@@ -180,13 +181,11 @@ class KernelWork:
                 if inside.read_bytes() in originals:
                     yield exercise, beside.read_bytes()
 
-    def _current_files(self) -> Files:
+    def _current_files(self) -> Submission:
         return self._files_with(self._live) if self._answers(self._live) else self._folder
 
-    def _files_with(self, notebook: bytes) -> Files:
-        return with_answers(
-            self._folder | {self._name: as_kept(self._name, notebook)}, {self._exercise: self._name}
-        )
+    def _files_with(self, notebook: bytes) -> Submission:
+        return self._folder.with_answer(self._exercise, self._name, notebook)
 
     def _stub(self) -> str:
         path = self._course.stub(self._exercise)

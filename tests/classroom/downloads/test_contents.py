@@ -12,7 +12,6 @@ from gradelab.classroom.platforms.downloads import open_download
 from gradelab.course.layout import Course
 from gradelab.course.limits import MIB, SOURCE_BYTES
 from gradelab.course.settings import Settings
-from gradelab.course.submission import answer_path
 from gradelab.intake import contents
 from gradelab.intake.finder import Finder
 from gradelab.intake.reading import find_in_folder
@@ -55,11 +54,13 @@ def under(folder, files):
 
 
 def kinds(holder):
-    return sorted(item.kind for item in holder.attention)
+    return sorted(
+        item.kind for item in (holder.findings if hasattr(holder, "findings") else holder.attention)
+    )
 
 
 def answer(work, exercise="dropout_mask"):
-    return work.files.get(answer_path(exercise, work.files))
+    return work.files.get(work.answers.get(exercise))
 
 
 def read_all(source, **options):
@@ -81,7 +82,7 @@ def hand_in(request, tmp_path, write):
             source.write_bytes(zipped(everything))
         download, works = read_all(source)
         assert list(works) == ["ada", "bob"] and not download.attention
-        assert works["bob"].files == {"dropout_mask.py": OTHER} and not works["bob"].attention
+        assert works["bob"].files == {"dropout_mask.py": OTHER} and not works["bob"].findings
         return works["ada"]
 
     return run
@@ -113,14 +114,14 @@ def hand_in(request, tmp_path, write):
 )
 def test_an_answer_is_found_under_an_odd_name(hand_in, name):
     work = hand_in({name: MINE})
-    assert work.files == ANSWER and not work.attention
+    assert work.files == ANSWER and not work.findings
     assert work.origins["dropout_mask.py"].endswith(name.replace("\\", "/").removeprefix("./"))
 
 
 def test_zips_inside_zips_are_opened_and_clutter_is_ignored(hand_in):
     clutter = ["__MACOSX/dropout_mask.py", "._dropout_mask.py", "__pycache__/l1_vs_l2.pyc", "report.pdf"]
     work = hand_in({"hw.ZIP": zipped(nested(2) | dict.fromkeys(clutter, OTHER))})
-    assert work.files == ANSWER and not work.attention
+    assert work.files == ANSWER and not work.findings
     assert work.origins["dropout_mask.py"].endswith("/hw.ZIP/in.zip/in.zip/dropout_mask.py")
 
 
@@ -141,13 +142,13 @@ HANDOUT = {"grade.py": b"def main(): ...", "env/pyvenv.cfg": b""} | {
 @pytest.mark.parametrize("place", ["exercises/", "", "my work/"])
 def test_a_handout_gives_only_the_students_own_files(hand_in, place):
     work = hand_in(under("hw1", HANDOUT | {f"{place}dropout_mask.py": MINE}))
-    assert work.files == ANSWER and not work.attention
+    assert work.files == ANSWER and not work.findings
 
 
 def test_a_handout_without_answers_gives_nothing(hand_in):
     work = hand_in(HANDOUT)
     assert not work.files and kinds(work) == ["no-files"]
-    assert "grade.py" in work.attention[0].detail
+    assert "grade.py" in work.findings[0].detail
 
 
 @pytest.mark.parametrize("sign", ["exercises/README.md", "grade.py", "graders/test_a.py"])
@@ -171,7 +172,7 @@ def test_imported_helpers_come_along(hand_in, encoding):
         {"dropout_mask.py": answer, "utils (1).py": utils, "old/utils.py": b"", "lib/deep.py": b"x = 1"}
     )
     assert work.files == {"dropout_mask.py": answer, "utils.py": utils, "lib/deep.py": b"x = 1"}
-    assert not work.attention
+    assert not work.findings
 
 
 @pytest.mark.parametrize(
@@ -186,8 +187,8 @@ def test_imported_helpers_come_along(hand_in, encoding):
 )
 def test_of_differing_copies_one_is_graded_and_both_are_named(hand_in, files):
     work = hand_in(files)
-    assert answer(work) == MINE and kinds(work) == ["ambiguous"] and work.attention[0].kind.holds
-    assert all(name in work.attention[0].detail for name in files)
+    assert answer(work) == MINE and kinds(work) == ["ambiguous"] and work.findings[0].kind.holds
+    assert all(name in work.findings[0].detail for name in files)
 
 
 @pytest.mark.parametrize(
@@ -201,7 +202,7 @@ def test_of_differing_copies_one_is_graded_and_both_are_named(hand_in, files):
 )
 def test_a_copy_that_is_equal_untouched_or_set_aside_needs_no_attention(hand_in, copy):
     work = hand_in(ANSWER | copy)
-    assert work.files == ANSWER and not work.attention
+    assert work.files == ANSWER and not work.findings
 
 
 @pytest.mark.parametrize(
@@ -224,8 +225,8 @@ def test_a_copy_that_is_equal_untouched_or_set_aside_needs_no_attention(hand_in,
 def test_a_file_that_cannot_be_graded_is_named_and_the_rest_counts(hand_in, name, data, kind):
     work = hand_in(ANSWER | {name: data})
     assert work.files["dropout_mask.py"] == MINE and not work.refused
-    assert kinds(work) == [kind] and name in work.attention[0].detail
-    assert work.attention[0].kind.holds and work.attention[0].exercises == ("l1_vs_l2",)
+    assert kinds(work) == [kind] and name in work.findings[0].detail
+    assert work.findings[0].kind.holds and work.findings[0].exercises == ("l1_vs_l2",)
     assert len(work.files.get(name, b"")) <= SOURCE_BYTES + 1
 
 
@@ -275,7 +276,7 @@ def test_the_depth_limit_counts_the_students_own_folder(hand_in, depth):
 def test_a_bomb_in_the_class_zip_refuses_that_student_alone(tmp_path, files, words):
     (tmp_path / "class.zip").write_bytes(zipped(under("ada", files()) | under("bob", ANSWER)))
     _, works = read_all(tmp_path / "class.zip")
-    assert works["ada"].refused and words in works["ada"].attention[0].detail
+    assert works["ada"].refused and words in works["ada"].findings[0].detail
     assert works["bob"].files == ANSWER
 
 

@@ -125,7 +125,7 @@ def test_each_platform_is_recognized(read, platform, wrapping):
     assert download.platform == platform
     assert [(each.id, each.name, each.submitted_at) for each in download.submitters] == sorted([one, other])
     assert files_of(works) == {one[0]: ANSWER, other[0]: THEIRS}
-    assert not download.attention and not any(work.attention for work in works.values())
+    assert not download.attention and not any(work.findings for work in works.values())
 
 
 @pytest.mark.parametrize(
@@ -202,7 +202,7 @@ def test_only_the_latest_attempt_counts(read, earlier, latest):
     )
     assert download.submitters[0].submitted_at == datetime(2026, 2, 4, 13, 5)
     assert files_of(works) == {"7": ANSWER} and kinds(works["7"]) == ["unmatched"]
-    assert "l1_vs_l2.py" in works["7"].attention[0].detail
+    assert "l1_vs_l2.py" in works["7"].findings[0].detail
 
 
 @pytest.mark.parametrize("date", ["4 nivôse 2026 1305", "02-04-2026 1305"])

@@ -7,7 +7,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gradelab.course.source import TOO_LARGE
-from gradelab.course.submission import real_files
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
 from tests.classroom.downloads.test_contents import ANSWER, MINE, OTHER, answer, read_all, under, zipped
@@ -68,8 +67,8 @@ def test_any_names_give_distinct_printable_students_or_an_input_error(read, chos
     assert len({student.casefold() for student in works}) == len(download.submitters) > 0
     for student, work in works.items():
         assert student and printable(student) == student and not set(student) & set("/\n")
-        assert real_files(work.files).keys() == work.origins.keys()
-        assert work.files or work.attention
+        assert work.files.keys() == work.origins.keys()
+        assert work.files or work.findings
 
 
 @quick
@@ -84,7 +83,7 @@ def test_a_students_file_names_change_nobody_elses_work(read, platform, chosen):
     assert download.platform == platform
     assert list(works) == [student.format(n=n) for n in (1, 2, 3)]
     for work in list(works.values())[:2]:
-        assert work.files == {"dropout_mask.py": OTHER} and not work.attention
+        assert work.files == {"dropout_mask.py": OTHER} and not work.findings
 
 
 @quick
@@ -95,6 +94,6 @@ def test_a_corrupted_zip_gives_the_right_bytes_or_a_cause(read, changes):
         archive[position % len(archive)] = value
     _, works = read({"ada.zip": bytes(archive)} | under("bob", ANSWER))
     assert works["ada"].files == ANSWER or (
-        answer(works["ada"]) in (None, TOO_LARGE) and works["ada"].attention
+        answer(works["ada"]) in (None, TOO_LARGE) and works["ada"].findings
     )
     assert works["bob"].files == ANSWER

@@ -2,14 +2,15 @@
 
 from decimal import Decimal
 
-from gradelab.classroom.batch.model import Submitter, Work
+from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.platforms.roster.matching import gather
 from gradelab.classroom.platforms.roster.reading import read_roster
 from gradelab.classroom.platforms.roster.upload import Upload
+from gradelab.course.submission import Submission
 
 
 def submitter(id, name="", **fields):
-    return Submitter(id, lambda: Work(origins={"from": id}), name, **fields)
+    return Submitter(id, lambda: Submission(origins={"from": id}), name, **fields)
 
 
 class Joined:

@@ -1,9 +1,10 @@
-"""A student's `Work`: the answers in their latest attempt, and what is in doubt about them."""
+"""A student's `Submission`: the answers in their latest attempt, and what is in doubt about them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from hashlib import sha256
 
-from gradelab.classroom.batch.model import Work
+from gradelab.course.submission import Submission
 from gradelab.findings import Finding, Kind
 from gradelab.intake.contents import TOOL_FOLDERS, is_clutter
 from gradelab.intake.doubts import Doubt, listing
@@ -27,7 +28,7 @@ def read_latest(
     current: Attempts,
     earlier: Attempts,
     decided: Mapping[str, str] | None = None,
-) -> Work:
+) -> Submission:
     """`current` holds several attempts only where nothing says which of them is the latest."""
     attempts = {label: find_in_uploads(finder, current[label], decided) for label in sorted(current)}
     label = max(attempts, key=lambda label: len(attempts[label].answers))
@@ -40,7 +41,7 @@ def read_latest(
         found.doubts.append(Doubt("collision", detail, True, finder.exercises))
     if earlier:
         note_earlier_work(found, (find_in_uploads(finder, uploads) for uploads in earlier.values()))
-    return _work(student, found)
+    return found.submission()
 
 
 def stamp(finder: Finder, current: Attempts, earlier: Attempts) -> str:
@@ -61,33 +62,18 @@ def stamp(finder: Finder, current: Attempts, earlier: Attempts) -> str:
     return sha256(ascii(facts).encode()).hexdigest()
 
 
-def reread(finder: Finder, student: str, work: Work, decided: Mapping[str, str]) -> Work:
+def reread(finder: Finder, student: str, work: Submission, decided: Mapping[str, str]) -> Submission:
     """Stored work under an instructor's choices: for each exercise, one of the paths in `work.origins`.
 
     It needs no download, since work that is in doubt keeps every file that could be an answer.
     """
-    again = _work(student, find_in_tree(finder, work.files, work.origins, decided))
+    again = find_in_tree(finder, work.files, work.origins, decided).submission()
     # Findings without paths came from parts of the download that were not kept.
-    again.attention += [item for item in work.attention if not item.paths and item not in again.attention]
-    return again
+    kept = [item for item in work.findings if not item.paths and item not in again.findings]
+    return replace(again, findings=[*again.findings, *kept])
 
 
 def _may_differ(other: Found, found: Found) -> bool:
     return other.files != found.files and (
         bool(other.answers) or other.refused or any(d.holds for d in other.doubts)
     )
-
-
-def _work(student: str, found: Found) -> Work:
-    attention = []
-    for doubt in found.doubts:
-        kind = Kind(doubt.kind)
-        kind = (
-            kind
-            if found.refused or kind.holds == doubt.holds
-            else Kind.UNREADABLE
-            if doubt.holds
-            else Kind.OTHER
-        )
-        attention.append(Finding(kind, printable(doubt.detail), doubt.exercises, doubt.paths, student))
-    return Work(found.files, found.origins, attention, found.refused)

@@ -2,8 +2,8 @@
 
 from pathlib import PurePosixPath
 
+from gradelab.course.submission import Submission
 from gradelab.engine.report import CheckResult, ExerciseResult, Report
-from gradelab.intake.reading import Found
 from gradelab.support.text import printable
 
 # The platform's default for the top output renders HTML.
@@ -15,7 +15,7 @@ PLAIN_TEXT = {
 }
 
 
-def results(report: Report, found: Found) -> dict[str, object]:
+def results(report: Report, submission: Submission) -> dict[str, object]:
     # Points that a person gives belong to a manually graded question of the assignment.
     tests = [
         _test(f"{major}.{minor}", exercise, check)
@@ -23,11 +23,11 @@ def results(report: Report, found: Found) -> dict[str, object]:
         for minor, check in enumerate(exercise.checks, 1)
         if not check.rubric
     ]
-    doubts = [doubt.kind for doubt in found.doubts if doubt.holds] + _unfair_losses(report)
+    doubts = [doubt.kind.value for doubt in submission.findings if doubt.kind.holds] + _unfair_losses(report)
     return {
         **PLAIN_TEXT,
         "score": report.score,
-        "output": "\n\n".join(printable(notice) for notice in _notices(report, found)),
+        "output": "\n\n".join(printable(notice) for notice in _notices(report, submission)),
         "extra_data": {"confinement": report.confinement, "files": report.files, "doubts": doubts},
         "tests": tests,
     }
@@ -43,15 +43,15 @@ def _unfair_losses(report: Report) -> list[str]:
     return list(dict.fromkeys(kind for found in causes for kind, cause in found.items() if cause))
 
 
-def _notices(report: Report, found: Found) -> list[str]:
+def _notices(report: Report, submission: Submission) -> list[str]:
     """What the student should know about their files, each said once."""
-    notices = [doubt.detail for doubt in found.doubts]
-    if any(doubt.holds for doubt in found.doubts):
+    notices = [doubt.detail for doubt in submission.findings]
+    if any(doubt.kind.holds for doubt in submission.findings):
         notices.append("This score may be too low. Submit again, with one file named after each exercise.")
     elif _unfair_losses(report):
         notices.append("This score may be too low, as your code could not run to its end here. Submit again.")
     for each in report.exercises:
-        path = found.answers.get(each.id, "")
+        path = submission.origin(submission.answers.get(each.id, ""))
         if path and PurePosixPath(path).stem != each.id:
             notices.append(f"{path} was graded as your answer to {each.id}.")
         notices += [each.load_error] if each.load_error else []

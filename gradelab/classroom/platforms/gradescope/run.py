@@ -8,6 +8,7 @@ import msgspec
 from gradelab.classroom.platforms.gradescope.results import results
 from gradelab.course.autograder import PLAN, AutograderPlan
 from gradelab.course.layout import Course
+from gradelab.course.submission import Submission
 from gradelab.engine import open_grader
 from gradelab.intake.finder import Finder
 from gradelab.intake.reading import find_in_folder
@@ -42,12 +43,12 @@ def _grade(root: Path) -> dict[str, object]:
     root.chmod(root.stat().st_mode | 0o001)  # The way to the packages, which answers import.
     plan = msgspec.json.decode((root / "source" / PLAN).read_bytes(), type=AutograderPlan)
     course = Course.load(root / "source/course")
-    found = find_in_folder(Finder(course, plan.exercises), root / "submission")
+    submission = find_in_folder(Finder(course, plan.exercises), root / "submission").submission()
     with open_grader(course, Sandbox.for_course(course, "confined", closed), plan.exercises) as grader:
-        grading = grader.grade({} if found.refused else found.files, plan.seed)
+        grading = grader.grade(Submission() if submission.refused else submission, plan.seed)
     if grading.report.score is None:
         raise GraderFault("\n".join(f"{check}: {fault}" for check, fault in grading.faults.items()))
-    return results(grading.report, found)
+    return results(grading.report, submission)
 
 
 if __name__ == "__main__":

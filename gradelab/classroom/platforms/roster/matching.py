@@ -1,13 +1,10 @@
 """Who is who: joining a download's submitters to the roster. Where that is in doubt, the total is held."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 
-import msgspec
-
-from gradelab.classroom.batch.model import Submitter, Work
+from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.platforms.roster.lookup import Lookup, Match
 from gradelab.classroom.platforms.roster.names import By, Index
 from gradelab.classroom.platforms.roster.reading import Entry, Roster
@@ -130,17 +127,9 @@ def _split_groups(found: list[tuple[Submitter, Match]]) -> list[tuple[Submitter,
     for team, match in found:
         for entry in match.entries if match.group else ():
             student = _unused(printable(entry.id), taken, " (group)")
-            read = partial(_read_for, student, team.read)
-            member = replace(team, id=student, read=read, name=entry.name, aliases=(), group=match.group)
+            member = replace(team, id=student, name=entry.name, aliases=(), group=match.group)
             split.append((member, Match([entry])))
     return split
-
-
-def _read_for(student: str, read: Callable[..., Work], *choices: Mapping[str, str]) -> Work:
-    work = read(*choices)
-    return replace(
-        work, attention=[msgspec.structs.replace(item, student=student) for item in work.attention]
-    )
 
 
 def _why_unmatchable(
