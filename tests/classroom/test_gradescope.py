@@ -70,7 +70,8 @@ def test_it_scores_as_batch_does(public_folder, gradelab, write):
     expected = [check for exercise in report["exercises"] for check in exercise["checks"]]
     assert results["score"] == report["score"]
     assert [each["score"] for each in report["exercises"] if each["id"] in ("right", "wrong")] == [4, 1]
-    for test, check in zip(results["tests"], expected, strict=True):
+    scored = [test for test in results["tests"] if "score" in test]
+    for test, check in zip(scored, expected, strict=True):
         assert (test["score"], test["max_score"]) == (check["points"], check["max_points"])
         assert test["visibility"] == ("after_published" if check["hidden"] else "visible")
     assert "<b>bold</b>" in json.dumps(results)

@@ -5,6 +5,7 @@ import pytest
 from gradelab.classroom.platforms.gradescope.results import results
 from gradelab.course.submission import Submission
 from gradelab.engine.report import Report
+from gradelab.findings import Finding, Kind
 from tests.classroom.publishing import check, report
 
 
@@ -15,3 +16,15 @@ def test_points_lost_to_the_sandbox_are_in_doubt(points, doubts):
     written = results(Report.of(exercises, "landlock", {}), Submission())
     assert written["extra_data"]["doubts"] == doubts
     assert ("may be too low" in written["output"]) == bool(doubts)
+    assert [test["visibility"] for test in written["tests"]] == ["hidden"] * len(doubts) + ["visible"]
+
+
+@pytest.mark.parametrize(("kind", "scores"), [(Kind.UNCONFIRMED, [0, 2, 4]), (Kind.TAMPERED, [0, 0, 4])])
+def test_a_doubtful_pass_waits_for_staff(kind, scores):
+    exercises = report(a=[check(1, 1, verdict_from="unconfirmed"), check(2, 2)], b=[check(4, 4)])
+    exercises[0].findings = [Finding(kind, "What was seen.")]
+    written = results(Report.of(exercises, "landlock", {}), Submission())
+    for_staff, *tests = written["tests"]
+    assert [test["score"] for test in tests] == scores and written["score"] == sum(scores)
+    assert for_staff["visibility"] == "hidden" and "What was seen." in for_staff["output"]
+    assert f"{7 - sum(scores)} more points wait" in written["output"] and "seen" not in written["output"]

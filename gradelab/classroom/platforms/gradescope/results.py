@@ -3,7 +3,8 @@
 from pathlib import PurePosixPath
 
 from gradelab.course.submission import Submission
-from gradelab.engine.report import CheckResult, ExerciseResult, Report
+from gradelab.engine.report import CheckResult, ExerciseResult, Report, total
+from gradelab.findings import Finding, Kind
 from gradelab.support.text import printable
 
 # The platform's default for the top output renders HTML.
@@ -16,40 +17,66 @@ PLAIN_TEXT = {
 
 
 def results(report: Report, submission: Submission) -> dict[str, object]:
+    """Gradescope cannot hold a total. Doubtful passes earn nothing yet, and a test tells staff why."""
     # Points that a person gives belong to a manually graded question of the assignment.
-    tests = [
-        _test(f"{major}.{minor}", exercise, check)
+    checks = [
+        (f"{major}.{minor}", exercise, check)
         for major, exercise in enumerate(report.exercises, 1)
         for minor, check in enumerate(exercise.checks, 1)
         if not check.rubric
     ]
-    doubts = [doubt.kind.value for doubt in submission.findings if doubt.kind.holds] + _unfair_losses(report)
+    tests = [_test(*each) for each in checks]
+    withheld = total(check.points for _, exercise, check in checks if _is_withheld(exercise, check))
+    found = [*submission.findings, *(item for each in report.exercises for item in _findings_on(each))]
+    holds = [item for item in found if item.kind.holds]
+    notices = _notices(report, submission)
+    if withheld:
+        notices.append(
+            f"{withheld:g} more points wait until a person has read your code. Tell the course staff."
+        )
+    elif holds:
+        notices.append(
+            "This score may be too low. Mend what is named here and submit again, or tell the course staff."
+        )
+    doubts = list(dict.fromkeys(item.kind.value for item in holds))
     return {
         **PLAIN_TEXT,
-        "score": report.score,
-        "output": "\n\n".join(printable(notice) for notice in _notices(report, submission)),
+        "score": total([report.score or 0, -withheld]),
+        "output": "\n\n".join(map(printable, notices)),
         "extra_data": {"confinement": report.confinement, "files": report.files, "doubts": doubts},
-        "tests": tests,
+        "tests": [_for_staff(holds, withheld), *tests] if holds else tests,
     }
 
 
-def _unfair_losses(report: Report) -> list[str]:
-    """The kinds of finding on the answers for which `batch` would hold the total."""
-    causes = (
-        {"missing-packages": each.missing_packages, "sandbox-refused": each.refused, "stalled": each.stalled}
-        for each in report.exercises
-        if not each.is_finished
+def _findings_on(exercise: ExerciseResult) -> list[Finding]:
+    causes = {
+        Kind.MISSING_PACKAGES: exercise.missing_packages,
+        Kind.SANDBOX_REFUSED: exercise.refused,
+        Kind.STALLED: exercise.stalled,
+    }
+    kinds = [kind for kind, cause in causes.items() if cause and not exercise.is_finished]
+    return [*exercise.findings, *(Finding(kind, f"See {exercise.id}.") for kind in kinds)]
+
+
+def _is_withheld(exercise: ExerciseResult, check: CheckResult) -> bool:
+    """A student who is owed points will ask for them. One who was given too many will not."""
+    is_tampered = any(item.kind is Kind.TAMPERED for item in exercise.findings)
+    return check.points > 0 and (is_tampered or check.verdict_from == "unconfirmed")
+
+
+def _for_staff(holds: list[Finding], withheld: float) -> dict[str, object]:
+    """While any test is hidden, Gradescope also shows the student no total."""
+    lines = [printable(f"{item.kind.heading}: {item.detail}") for item in holds]
+    lines += (
+        [f"The score leaves out {withheld:g} points. If the code is honest, add them."] if withheld else []
     )
-    return list(dict.fromkeys(kind for found in causes for kind, cause in found.items() if cause))
+    name = "HELD: read this before you publish the grade"
+    return {"name": name, "status": "failed", "output": "\n".join(lines), "visibility": "hidden"}
 
 
 def _notices(report: Report, submission: Submission) -> list[str]:
     """What the student should know about their files, each said once."""
     notices = [doubt.detail for doubt in submission.findings]
-    if any(doubt.kind.holds for doubt in submission.findings):
-        notices.append("This score may be too low. Submit again, with one file named after each exercise.")
-    elif _unfair_losses(report):
-        notices.append("This score may be too low, as your code could not run to its end here. Submit again.")
     for each in report.exercises:
         path = submission.origin(submission.answers.get(each.id, ""))
         if path and PurePosixPath(path).stem != each.id:
@@ -66,8 +93,10 @@ def _notices(report: Report, submission: Submission) -> list[str]:
 
 
 def _test(number: str, exercise: ExerciseResult, check: CheckResult) -> dict[str, object]:
-    passed = check.outcome == "passed"
+    is_withheld = _is_withheld(exercise, check)
+    passed = check.outcome == "passed" and not is_withheld
     paragraphs = [
+        is_withheld and "These points wait until a person has read your code.",
         check.message or (not passed and exercise.load_error),
         check.hint_line,
         check.output and f"Your code printed:\n{check.output}",
@@ -76,7 +105,7 @@ def _test(number: str, exercise: ExerciseResult, check: CheckResult) -> dict[str
     return {
         "number": check.number or number,
         "name": f"{exercise.id}: {check.title}",
-        "score": check.points,
+        "score": 0 if is_withheld else check.points,
         "max_score": check.max_points,
         "status": "passed" if passed else "failed",
         "output": "\n".join(paragraph for paragraph in paragraphs if paragraph),
