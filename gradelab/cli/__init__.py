@@ -54,8 +54,11 @@ class CommandLine(click.Group):
     subcommand_metavar="[EXERCISE]... | COMMAND [ARGS]...",
 )
 @click.version_option(__version__)
-def command_line() -> None:
+@click.pass_context
+def command_line(ctx: click.Context) -> None:
     """Grade the named exercises, or all of them."""
+    if ctx.invoked_subcommand != "canvas":
+        os.environ.pop("CANVAS_API_TOKEN", None)  # An unconfined answer would inherit it.
 
 
 def main(course: Path = Path()) -> None:

@@ -101,7 +101,9 @@ class Batch:
         self._request, self._folder, self._store, self._state = request, folder, store, state
         self._download = download
         self._decisions = read_decisions(request.out)
-        self._roster = request.roster or (folder.current(state.roster) if state.roster else None)
+        self._roster = (
+            request.roster or download.roster or (folder.current(state.roster) if state.roster else None)
+        )
         given = list({path.resolve(): path for path in request.adjustments}.values())
         self._adjustments = given or [folder.current(file) for file in state.adjustments]
         if request.column and not self._roster:

@@ -368,3 +368,12 @@ def test_the_output_folder_is_no_student(tmp_path, write, out):
 def test_a_source_that_cannot_be_used(tmp_path, write, files, source, words):
     with pytest.raises(InputError, match=words):
         read_all(write(tmp_path, files) / source)
+
+
+def test_autolabs_highest_version_counts(tmp_path, write):
+    files = {f"z_park@example.edu_{n}_dropout_mask.py": MINE if n == 10 else OTHER for n in (2, 9, 10)}
+    with open_download(
+        write(tmp_path, files | {"li@example.edu_1_hw.zip": zipped(THEIRS)}), COURSE
+    ) as download:
+        graded = {each.id: list(each.read().files.values()) for each in download.submitters}
+    assert graded == {"z_park@example.edu": [MINE], "li@example.edu": [OTHER]}

@@ -1,4 +1,4 @@
-"""Reading a class's submissions from a folder, a zip or a platform's download. See docs/downloads.md."""
+"""Reading a class's submissions from a folder, a zip or a platform's download. See docs/platforms.md."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ from pathlib import Path
 from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.platforms.downloads.attempts import submitters_of
 from gradelab.classroom.platforms.downloads.layout import find_layout
+from gradelab.classroom.platforms.downloads.pulled import MANIFEST, ROSTER, read_manifest
 from gradelab.course.layout import Course
 from gradelab.findings import Finding
 from gradelab.intake.finder import Finder
@@ -19,9 +20,12 @@ from gradelab.support.errors import InputError
 
 @dataclass
 class Download:
-    platform: str  # canvas, moodle, blackboard, brightspace, gradescope or folders.
+    platform: str  # The name of the module that read it, such as canvas or folders.
     submitters: list[Submitter]  # In order of id. No two ids differ only in case.
     attention: list[Finding]  # About the download itself, and collisions.
+    # Only a folder from `canvas pull` has these two.
+    roster: Path | None = None
+    deducts_late: bool | None = None  # Whether the platform takes points off late work.
 
 
 @contextmanager
@@ -41,7 +45,11 @@ def open_download(
                 f"or a folder or zip with a folder or zip for each student.{found}"
             )
         submitters, collisions = submitters_of(layout.pieces, finder)
-        yield Download(layout.platform, submitters, layout.attention + collisions)
+        download = Download(layout.platform, submitters, layout.attention + collisions)
+        if (manifest := source / MANIFEST).is_file():
+            download.roster = source / ROSTER
+            download.deducts_late = read_manifest(manifest.read_bytes(), str(manifest)).deducts_late
+        yield download
 
 
 def _top(source: Path, skip: Path | None, stack: ExitStack) -> list[Node]:

@@ -25,9 +25,12 @@ class Piece:
     name: str = ""
     attempt: str = ""  # Equal for a student's pieces that came in together.
     when: datetime | None = None
+    version: int = 0  # Where attempts are numbered rather than dated.
     upload: int = 0
     late: bool = False
     aliases: tuple[str, ...] = ()
+    extended_to: datetime | None = None
+    group: str = ""
 
 
 @dataclass(kw_only=True)
@@ -75,10 +78,11 @@ def _free_id(student: str, taken: set[str]) -> str:
 def _submitter(student: str, pieces: list[Piece], finder: Finder) -> Submitter:
     times = [piece.when for piece in pieces if piece.when]
     latest = max(times) if len(times) == len(pieces) else None
+    highest = max(piece.version for piece in pieces)
     current: dict[str, list[Parcel]] = {}
     earlier: dict[str, list[Parcel]] = {}
     for piece in pieces:
-        attempts = earlier if latest and piece.when != latest else current
+        attempts = earlier if (latest and piece.when != latest) or piece.version < highest else current
         attempts.setdefault(piece.attempt, []).append((piece.upload, piece.nodes))
     return _StampedSubmitter(
         student,
@@ -87,6 +91,8 @@ def _submitter(student: str, pieces: list[Piece], finder: Finder) -> Submitter:
         name=pieces[0].name,
         aliases=pieces[0].aliases,
         submitted_at=latest,
+        extended_to=pieces[0].extended_to,
+        group=pieces[0].group,
         marked_late=any(piece.late for piece in pieces),
         uploads=tuple(node.path for uploads in current.values() for _, nodes in uploads for node in nodes),
     )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gradelab.classroom.platforms.downloads.attempts import Piece
+from gradelab.classroom.platforms.downloads.pulled import MANIFEST, pulled
 from gradelab.intake.contents import is_zip
 from gradelab.intake.names import ExerciseNames, without_suffix
 from gradelab.intake.tree import File, Node, renamed
@@ -26,6 +27,8 @@ class _Split(NamedTuple):
 
 
 def canvas(nodes: Sequence[Node], exercises: ExerciseNames) -> tuple[list[Piece], list[Node]]:
+    if manifest := next((node for node in nodes if node.name == MANIFEST and isinstance(node, File)), None):
+        return pulled(manifest, nodes)
     options = [(node, _splits(node.name)) for node in nodes]
     certain = [splits[0] for _, splits in options if len(splits) == 1]
     known = {(split.name, split.user) for split in certain}

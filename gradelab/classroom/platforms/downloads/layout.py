@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from gradelab.classroom.platforms.downloads.attempts import Piece
+from gradelab.classroom.platforms.downloads.autolab import autolab
 from gradelab.classroom.platforms.downloads.blackboard import blackboard
 from gradelab.classroom.platforms.downloads.brightspace import brightspace
 from gradelab.classroom.platforms.downloads.canvas import canvas
@@ -32,7 +33,7 @@ from gradelab.intake.tree import File, Folder, Hazard, Node, Problem, list_zip, 
 
 FOLDERS = "folders"
 # Canvas's names are the least distinctive, so it loses a tie.
-_PLATFORMS = (gradescope, moodle, blackboard, brightspace, canvas)
+_PLATFORMS = (gradescope, moodle, blackboard, brightspace, autolab, canvas)
 _PARTS = contents.TOOL_FOLDERS | contents.COURSE_FOLDERS | {"code", "data", "exercises", "figures", "src"}
 _TIMED = ("gradescope", "brightspace")
 _CLASS_NAME = re.compile(r"(?:.*[-_ ])?(?:submissions|class|students|downloads?|export)", re.IGNORECASE)

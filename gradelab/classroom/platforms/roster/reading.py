@@ -21,7 +21,7 @@ _HEADINGS: dict[Role, str] = {
     "number": "studentid sid sisid sisuserid integrationid orgdefinedid idnumber studentnumber studentno "
     "rosteridentifier matrikelnummer",
     "email": "email emailaddress mail studentemail emailadresse",
-    "name": "name student fullname studentname",
+    "name": "name student fullname studentname vollstandigername nomcomplet nombrecompleto",
     "first": "firstname first givenname forename vorname prenom",
     "last": "lastname last surname familyname nachname nom",
 }

@@ -1,0 +1,1 @@
+"""Canvas without files: `pull` fetches an assignment, and `push` posts its totals and feedback."""
