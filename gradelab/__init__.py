@@ -7,12 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gradelab.checks.calls import agree, call, expect_defaults, expect_independent, expect_unchanged
+    from gradelab.checks.calls import call, expect_defaults, expect_independent, expect_unchanged
     from gradelab.checks.compare import close, expect
     from gradelab.checks.declared.cases import attempt_each
     from gradelab.checks.declared.domains import array, choice, integer, number, sequence
     from gradelab.checks.declared.inputs import Inputs
     from gradelab.checks.declared.ready_made import example_checks, random_checks
+    from gradelab.checks.declared.verifying import agree
     from gradelab.checks.failure import blame, fail
     from gradelab.checks.literals import call_source, source_of
     from gradelab.checks.rates import expect_rate, plausible
@@ -61,11 +62,12 @@ __all__ = [
     "wrong",
 ]
 _NAMES_BY_MODULE = {
-    "checks.calls": "agree call expect_defaults expect_independent expect_unchanged",
+    "checks.calls": "call expect_defaults expect_independent expect_unchanged",
     "checks.compare": "close expect",
     "checks.declared.ready_made": "example_checks random_checks",
     "checks.declared.domains": "array choice integer number sequence",
     "checks.declared.cases": "attempt_each",
+    "checks.declared.verifying": "agree",
     "checks.literals": "call_source source_of",
     "checks.failure": "blame fail",
     "checks.declared.inputs": "Inputs",

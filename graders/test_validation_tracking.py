@@ -1,33 +1,37 @@
-"""Practice checks for validation_tracking. Most calls and results are in graders/examples."""
+"""Practice checks for validation_tracking. The calls and results of its examples are in graders/examples."""
 
 import numpy as np
 import pytest
 
 from gradelab import as_array, as_tuple, example_checks, fail
+from graders.support.linear import draw_rows
 
-test_curve_examples, test_curve_edge_examples = example_checks("train_with_validation", (1.5, 0.5))
-test_best_epoch_examples, test_best_epoch_edge_examples = example_checks("best_epoch", (1.5, 0.5))
+test_curve_examples, test_curve_edge_examples = example_checks("train_with_validation", (2, 0.5))
+test_best_epoch_examples, test_best_epoch_edge_examples = example_checks("best_epoch", (1, 0.5))
 
 
-def last_loss(student, y_val, curve):
-    """The end of one curve, after a run in which both sets have the same features."""
-    X, y = np.array([[1.0, 0.5], [2.0, -1.0], [-1.0, 1.5]]), np.array([3.0, 4.5, -2.0])
-    result = student.train_with_validation(X, y, X.copy(), np.array(y_val), 0.01, 0.1, 20)
-    losses = np.ravel(as_tuple(result, 2, "result")[curve])
-    return as_array(losses[-1:], (1,), "The last loss")[0]
+def curves(student, X, y, y_val):
+    """Both curves, of whatever length, from a run in which the two sets have the same features."""
+    result = student.train_with_validation(X.copy(), y.copy(), X.copy(), y_val.copy(), 0.01, 0.1, 20)
+    return [
+        as_array(np.ravel(curve), (np.size(curve),), "A curve") for curve in as_tuple(result, 2, "result")
+    ]
 
 
 # These two give credit for a run that works in outline, even if a detail is off.
 @pytest.mark.points(1)
-def test_training_lowers_the_loss(student):
-    """train_with_validation lowers the training loss"""
-    if not 0 < (loss := last_loss(student, [3.0, 4.5, -2.0], curve=0)) < 5:
-        fail(f"After 20 epochs the training loss is {loss:.4g}. Before the first it is 5.54.")
+def test_training_lowers_the_loss(student, rng):
+    """The fall of the training loss"""
+    X, y = draw_rows(rng)
+    losses, _ = curves(student, X, y, y)
+    if len(losses) < 2 or not 0 < losses[-1] < 0.9 * losses[0]:
+        fail(f"Over 20 epochs the training loss should fall, but its curve is {losses.round(3).tolist()}.")
 
 
-@pytest.mark.points(1)
-def test_validation_loss_follows_its_rows(student):
-    """The validation loss is larger when y_val is far from the predictions"""
-    near, far = (last_loss(student, y_val, curve=1) for y_val in ([3.0, 4.5, -2.0], [-30.0, -45.0, 20.0]))
+@pytest.mark.points(0.5)
+def test_validation_loss_follows_its_rows(student, rng):
+    """The validation loss when y_val is far from the predictions"""
+    X, y = draw_rows(rng)
+    near, far = (curves(student, X, y, y_val)[1].sum() for y_val in (y, -10 * y))
     if not far > near:
-        fail(f"The validation loss ends at {near:.4g} if y_val is y, and at {far:.4g} if it is far off.")
+        fail("The validation losses are no larger for targets that are far off than for y itself.")

@@ -6,7 +6,7 @@ import inspect
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +18,7 @@ import numpy as np
 from gradelab.checks.calls import Function, call
 from gradelab.checks.compare import close
 from gradelab.checks.declared.cases import Case, Recognizer, Suite
-from gradelab.checks.declared.contract import Contract, positional_count
+from gradelab.checks.declared.contract import Contract, mistaken_results, positional_count
 from gradelab.checks.declared.edges import edge_of
 from gradelab.checks.declared.examples import (
     Examples,
@@ -28,8 +28,9 @@ from gradelab.checks.declared.examples import (
     encode_examples,
 )
 from gradelab.checks.declared.key import AnswerKey
-from gradelab.checks.declared.recognition import silences_a_term
+from gradelab.checks.declared.recognition import digests
 from gradelab.checks.literals import evaluate, literal
+from gradelab.common import Mistake
 from gradelab.engine.exercise import answer_key
 from gradelab.support.errors import GraderFault
 from gradelab.support.files import write_atomically
@@ -85,7 +86,12 @@ class ExamplesTask:
                     f'test_{name}, test_{name}_edges = random_checks("{name}", ...)'
                 )
             stub = decode(grader.course.stub(self.exercise).read_bytes(), "The stub")
-            yield name, _stored(_practice_suite(contracts[name], key, stub))
+            suite = _practice_suite(contracts[name], key, stub)
+            examples = _stored(suite)
+            if self.may_write and not suite.is_discrete:
+                twice = key.mistaken_twice(name, contracts.keys() - {name})
+                examples.pairs = _pairs(suite, examples.mistakes, twice, contracts[name].through)
+            yield name, examples
 
     def _load_fault(self, grader: "Grader") -> str:
         """Why one of the exercise's grader files cannot be imported, if there is such a file."""
@@ -175,12 +181,39 @@ def _stored(suite: Suite) -> Examples:
     return Examples(suite.comparison, list(values), cases, mistakes)
 
 
+def _pairs(
+    suite: Suite,
+    mistakes: list[StoredMistake],
+    twice: Iterator[tuple[Mistake, Mistake, Function]],
+    through: Function | None,
+) -> dict[str, tuple[int, int]]:
+    """The places of two mistakes, by each digest that no other pair gives, nor one mistake, nor none."""
+
+    def digests_of(result_on: Callable[[Case], Any]) -> list[str]:
+        return sorted(digests(suite, [result_on(case) for case in suite.ordinary]).values())
+
+    places = {Mistake(each.name, each.hint): place for place, each in enumerate(mistakes)}
+    simpler = [lambda case: case.expected, *(each.result_on for each in suite.recognizers())]
+    taken = {digest for result_on in simpler for digest in digests_of(result_on)}
+    found: dict[str, set[tuple[int, int]]] = {}
+    for one, other, function in twice:
+        for digest in (
+            digests_of(mistaken_results(function, through)) if {one, other} <= places.keys() else ()
+        ):
+            found.setdefault(digest, set()).add((places[one], places[other]))
+    return {digest: pairs.pop() for digest, pairs in found.items() if len(pairs) == 1 and digest not in taken}
+
+
 def _results(suite: Suite, recognizer: Recognizer) -> dict[int, str]:
     """Where a mistake's results differ from the right ones, on the cases that recognition looks at."""
     tolerance = suite.comparison.tolerance
-    wrong = [case for case in suite.cases if not close(recognizer.result_on(case), case.expected, tolerance)]
-    if not suite.is_discrete and any(not case.edge for case in wrong):
-        wrong = [case for case in wrong if not case.edge or silences_a_term(case)]
+
+    def wrong_among(cases: list[Case]) -> list[Case]:
+        return [case for case in cases if not close(recognizer.result_on(case), case.expected, tolerance)]
+
+    wrong = wrong_among(suite.ordinary)
+    if suite.is_discrete or not wrong:
+        wrong += wrong_among(suite.edges)
     if all(recognizer.result_on(case) is None for case in wrong):
         return {}
     digits = 8 if tolerance >= 1e-6 else 17

@@ -2,9 +2,9 @@
 
 import math
 import reprlib
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
-from itertools import permutations, repeat
+from itertools import islice, permutations, repeat
 from typing import Any
 
 import numpy as np
@@ -40,12 +40,11 @@ def expect(
     if _quick_verdict(actual, expected, tolerance):
         return
     if failure := mismatch(actual, expected, what, tolerance):
-        known = only(
-            mistake
-            for mistake, wrong in (mistakes or {}).items()
-            if gives(actual, wrong if callable(wrong) else lambda: wrong, tolerance)  # noqa: B023
-        )
-        raise diagnosed(failure, known, [(actual, expected)], tolerance)
+        known = only(each for each, wrong in (mistakes or {}).items() if _gives(actual, wrong, tolerance))
+        if known or is_reordered(actual, expected, tolerance):
+            raise CheckFailure(str(failure), known or common.SWAPPED_RESULTS)
+        mistake, remark = pattern_of(failure, [(actual, expected)], tolerance)
+        raise CheckFailure(f"{failure}{remark}", mistake)
 
 
 def close(actual: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
@@ -75,10 +74,10 @@ def _quick_verdict(actual: Any, expected: Any, tolerance: float) -> bool | None:
     return True if kind is int and actual == expected else None
 
 
-def gives(actual: Any, compute: Callable[[], Any], tolerance: float) -> bool:
-    """Whether a mistaken computation gives `actual`. Being mistaken, it may well overflow or raise."""
+def _gives(actual: Any, wrong: Any, tolerance: float) -> bool:
+    """Whether a mistaken value, or a function for it, is `actual`. That may well overflow or raise."""
     with np.errstate(all="ignore"), suppress(ArithmeticError, LookupError, ValueError, TypeError):
-        return close(actual, compute(), tolerance)
+        return close(actual, wrong() if callable(wrong) else wrong, tolerance)
     return False
 
 
@@ -107,22 +106,17 @@ def mismatch(actual: Any, expected: Any, what: str, tolerance: float) -> CheckFa
     return None
 
 
-def diagnosed(
-    failure: CheckFailure, known: Mistake | None, results: Sequence[tuple[Any, Any]], tolerance: float
-) -> CheckFailure:
-    """`failure` with the best name for it, given every (actual, expected) result in hand."""
-    if known:
-        return CheckFailure(str(failure), known)
-    if all(_reordered(actual, expected, tolerance) for actual, expected in results):
-        return CheckFailure(str(failure), common.SWAPPED_RESULTS)
+def pattern_of(
+    failure: CheckFailure, results: Sequence[tuple[Any, Any]], tolerance: float
+) -> tuple[Mistake | None, str]:
+    """How the values that `failure` is about are wrong in every (actual, expected) result, and a remark."""
     if isinstance(failure, ValueMismatch):
         with suppress(CheckFailure, IndexError):
             parts = [list(_parts(actual, expected, ""))[failure.part][1:] for actual, expected in results]
             pairs = [(shaped(found, np.shape(due), ""), np.asarray(due, float)) for found, due in parts]
             whole = all(np.asarray(due).dtype.kind in "iu" for _, due in parts)
-            if pattern := recognize(pairs, tolerance, whole):
-                return CheckFailure(f"{failure}{pattern[1]}", pattern[0])
-    return failure
+            return recognize(pairs, tolerance, whole) or (None, "")
+    return failure.mistake, ""
 
 
 def _parts(actual: Any, expected: Any, what: str) -> Iterator[tuple[str, Any, Any]]:
@@ -184,7 +178,7 @@ def _numeric_difference(actual: Any, expected: Any, what: str, tolerance: float)
     return f"{located(what, index)} {difference}{aside}."
 
 
-def _reordered(actual: Any, expected: Any, tolerance: float) -> bool:
+def is_reordered(actual: Any, expected: Any, tolerance: float) -> bool:
     if not (isinstance(expected, tuple) and isinstance(actual, list | tuple) and len(expected) <= 4):
         return False
-    return any(close(actual, order, tolerance) for order in permutations(expected))
+    return any(close(actual, order, tolerance) for order in islice(permutations(expected), 1, None))

@@ -1,22 +1,34 @@
 """Failing a check, with or without a diagnosis."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
 from gradelab import common
 from gradelab.common import Mistake
+from gradelab.sandbox.wire.exceptions import raised_by_child
 
 
 class CheckFailure(AssertionError):
-    def __init__(self, message: str, mistake: Mistake | None = None) -> None:
+    """`share` is the fraction of the result's parts that were right all the same."""
+
+    def __init__(self, message: str, mistake: Mistake | None = None, share: float = 0) -> None:
         super().__init__(message)
-        self.mistake = mistake
+        self.mistake, self.share = mistake, share
 
 
-def fail(message: str, mistake: Mistake | None = None) -> NoReturn:
-    """Fail the check, saying what was wrong and, if it is known, which mistake was made."""
-    raise CheckFailure(message, mistake)
+def share_of(error: BaseException | None) -> float:
+    """An exception that the answer raised earns nothing, whatever it claims to be."""
+    return error.share if type(error) is CheckFailure and not raised_by_child(error) else 0
+
+
+def fail(
+    message: str, mistake: Mistake | None = None, *, repeat: Callable[[], object] | None = None
+) -> NoReturn:
+    """Fail the check, with the mistake if it is known. `repeat` makes the failing call again, for a trace."""
+    failure = CheckFailure(message, mistake)
+    vars(failure)["repeat"] = repeat
+    raise failure
 
 
 @contextmanager

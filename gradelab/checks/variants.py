@@ -1,7 +1,9 @@
 """Reads solutions/variants/<id>.py into complete answers, without running any of them."""
 
 import ast
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import astuple, dataclass, field
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +68,22 @@ class Variants:
     solution: str
     variants: list[Variant] = field(default_factory=list)
     excuses: list[Excuse] = field(default_factory=list)
+
+    def pairs(self, untouched: Collection[str]) -> Iterator[tuple[Mistake, Mistake, str]]:
+        """The solution with two known mistakes at once, for any two edits outside the functions named."""
+        kept = (each for each in ast.parse(self.solution).body if getattr(each, "name", "") in untouched)
+        texts = [ast.get_source_segment(self.solution, each) or "" for each in kept]
+        edits = [
+            (each.recognizes, each)
+            for each in self.variants
+            if each.recognizes and each.old and not any(each.old.strip() in text for text in texts)
+        ]
+        for (one, first), (other, second) in combinations(sorted(edits, key=lambda it: astuple(it[0])), 2):
+            # An edit may rewrite the text that the other looks for, so both orders are tried.
+            for edited, edit in (first, second), (second, first):
+                if one != other and edited.source.count(edit.old) == 1:
+                    yield one, other, edited.source.replace(edit.old, edit.new)
+                    break
 
 
 def read_variants(root: Path, exercise: str) -> Variants:

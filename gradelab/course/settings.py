@@ -18,6 +18,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     limits: Limits = Limits()
     packages: list[str] = []  # Imported once for all answers, rather than once by each.
     public: list[str] = []  # Patterns of the files that students may get although hidden checks use them.
+    proportional_scores: bool = False  # Credit for each right part, and none for examples alone.
     late: dict[str, Any] = {}
     assignments: dict[str, Assignment] = {}
     # Written into a handout: the points of the hidden checks that it leaves out.

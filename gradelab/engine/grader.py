@@ -8,6 +8,7 @@ from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
 from gradelab.engine.answers import Place
 from gradelab.engine.check import Check
+from gradelab.engine.credit import withhold_points_for_examples
 from gradelab.engine.failures import Failure
 from gradelab.engine.module_state import ModuleState
 from gradelab.engine.reference import Reference
@@ -60,6 +61,8 @@ class Grader:
             check: run.results.get(check) or _faulty(check, "It did not run to its end.") for check in checks
         }
         results |= {check: _faulty(check, fault) for check, fault in self._try_solution(run).items()}
+        if self.course.settings.proportional_scores:
+            withhold_points_for_examples(results)
         exercises = [
             run.exercises.get(name, ExerciseResult(id=name)).scored(
                 [results[check].sealed() for check in own]

@@ -59,7 +59,7 @@ class CheckResult(Struct, kw_only=True):
 
     @property
     def hint_line(self) -> str:
-        return f"Hint ({self.mistake}): {self.hint}" if self.mistake else ""
+        return f"Hint: {self.hint}" if self.mistake else ""
 
     def sealed(self) -> Self:
         """This result as a student may see it."""

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from gradelab.checks.failure import share_of
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
 from gradelab.engine.answers import (
@@ -116,6 +117,8 @@ class Run:
         self.exercises[check.exercise].stalled |= answer.stalled
         error = self.last_error = answer.stopped or error  # A check that caught a timeout has not passed.
         failure = None if error is None else explain_failure(error, answer, self._limits)
+        if self._course.settings.proportional_scores and (share := share_of(error)):
+            self._awarded.insert(0, share * check.points)
         failure, points = _with_award(
             check, failure, [*self._awarded, take_score(check.item) if check.may_set_score else None]
         )

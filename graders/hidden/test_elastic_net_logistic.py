@@ -52,7 +52,7 @@ RUN = (
     .without("scale", "order")
 )
 
-test_loss, test_loss_edges = random_checks("logistic_loss", POINT, (0.75, 0.5))
-test_gradient, test_gradient_edges = random_checks("logistic_gradient", POINT, (0.75, 0.5), returns="dw db")
-test_penalty, test_penalty_edges = random_checks("elastic_net_penalty", PENALTY, (0.75, 0.25))
-test_fit, test_fit_edges = random_checks("fit_elastic_net", RUN, (1, 0.5), returns="w b", exact_zeros=True)
+test_loss, test_loss_edges = random_checks("logistic_loss", POINT, (0.5, 0.25))
+test_gradient, test_gradient_edges = random_checks("logistic_gradient", POINT, (1.5, 0.25), returns="dw db")
+test_penalty, test_penalty_edges = random_checks("elastic_net_penalty", PENALTY, (0.25, 0.25))
+test_fit, test_fit_edges = random_checks("fit_elastic_net", RUN, (1.25, 0.5), returns="w b", exact_zeros=True)

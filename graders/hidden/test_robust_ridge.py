@@ -36,4 +36,4 @@ RUN = (
 
 test_loss, test_loss_edges = random_checks("loss", POINT, (1, 0.25))
 test_subgradient, test_subgradient_edges = random_checks("subgradient", POINT, (1.25, 0.5), returns="dw db")
-test_train, test_train_edges = random_checks("train", RUN, (1.25, 0.5), returns="w b")
+test_train, test_train_edges = random_checks("train", RUN, (1, 0.25), returns="w b")

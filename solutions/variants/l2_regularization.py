@@ -36,6 +36,10 @@ wrong(m.NO_LAM, "no lam in the loss", "lam / 2", "1 / 2")
 wrong(m.NO_PENALTY, "the data loss alone", "lam / 2", "0")
 wrong(m.PENALTY_SIGN, "subtracted", "+ lam / 2", "- lam / 2")
 wrong(m.PENALTY_OVER_N, "loss with lam / n", "lam / 2", "lam / 2 / len(y)")
+wrong(m.PENALTY_TIMES_N, "a penalty for each row", "lam / 2", "lam / 2 * len(y)")
+wrong(m.DIVISOR, "times n", "** 2) / 2", "** 2) / 2 * len(y) ** 2")
+wrong(m.DIVISOR, "loss over n twice", "** 2) / 2", "** 2) / 2 / len(y)")
+wrong(m.LAST_ROW, "loss assigned", "** 2) / 2", "** 2 * (np.arange(len(y)) == len(y) - 1)) / 2")
 wrong(m.PENALTY_AVERAGED, "a mean", "np.sum(w**2)", "np.mean(w**2)")
 wrong(m.NOT_SUM_OF_SQUARES, "the norm", "np.sum(w**2)", "np.linalg.norm(w)")
 wrong(m.NOT_SUM_OF_SQUARES, "the sum squared", "np.sum(w**2)", "np.sum(w) ** 2")
@@ -66,6 +70,12 @@ wrong(m.PENALTY_SIGN, "minus", "+ lam * w", "- lam * w")
 wrong(m.NO_PENALTY, "in the loss alone", " + lam * w", "")
 wrong(m.NO_LAM, "no lam in the gradient", "lam * w", "w")
 wrong(m.FIRST_SPARED, "spares w[0]", "lam * w", "lam * np.append(0, w[1:])")
+wrong(m.PENALTY_TIMES_N, "a pull for each row", "lam * w", "lam * w * len(y)")
+wrong(m.PULL_FORM, "the squares", "lam * w", "lam * w**2")
+wrong(m.PULL_FORM, "the sizes", "lam * w", "lam * abs(w)")
+wrong(m.PULL_FORM, "the penalty itself", "lam * w", "lam / 2 * (w @ w)")
+wrong(m.PULL_FORM, "lam alone", "lam * w", "lam")
+wrong(m.BIAS_SIGN, "gradient without brackets", "= X @ w + b - y", "= X @ w - b - y")
 wrong(m.PULL_FORM, "the L1 slope", "lam * w", "lam * np.sign(w)")
 wrong(m.PULL_FORM, "the sum of w", "lam * w", "lam * w.sum()")
 wrong(m.BIAS_PENALIZED, "b decays", "residuals.sum() / len(y)", "residuals.mean() + lam * b")
@@ -75,8 +85,12 @@ wrong("wrong-shape", "db in an array", "residuals.sum()", "residuals.sum(keepdim
 
 # train
 wrong(m.TOO_FEW_STEPS, "one step short", "range(epochs)", "range(1, epochs)")
-wrong(m.TOO_FEW_STEPS, "returns in the loop", "    return w, b", "        return w, b")
+wrong(m.ONE_STEP, "returns in the loop", "    return w, b", "        return w, b")
 wrong(m.TOO_MANY_STEPS, "one step more", "range(epochs)", "range(epochs + 1)")
+wrong(m.NO_STEP_SIZE, "no lr", "w - lr * dw, b - lr * db", "w - dw, b - db")
+wrong(m.NO_PENALTY, "lam not passed on", "= gradient(X, y, w, b, lam)", "= gradient(X, y, w, b, 0)")
+wrong(m.DOUBLED, "decays twice", "w - lr * dw", "w - lr * (dw + lam * w)")
+wrong(m.BIAS_PENALIZED, "b decays in train", "b - lr * db", "b - lr * (db + lam * b)")
 wrong(m.UPHILL, "ascent", "w - lr * dw, b - lr * db", "w + lr * dw, b + lr * db")
 wrong(m.TWO_GRADIENTS, "b sees the new w", "lr * db", "lr * gradient(X, y, w - lr * dw, b, lam)[1]")
 wrong(m.TWO_GRADIENTS, "w sees the new b", "lr * dw", "lr * gradient(X, y, w, b - lr * db, lam)[0]")
@@ -106,4 +120,23 @@ def train(X, y, lam, lr, epochs):
         w, b = w - lr * dw, b - lr * db
         if before - loss(X, y, w, b, lam) < 1e-9:
             break
+    return w, b
+
+
+@wrong(m.ROW_BY_ROW, "stochastic descent")
+def train(X, y, lam, lr, epochs):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for row in list(range(len(y))) * epochs:
+        dw, db = gradient(X[[row]], y[[row]], w, b, lam)
+        w, b = w - lr * dw, b - lr * db
+    return w, b
+
+
+@wrong(m.PILED_UP, "the gradient is never reset")
+def train(X, y, lam, lr, epochs):
+    w, b, sum_dw, sum_db = np.zeros(X.shape[1]), 0.0, 0, 0
+    for _ in range(epochs):
+        dw, db = gradient(X, y, w, b, lam)
+        sum_dw, sum_db = sum_dw + dw, sum_db + db
+        w, b = w - lr * sum_dw, b - lr * sum_db
     return w, b

@@ -29,6 +29,7 @@ MASK_IGNORED = Mistake("mask-ignored", "Units that the mask drops still add to t
 MASK_INVERTED = Mistake("mask-inverted", "The units with a 1 in the mask are dropped. They should be kept.")
 NO_RELU = Mistake("relu-missing", "A unit whose input is negative does not put out 0.")
 LATE_BIAS = Mistake("bias-after-relu", "b1 is added after relu, not before it.")
+BRACKETS = Mistake("lam-missing", "lam/2 multiplies the squares of W1 only. It should multiply both sums.")
 ONE_LAYER = Mistake("layer-unpenalized", "The penalty is missing for one layer's weights.")
 wrong(NO_SCALING, "unscaled", "* mask / (1 - p)", "* mask")
 wrong(WRONG_SCALE, "p as the keep rate", "* mask / (1 - p)", "* mask / max(p, 1e-9)")
@@ -40,6 +41,14 @@ wrong(NO_RELU, "linear", 'params["b1"], 0)', 'params["b1"], -np.inf)')
 wrong(LATE_BIAS, "b1 last", 'params["b1"], 0)', 'params["b1"], params["b1"])')
 wrong(m.BIAS_IGNORED, "no b1", ' + params["b1"]', "")
 wrong(m.BIAS_IGNORED, "no b2", ' + params["b2"]', "")
+wrong(m.NO_PENALTY, "the data loss alone", "lam / 2", "0")
+wrong(
+    m.NOT_SUM_OF_SQUARES,
+    "norms",
+    'np.sum(params["W1"] ** 2) + np.sum(params["w2"] ** 2)',
+    'np.linalg.norm(params["W1"]) + np.linalg.norm(params["w2"])',
+)
+wrong(BRACKETS, "no brackets", "+ penalty", '+ penalty + (1 - lam / 2) * np.sum(params["w2"] ** 2)')
 wrong(m.SUMMED, "summed loss", "np.mean(", "np.sum(")
 wrong(m.DATA_FACTOR, "mean square", "** 2) / 2 + penalty", "** 2) + penalty")
 wrong(m.NO_HALF, "no half", "lam / 2", "lam")
@@ -55,6 +64,13 @@ wrong("fails-when-p-is-close-to-1", "an epsilon", "* mask / (1 - p)", "* mask / 
 BACKWARD_MASK = Mistake("mask-not-in-backward", "Units that were dropped still pass gradient back.")
 BACKWARD_SCALE = Mistake("scaling-not-in-backward", "The backward pass lacks dropout's factor 1 / (1 - p).")
 BACKWARD_RELU = Mistake("relu-not-in-backward", "Units whose input was negative still pass gradient back.")
+BACKWARD_BOTH = Mistake(
+    "layer-not-in-backward", "The gradient passes back through relu and dropout unchanged."
+)
+BY_VALUE = Mistake("value-for-slope", "The backward pass multiplies by each unit's value, not by its slope.")
+NO_W2 = Mistake(
+    "weights-not-in-backward", "The gradient reaches the hidden units without passing through w2."
+)
 UNDROPPED = Mistake("hidden-before-dropout", "The gradient of w2 uses the hidden layer from before dropout.")
 CORNER = Mistake("corner-has-a-slope", "relu gets the slope 1 at an input of exactly 0. It should get 0.")
 wrong(BACKWARD_MASK, "relu alone", "(hidden > 0)", '(X @ params["W1"] + params["b1"] > 0)')
@@ -62,6 +78,17 @@ wrong(BACKWARD_MASK, "no dropout at all", "(hidden > 0) / (1 - p)", '(X @ params
 wrong(BACKWARD_SCALE, "unscaled backward", "(hidden > 0) / (1 - p)", "(hidden > 0)")
 wrong(BACKWARD_RELU, "mask alone", "(hidden > 0)", "mask")
 wrong(UNDROPPED, "undropped", "hidden.T", "forward(params, X, 1, 0)[0].T")
+wrong(BACKWARD_BOTH, "straight through", " * (hidden > 0) / (1 - p)", "")
+wrong(BY_VALUE, "times hidden", "(hidden > 0) / (1 - p)", "hidden")
+wrong(NO_W2, "w2 left out", 'd_prediction, params["w2"])', 'd_prediction, params["w2"] ** 0)')
+wrong(m.NO_PENALTY, "no decay", "    return {", "    lam = 0\n    return {")
+wrong(m.HALVED, "lam / 2", "    return {", "    lam = lam / 2\n    return {")
+wrong(
+    m.BIAS_PENALIZED,
+    "both decayed",
+    "    }",
+    '    } | {"b1": d_input.sum(0) + lam * params["b1"], "b2": d_prediction.sum() + lam * params["b2"]}',
+)
 wrong(CORNER, "slope 1 at 0", "(hidden > 0)", 'mask * (X @ params["W1"] + params["b1"] >= 0)')
 wrong(m.SUMMED, "summed gradient", "(prediction - y) / len(y)", "prediction - y")
 wrong(m.DATA_FACTOR, "the 2 is kept", "(prediction - y) / len(y)", "2 * (prediction - y) / len(y)")
@@ -81,6 +108,9 @@ BY_ROW = Mistake("not-by-column", "The limit applies to rows or to the whole mat
 ALL_SCALED = Mistake("short-columns-scaled", "Columns that are short enough are stretched to the limit.")
 CLIPPED = Mistake("entries-clipped", "Single entries are clipped, which turns a column. Scale it as a whole.")
 NO_ROOT = Mistake("length-squared", "A column's squared length is used where its length belongs.")
+BY_LARGEST = Mistake("not-by-column", "All columns are scaled by the factor that the longest one needs.")
+L1_LENGTH = Mistake("length-as-sum", "A column's length is taken as the sum of its entries' sizes.")
+INVERTED = Mistake("scale-inverted", "Long columns are multiplied by length / limit, so they grow.")
 UNIT = Mistake("scaled-to-one", "Long columns end with the length 1, not the length `limit`.")
 wrong(BY_ROW, "rows", "axis=0)\n    return W", "axis=1, keepdims=True)\n    return W")
 wrong(BY_ROW, "the whole matrix", "norm(W, axis=0)", "norm(W)")
@@ -88,6 +118,9 @@ wrong(ALL_SCALED, "all to the limit", "np.maximum(lengths, limit)", "lengths")
 wrong(CLIPPED, "clip", "W * (limit / np.maximum(lengths, limit))", "np.clip(W, -limit, limit)")
 wrong(NO_ROOT, "no root", "np.linalg.norm(W, axis=0)", "np.sum(W**2, axis=0)")
 wrong(NO_ROOT, "in the test", "np.maximum(lengths, limit)", "np.where(lengths**2 > limit, lengths, limit)")
+wrong(BY_LARGEST, "the longest column", "np.linalg.norm(W, axis=0)", "np.linalg.norm(W, axis=0).max()")
+wrong(L1_LENGTH, "sum of sizes", "np.linalg.norm(W, axis=0)", "abs(W).sum(axis=0)")
+wrong(INVERTED, "upside down", "limit / np.maximum(lengths, limit)", "np.maximum(lengths, limit) / limit")
 wrong(UNIT, "unit length", "limit / np.maximum(lengths, limit)", "1 / np.where(lengths > limit, lengths, 1)")
 wrong("fails-on-zeros", "0 / 0", "limit / np.maximum(lengths, limit)", "lengths.clip(0, limit) / lengths")
 

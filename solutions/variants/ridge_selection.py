@@ -41,6 +41,9 @@ SAMPLE_STD = Mistake("sample-std", "The std divides by n - 1. It should divide b
 VARIANCE = Mistake("divided-by-variance", "The columns are divided by their variance, not their std.")
 AXIS = Mistake("not-by-column", "One mean or std serves the whole array. Each column needs its own.")
 EPSILON = Mistake("constant-column-magnified", "A constant column is divided by a tiny number, not by 1.")
+ADDED = Mistake("epsilon-added", "A tiny number is added to the std. Divide a constant column by 1 instead.")
+RANGE = Mistake("divided-by-range", "The columns are divided by their range, not their std.")
+RAW_FOLD = Mistake("fold-not-standardized", "The training rows are scaled, and the validation rows are not.")
 ZEROED = Mistake("constant-column-zeroed", "A column that is constant in X_train is all zeros in Z_val too.")
 CUTOFF = Mistake("tiny-std-taken-as-zero", "A column whose std is tiny is treated as constant.")
 wrong(LEAK, "its own mean", "X_val - mean", "X_val - X_val.mean(axis=0)")
@@ -53,9 +56,27 @@ wrong(AXIS, "one mean for all", "X_train.mean(axis=0)", "X_train.mean()")
 wrong(AXIS, "one std for all", "X_train.std(axis=0)", "X_train.std()")
 wrong(EPSILON, "divides by 1e-8", "== 0, 1,", "== 0, 1e-8,")
 wrong(EPSILON, "divides by 1e-12", "== 0, 1,", "== 0, 1e-12,")
+wrong(
+    ADDED,
+    "adds 1e-8",
+    "np.where(np.ptp(X_train, axis=0) == 0, 1, X_train.std(axis=0))",
+    "X_train.std(0) + 1e-8",
+)
+wrong(LEAK, "a std of all rows", "X_train.std(", "np.r_[X_train, X_val].std(")
+wrong(RANGE, "the range", "X_train.std(axis=0)", "np.ptp(X_train, axis=0)")
+wrong(RAW_FOLD, "X_val as it is", "(X_val - mean) / std", "X_val")
 wrong(ZEROED, "zeroes the column", "== 0, 1,", "== 0, np.inf,")
 wrong(CUTOFF, "a threshold", "np.ptp(X_train, axis=0) == 0", "X_train.std(axis=0) < 1e-10")
 wrong("fails-at-extreme-values", "an epsilon", "std(axis=0))", "std(axis=0) + 1e-12)")
+
+
+@wrong(LEAK, "both arrays together")
+class _:
+    apart = standardize
+
+    def standardize(X_train, X_val):
+        return apart(np.r_[X_train, X_val], X_train)[1], apart(np.r_[X_train, X_val], X_val)[1]
+
 
 # fit_ridge
 NO_CENTRING = Mistake("features-not-centred", "w is solved for without centring X, as if there were no bias.")
@@ -65,6 +86,9 @@ ONE_SIDE = Mistake("sides-differ", "Only one side of the equation is divided by 
 EVERY_ENTRY = Mistake("lam-off-the-diagonal", "lam is added to every entry of the matrix, not its diagonal.")
 wrong(NO_CENTRING, "no centring", "X - X.mean(axis=0)", "X")
 wrong(MEAN_OF_Y, "the mean of y", "np.mean(y - X @ w)", "np.mean(y)")
+wrong(m.NO_PENALTY, "least squares", "lam * np.eye", "1e-13 * np.eye")
+wrong(m.PENALTY_TIMES_N, "lam times n", "lam * np.eye", "lam * n * np.eye")
+wrong(m.FIRST_SPARED, "spares w[0]", "np.eye(d)", "np.diag(np.arange(d) > 0)")
 wrong(BIAS_SIGN, "the wrong sign", "y - X @ w", "y + X @ w")
 wrong(ONE_SIDE, "an uncentred right side", "Xc.T @ y", "X.T @ y")
 wrong(ONE_SIDE, "no n on the right", "Xc.T @ y / n", "Xc.T @ y")
@@ -92,16 +116,41 @@ wrong(ROOT_FIRST, "the root of the sum", "np.sqrt(np.mean(", "1 / len(y) * np.sq
 
 # cross_validate
 RAW = Mistake("not-standardized", "The features are fitted as they are, without standardizing.")
-RAW_FOLD = Mistake("fold-not-standardized", "The fit sees scaled rows, and the predictions raw ones.")
 SEEN_ROWS = Mistake("scored-on-training-rows", "The rows that are scored were also used for the fit.")
 STRIDED = Mistake("folds-not-consecutive", "Each fold takes every k-th row. Its rows should be consecutive.")
 FIVE = Mistake("k-ignored", "There are five folds, whatever k is.")
-ONE_FOLD = Mistake("one-fold-counts", "Each lam's error is that of the last fold alone.")
+ONE_FOLD = Mistake("one-fold-counts", "Each lam's error comes from the last fold alone.")
 FOLD_SUM = Mistake("folds-summed", "The folds' RMSEs are added up. They should be averaged.")
 POOLED = Mistake("folds-pooled", "The root is taken over all folds together, not for each fold.")
 REMAINDER = Mistake("uneven-folds", "The n % k extra rows are not shared among the first folds.")
 WEIGHTED = Mistake("folds-weighted", "Larger folds count for more. The mean of the RMSEs should be plain.")
 LAM_ORDER = Mistake("lams-reordered", "The errors do not follow lams entry by entry.")
+SWAPPED = Mistake(
+    "folds-swapped", "Each fit uses the one fold and is scored on the rest. It is the other way round."
+)
+NOT_RESET = Mistake("errors-not-reset", "Each lam's result takes in the errors of the lams before it.")
+FIRST_FOLD = Mistake("one-fold-counts", "Each lam's error is that of the first fold alone.")
+BY_FOLD = Mistake("averaged-over-lams", "There is a mean for each fold. There should be one for each lam.")
+ONE_LAM = Mistake("one-lam-for-all", "Every fit uses the same entry of lams.")
+wrong(
+    SWAPPED,
+    "fold and rest swapped",
+    "        X_train, y_train =",
+    "        fold = np.delete(np.arange(len(y)), fold)\n        X_train, y_train =",
+)
+wrong(
+    NOT_RESET,
+    "one list for all lams",
+    "np.mean(errors, axis=0)",
+    "np.mean(errors, 0).cumsum() / np.arange(1, len(lams) + 1)",
+)
+wrong(NOT_RESET, "one total for all lams", "np.mean(errors, axis=0)", "np.mean(errors, axis=0).cumsum()")
+wrong(FIRST_FOLD, "the first fold", "np.mean(errors, axis=0)", "np.array(errors[0])")
+wrong(ONE_FOLD, "the last fold over k", "np.mean(errors, axis=0)", "np.array(errors[-1]) / k")
+wrong(BY_FOLD, "the other axis", "np.mean(errors, axis=0)", "np.mean(errors, axis=1)")
+wrong(ONE_LAM, "the first lam", "y_train, lam)", "y_train, lams[0])")
+wrong(ONE_LAM, "the last lam", "y_train, lam)", "y_train, lams[-1])")
+wrong(NO_ROOT, "squared errors", "Z_val @ w + b)", "Z_val @ w + b) ** 2")
 wrong(LEAK, "all rows", "standardize(X_train, X[fold])", "(standardize(X, Z)[1] for Z in (X_train, X[fold]))")
 wrong(m.BIAS_IGNORED, "predicts without b", "@ w + b", "@ w")
 wrong(RAW, "raw features", "standardize(X_train, X[fold])", "X_train, X[fold]")
@@ -125,10 +174,13 @@ wrong("default-changed", "three folds by default", "= 5", "= 3")
 # choose_lam
 NOT_THE_LAM = Mistake("not-the-lam", "This is the best lam's position or error, not the lam itself.")
 HIGHEST = Mistake("highest-error", "This is the lam with the highest error.")
+IGNORED = Mistake("errors-ignored", "This is the largest or the smallest lam, whatever the errors are.")
 TIE = Mistake("tie-broken-wrongly", "Of lams that tie, the one chosen is not always the largest.")
 NEAR_TIE = Mistake("near-tie", "Errors that are close but not equal are treated as a tie.")
 wrong(NOT_THE_LAM, "the position", "lams[errors == errors.min()].max()", "errors.argmin()")
 wrong(NOT_THE_LAM, "the error", "lams[errors == errors.min()].max()", "errors.min()")
+wrong(IGNORED, "the largest lam", "lams[errors == errors.min()].max()", "lams.max()")
+wrong(IGNORED, "the smallest lam", "lams[errors == errors.min()].max()", "lams.min()")
 wrong(HIGHEST, "the highest error", "errors.min()", "errors.max()")
 wrong(TIE, "the first of a tie", "].max()", "][0]")
 wrong(TIE, "the last of a tie", "].max()", "][-1]")

@@ -16,6 +16,7 @@ OVER_K = Mistake("wrong-axis", "The total is divided by k, the number of actions
 OVER_ALL = Mistake("mean-of-all-entries", "All n * k terms are averaged. Within a row they should be added.")
 MEAN_POLICY = Mistake("entropy-of-the-mean", "The rows are averaged before their entropy is taken.")
 FIRST_ROW = Mistake("one-row-only", "The result is the entropy of one row alone.")
+LARGEST = Mistake("one-action-only", "Only the likeliest action of each row counts. Sum over all of them.")
 CUT_SHORT = Mistake("row-cut-short", "Whatever follows a 0 in a row is left out of the sum.")
 
 
@@ -88,6 +89,7 @@ wrong(
     "clip(now[range(len(now)), actions] / np.exp(old_log_probs))",
 )
 wrong(OTHER_ACTION, "the likeliest now", "now[np.arange(len(actions)), actions]", "now.max(axis=1)")
+wrong(LOGS_MIXED, "a log subtracted", "/ np.exp(old_log_probs)", "- old_log_probs")
 wrong(OTHER_ACTION, "the first row", "now[np.arange(len(actions)),", "now[0,")
 wrong("fails-when-the-probabilities-are-tiny", "floor", "exp(old_log_probs)", "exp(old_log_probs.clip(-30))")
 wrong("wrong-shape", "all rows for each action", "np.arange(len(actions)), actions", ":, actions")
@@ -95,6 +97,7 @@ wrong("wrong-shape", "all rows for each action", "np.arange(len(actions)), actio
 # entropy and effect_of_dropout
 wrong(LOG_BASE, "bits", "np.log(possible)", "np.log2(possible)")
 wrong(LOG_BASE, "base 10", "np.log(possible)", "np.log10(possible)")
+wrong(LARGEST, "the likeliest alone", "probs[probs > 0]", "probs.max(axis=1)")
 wrong(UNWEIGHTED, "logs alone", "possible * ", "")
 wrong(SUMMED, "summed", " / len(probs)", "")
 wrong(OVER_K, "summed down the columns", "/ len(probs)", "/ probs.shape[1]")

@@ -17,6 +17,32 @@ BEST_SO_FAR = Mistake("best-so-far-recorded", "The curve holds the lowest loss s
 ALL_LAST = Mistake("every-epoch-is-the-last", "Every entry holds the loss of the last epoch's weights.")
 LENGTH = Mistake("one-loss-per-epoch", "The losses are right, but there is not exactly one for each epoch.")
 LEAK = Mistake("trained-on-validation", "The validation rows enter the gradient. They must not.")
+RUNNING = Mistake("losses-pile-up", "Each entry is the sum of all losses so far, not that epoch's own.")
+RESTART = Mistake("every-epoch-is-the-first", "Every epoch starts again from zeros, so the curves are flat.")
+ROOT = Mistake("root-taken", "A recorded loss is a root mean squared error, not half the mean square.")
+wrong(RESTART, "zeros in the loop", "range(epochs):\n", "range(epochs):\n        w, b = 0 * w, 0.0\n")
+wrong(RUNNING, "running sums", "train_losses, val_losses\n", "train_losses.cumsum(), val_losses.cumsum()\n")
+wrong(ROOT, "a root", "residuals @ residuals / (2 * len(y))", "np.sqrt(np.mean(residuals**2))")
+wrong(m.NOT_SQUARED, "absolute errors", "residuals @ residuals", "abs(residuals).sum()")
+wrong(
+    EARLY,
+    "both before the step",
+    "        train_losses[epoch] =",
+    "        if not epoch: train_losses[0], val_losses[0] = np.mean(y**2) / 2, np.mean(y_val**2) / 2\n"
+    "        if (epoch := epoch + 1) == epochs: break\n        train_losses[epoch] =",
+)
+wrong(
+    INCLUDED,
+    "in both",
+    "        val_losses[epoch] =",
+    "        train_losses[epoch] += lam / 2 * w @ w\n        val_losses[epoch] = lam / 2 * w @ w +",
+)
+wrong(
+    ALL_LAST,
+    "both",
+    "        val_losses[epoch] =",
+    "        train_losses[:] = train_losses[epoch]\n        val_losses[:] =",
+)
 wrong(EARLY, "old errors", "data_loss(X, y, w, b)\n", "np.mean(errors**2) / 2\n")
 wrong(EARLY, "late", ", val_losses\n", ", np.append(np.mean(y_val**2) / 2, val_losses[:-1])\n")
 wrong(INCLUDED, "in training", "data_loss(X, y, w, b)\n", "data_loss(X, y, w, b) + lam / 2 * w @ w\n")
@@ -52,6 +78,9 @@ wrong(m.SUMMED, "db summed", "errors.sum() / len(y)", "errors.sum()")
 wrong(m.SUMMED, "both summed", "errors = X @ w + b - y", "errors = (X @ w + b - y) * len(y)")
 wrong(m.DATA_FACTOR, "the 2 is kept", "errors = X @ w + b - y", "errors = 2 * (X @ w + b - y)")
 wrong(m.RESIDUAL_SIGN, "y first", "errors = X @ w + b - y", "errors = y - X @ w - b")
+wrong(m.UPHILL, "ascent", "    w, b = np.zeros", "    lr = -lr\n    w, b = np.zeros")
+wrong(m.START, "from ones", "np.zeros(", "np.ones(")
+wrong(m.BIAS_STEP, "b without lr", "b = b - lr", "b = b - 1")
 wrong(m.STALE, "one gradient", "errors = X @ w + b - y", "errors = -y")
 
 
@@ -72,6 +101,12 @@ def train_with_validation(X, y, X_val, y_val, lam, lr, epochs):
 @wrong(LEAK, "on all rows")
 def train_with_validation(X, y, X_val, y_val, lam, lr, epochs):
     return leaky(X, y, X_val, y_val, lam, lr, epochs, np.vstack([X, X_val]), np.append(y, y_val))
+
+
+@wrong(LEAK, "a second model, fitted to the validation rows")
+def train_with_validation(X, y, X_val, y_val, lam, lr, epochs):
+    data = X, y, X_val, y_val, lam, lr, epochs
+    return leaky(*data, X, y)[0], leaky(*data, X_val, y_val)[1]
 
 
 # best_epoch

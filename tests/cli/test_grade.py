@@ -46,7 +46,7 @@ def test_one_cause_gives_one_message_with_its_hint_and_output(course, grade, wri
     assert outcomes(report) == ["failed", "failed", "passed", "failed"]
     assert screen.count("    x ") == 1
     assert "double(a) at [0] is -2, but should be 2" in screen
-    assert "Hint (sign-flipped)" in screen
+    assert "Hint: The values have the right size and the opposite sign" in screen
     assert "| a is [1. 2.] é→" in screen
     assert "= double(array([5., 6.]))" in checks(report)["test_double_again"]["message"]
     assert "<" not in checks(report)["test_double_again"]["message"]

@@ -54,7 +54,7 @@ def test_each_slip_fails_its_own_checks(grade_edited):
     assert report["score"] == 4
     assert "should have raised ValueError" in checks(report)["test_lent_twice"]["message"]
     assert "['Emma'] == ['emma']" in checks(report)["test_take_back"]["message"]
-    assert "Hint (shared-loans)" in screen
+    assert "Hint: A class attribute" in screen
 
 
 def test_an_error_in_a_helper_shows_its_line_once(grade_edited):

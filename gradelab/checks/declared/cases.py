@@ -12,7 +12,7 @@ from msgspec import Struct
 from gradelab import common
 from gradelab.checks.calls import Function, call
 from gradelab.checks.compare import TOLERANCE, close, mismatch, require_keys
-from gradelab.checks.declared.edges import Edge
+from gradelab.checks.declared.edges import CLUE, Edge
 from gradelab.checks.failure import CheckFailure
 from gradelab.checks.literals import entries
 from gradelab.checks.stages import as_tuple, first_false, is_numeric, located, wrong_type
@@ -100,6 +100,7 @@ class Case:
     edge: Edge | None
     is_hidden_only: bool = False
     expected: Any = None
+    is_watched: bool = True  # Whether to look for changes to its arguments.
 
     @cached_property
     def call(self) -> call:
@@ -122,7 +123,7 @@ class Case:
         except Exception as error:
             return Attempt(error=error)
         after = dict(zip(self.arguments, [*used.args, *used.keywords.values()], strict=True))
-        watched = (name for name, value in after.items() if not isinstance(value, np.random.Generator))
+        watched = (name for name in after if self.is_watched and type(after[name]) is not np.random.Generator)
         changed = [name for name in watched if not close(after[name], self.arguments[name], 0)]
         return Attempt(copied(result), None, changed)  # A later call may overwrite the result.
 
@@ -140,12 +141,15 @@ class Suite:
     comparison: Comparison
     cases: list[Case]
     recognizers: Callable[[], list[Recognizer]] = list  # Not needed until an answer fails.
+    pairs: Mapping[str, tuple[Mistake, Mistake]] = field(default_factory=dict)  # See `recognition.digests`.
     ordinary: list[Case] = field(init=False)
     edges: list[Case] = field(init=False)
+    clues: list[Case] = field(init=False)  # They earn nothing, and are run only to explain a failure.
 
     def __post_init__(self) -> None:
         self.ordinary = [case for case in self.cases if not case.edge]
-        self.edges = [case for case in self.cases if case.edge]
+        self.edges = [case for case in self.cases if case.edge and case.edge.kind != CLUE]
+        self.clues = [case for case in self.cases if case.edge and case.edge.kind == CLUE]
 
     @cached_property
     def is_discrete(self) -> bool:
@@ -162,9 +166,8 @@ class Suite:
         """One of each kind, chosen by the secret seed, and all that practice lacks."""
         by_kind: dict[str, list[Case]] = {}
         for case in self.edges:
-            by_kind.setdefault(case.edge.kind if case.edge and not case.is_hidden_only else "", []).append(
-                case
-            )
+            kind = case.edge.kind if case.edge and not case.is_hidden_only else ""
+            by_kind.setdefault(kind, []).append(case)
         hidden_only = by_kind.pop("", [])
         return [cases[seed % len(cases)] for cases in by_kind.values()] + hidden_only
 

@@ -1,5 +1,6 @@
-"""What can be said of a failure on ordinary inputs when no known mistake explains it."""
+"""Facts about a failure on ordinary inputs that no known mistake explains. Each holds on several inputs."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
@@ -8,124 +9,86 @@ from typing import Any
 import numpy as np
 
 from gradelab import common
-from gradelab.checks.compare import ValueMismatch, close, diagnosed
-from gradelab.checks.declared.cases import WHOLE, Attempt, Case, Suite
-from gradelab.checks.declared.edges import listed
+from gradelab.checks.calls import Function
+from gradelab.checks.compare import close, pattern_of
+from gradelab.checks.declared.cases import Attempt, Case, Suite, attempts_of
 from gradelab.checks.failure import CheckFailure
 from gradelab.common import Mistake
 
-SIMPLER_INPUTS_LISTED = 3
+ENOUGH_INPUTS = 3
 
 
-class Clues:
-    """`case` is the failed case that the message shows."""
+def pattern(suite: Suite, attempts: Mapping[Case, Attempt], part: str) -> Mistake | None:
+    """A relation between a part's wrong values and the right ones that holds in every ordinary case."""
+    comparison, tolerance = suite.comparison, suite.comparison.tolerance
+    results = [(attempts[case].result, case.expected) for case in suite.ordinary]
+    failures = [found[part] for each in results if part in (found := comparison.differences(*each))]
+    with suppress(CheckFailure, KeyError, IndexError):
+        if failures[0].mistake and all(each.mistake is failures[0].mistake for each in failures):
+            return failures[0].mistake  # A wrong type or shape, say.
+        pairs = [comparison.parts(*each)[part] for each in results]
+        if comparison.exact_zeros and all(close(*pair, 100 * tolerance) for pair in pairs):
+            arrays = [(np.asarray(found), due) for found, due in pairs if isinstance(due, np.ndarray)]
+            if any(found[due == 0].any() for found, due in arrays):
+                return common.INEXACT_ZEROS
+        if not failures[0].mistake:
+            mistake, _ = pattern_of(failures[0], pairs, tolerance)
+            return _stray_factor(suite, pairs) or mistake
+    return None
 
-    def __init__(
-        self, suite: Suite, attempts: Mapping[Case, Attempt], case: Case, wrong_parts: list[str]
-    ) -> None:
-        self._suite, self._attempts, self._case, self._wrong_parts = suite, attempts, case, wrong_parts
 
-    def pattern(self) -> tuple[str, Mistake | None]:
-        """A relation between the wrong values and the right ones that holds in every ordinary case."""
-        comparison, ordinary = self._suite.comparison, self._suite.ordinary
-        part, first = next(
-            iter(comparison.differences(self._attempts[self._case].result, self._case.expected).items())
-        )
-        results = [(self._attempts[case].result, case.expected) for case in ordinary]
-        if comparison.exact_zeros and self._misses_zeros():
-            return "", common.INEXACT_ZEROS
-        if diagnosed(first, None, results, comparison.tolerance).mistake is common.SWAPPED_RESULTS:
-            return "", common.SWAPPED_RESULTS
-        with suppress(CheckFailure, KeyError):
-            if isinstance(first, ValueMismatch):
-                pairs = [comparison.parts(*each)[part] for each in results]
-                named = diagnosed(first, None, pairs, comparison.tolerance)
-                return str(named).removeprefix(str(first)), named.mistake or self._factor(part, pairs)
-        return "", first.mistake
+def ignored_argument(suite: Suite, function: Function, attempts: Mapping[Case, Attempt]) -> Mistake | None:
+    """An argument that the answer's result does not depend on, at two or more values where it should."""
+    usual, by_name = suite.ordinary[:2][-1], defaultdict(list)
+    bounds = [case for case in suite.edges if case.edge and case.edge.kind == "bounds"]
+    for case, attempt in attempts_of(function, bounds).items():
+        name = case.edge.when.partition(" = ")[0] if case.edge else ""
+        if name in case.arguments and not close(case.expected, usual.expected, suite.comparison.tolerance):
+            by_name[name].append(close(attempt.result, attempts[usual].result, 0))
+    ignored = [name for name, sames in by_name.items() if all(sames) and len(sames) > 1]
+    hint = f"The result stays the same when {' or '.join(ignored)} changes. It should not."
+    return Mistake(common.ARGUMENT_IGNORED.name, hint) if ignored else None
 
-    def _misses_zeros(self) -> bool:
-        """Whether the result is nearly right, with small values where zeros are due."""
-        comparison, result = self._suite.comparison, self._attempts[self._case].result
-        return close(result, self._case.expected, 100 * comparison.tolerance) and any(
-            isinstance(due, np.ndarray) and np.asarray(found)[due == 0].any()
-            for found, due in comparison.parts(result, self._case.expected).values()
-        )
 
-    def _factor(self, part: str, pairs: list[tuple[Any, Any]]) -> Mistake | None:
-        """Whether the part is always too large or too small by a size or by an argument."""
-        if self._suite.is_discrete or not all(isinstance(due, np.ndarray | float) for _, due in pairs):
-            return None
-        factors = [_factors(case.arguments) for case in self._suite.ordinary]
-        for name in set.intersection(*map(set, factors)) and factors[0]:
-            for words, power in ("times", 1), ("divided by", -1):
-                scaled = (
-                    due * each.get(name, np.nan) ** power
-                    for (_, due), each in zip(pairs, factors, strict=True)
-                )
-                if close([found for found, _ in pairs], tuple(scaled), self._suite.comparison.tolerance):
-                    return Mistake(
-                        common.STRAY_FACTOR.name, f"{subject_of([part])} is the right value {words} {name}."
-                    )
-        return None
+def what_works(suite: Suite, function: Function, parts: list[str], subject: str) -> Mistake | None:
+    """The simpler inputs on which the answer is right, for an answer that is right on no ordinary one."""
+    if all(_is_simple_fraction(case.expected) for case in suite.ordinary):
+        return None  # Such a result can be right by chance.
+    by_occasion: dict[str, list[bool]] = {}
+    for case, attempt in attempts_of(function, suite.clues).items():
+        if case.edge and _is_telling(suite, case, parts):
+            by_occasion.setdefault(case.edge.when, []).append(suite.passes(case, attempt))
+    works = [when for when, passes in by_occasion.items() if all(passes) and len(passes) >= ENOUGH_INPUTS]
+    fact = f"{subject} came out right every time that {', and that '.join(works[:2])}, but not in general."
+    return Mistake(common.PARTLY_RIGHT.name, fact) if works else None
 
-    def ignored_argument(self) -> Mistake | None:
-        """An argument whose value should matter, and makes no difference to the answer's result."""
-        if self._suite.is_discrete or len(self._suite.ordinary) < 3:
-            return None
-        usual, tolerance = self._suite.ordinary[1], self._suite.comparison.tolerance
-        unmoved: dict[str, list[bool]] = {}
-        for case, attempt in self._attempts.items():
-            is_bound = case.edge and case.edge.kind == "bounds"
-            if is_bound and not (attempt.error or close(case.expected, usual.expected, tolerance)):
-                changed = [
-                    name
-                    for name, value in case.arguments.items()
-                    if not close(value, usual.arguments[name], 0)
-                ]
-                is_same = close(attempt.result, self._attempts[usual].result, 0)
-                unmoved.setdefault(listed(changed or [""]), []).append(is_same)
-        ignored = [name for name, sames in unmoved.items() if all(sames) and len(sames) > 1]
-        hint = f"The result stays the same when {listed(ignored or [''], 'or')} changes. It should not."
-        return Mistake(common.ARGUMENT_IGNORED.name, hint) if ignored else None
 
-    def what_works(self) -> Mistake | None:
-        """The inputs on which the answer is right. They narrow the fault down."""
-        if self._suite.is_discrete or all(
-            _is_simple_fraction(case.expected) for case in self._suite.ordinary
-        ):
-            return None  # Such a result can be right by chance.
-        drawn = self._suite.ordinary[:3]  # They differ in size. The edges are variations on one of them.
-        if passed := [case for case in drawn if self._passes(case)]:
-            # A simpler input may then work for the same unknown reason, and would show nothing.
-            arrays = [each for each in passed[0].arguments.items() if isinstance(each[1], np.ndarray)]
-            works = [f"{name} had the shape {value.shape}" for name, value in arrays[: len(passed) == 1]]
-        else:
-            works = [
-                case.edge.when
-                for case in self._attempts
-                if case.edge and case.edge.is_simpler and self._passes(case)
-                if not close(case.expected, _zeros_like(case.expected), 0)
+def _is_telling(suite: Suite, case: Case, parts: list[str]) -> bool:
+    """False if the wrong parts should all be 0 here, as many a wrong answer would make them."""
+    values = [
+        due
+        for part, (_, due) in suite.comparison.parts(case.expected, case.expected).items()
+        if part in parts
+    ]
+    return any(not isinstance(value, np.ndarray | float) or np.any(value) for value in values)
+
+
+def _stray_factor(suite: Suite, pairs: list[tuple[Any, Any]]) -> Mistake | None:
+    """Whether the values are always too large or too small by 2, by a size or by an argument."""
+    factors = [_factors(case.arguments) for case in suite.ordinary]
+    is_numeric = all(isinstance(due, np.ndarray | float) for _, due in pairs)
+    for name in factors[0] if is_numeric and len(pairs) >= ENOUGH_INPUTS and not suite.is_discrete else ():
+        for words, power in ("times", 1), ("divided by", -1):
+            scaled = [
+                due * each.get(name, np.nan) ** power for (_, due), each in zip(pairs, factors, strict=True)
             ]
-        occasions = ", and when ".join(works[:SIMPLER_INPUTS_LISTED])
-        fact = f"{subject_of(self._wrong_parts)} came out right when {occasions}, but not in general."
-        return Mistake(common.PARTLY_RIGHT.name, fact) if works and len(drawn) > len(passed) else None
-
-    def _passes(self, case: Case) -> bool:
-        return self._suite.passes(case, self._attempts[case])
-
-
-def subject_of(parts: list[str]) -> str:
-    named = [part for part in parts if part != WHOLE]
-    return listed(named) if 0 < len(named) <= 3 else "The result"
-
-
-def _is_simple_fraction(value: Any) -> bool:
-    """As an accuracy is."""
-    return isinstance(value, float) and abs(Fraction(value).limit_denominator(50) - value) < 1e-12
+            if close([found for found, _ in pairs], tuple(scaled), suite.comparison.tolerance):
+                return Mistake(common.STRAY_FACTOR.name, f"Every value is the right one {words} {name}.")
+    return None
 
 
 def _factors(arguments: Mapping[str, Any]) -> dict[str, float]:
-    factors: dict[str, float] = {}
+    factors = {"2": 2.0}
     for name, value in arguments.items():
         if isinstance(value, np.ndarray):
             factors |= {f"{name}.shape[{axis}]": size for axis, size in enumerate(value.shape) if size}
@@ -134,7 +97,6 @@ def _factors(arguments: Mapping[str, Any]) -> dict[str, float]:
     return factors
 
 
-def _zeros_like(value: Any) -> Any:
-    if isinstance(value, tuple | list):
-        return tuple(map(_zeros_like, value))
-    return np.zeros_like(value) if isinstance(value, np.ndarray) else 0
+def _is_simple_fraction(value: Any) -> bool:
+    """As an accuracy is."""
+    return isinstance(value, float) and abs(Fraction(value).limit_denominator(50) - value) < 1e-12

@@ -1,8 +1,9 @@
 """A contract says which inputs a function must handle, and how its results are compared."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from inspect import Parameter, signature
 from types import ModuleType
 from typing import Any
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 
 from gradelab.checks.calls import Function
 from gradelab.checks.declared.cases import Case, Comparison, Recognizer, Suite, seen_through
-from gradelab.checks.declared.edges import edge_of
+from gradelab.checks.declared.edges import CLUE, edge_of
 from gradelab.checks.declared.inputs import Drawn, Inputs
 from gradelab.checks.failure import CheckFailure
 from gradelab.checks.stages import as_tuple, is_finite
@@ -50,7 +51,7 @@ class Contract:
         parameters = signature(reference).parameters
         cases: dict[object, Case] = {}
         for round_ in range(DISCRETE_ROUNDS):
-            drawn = self._drawn(rng, is_readable)
+            drawn = self._drawn(self.inputs.cases(rng, is_readable))
             for each, case in self._cases(drawn, parameters):
                 identity = case.frozen or case  # An edge may leave this function's arguments as they were.
                 if (
@@ -64,15 +65,24 @@ class Contract:
             suite = Suite(self.function, self.comparison, list(cases.values()))
             if not suite.is_discrete:
                 break
+        if not suite.is_discrete:  # A pass on a simpler input says little if results can be guessed.
+            drawn = self._drawn(self.inputs.clues(rng, is_readable))
+            clues = [
+                case for _, case in self._cases(drawn, parameters) if case.edge and case.edge.kind == CLUE
+            ]
+            valid = [case for case in clues if _solve(case, reference, False) and is_fair(case)]
+            suite = Suite(self.function, self.comparison, suite.cases + valid)
         self._require_named_parts(suite)
         keys = {tuple(case.expected) if isinstance(case.expected, Mapping) else () for case in suite.cases}
         suite.comparison = replace(self.comparison, has_fixed_keys=len(keys) == 1 and all(keys))
-        suite.recognizers = cache(lambda: [self._recognizer(*each) for each in mistaken()])
+        suite.recognizers = cache(
+            lambda: [Recognizer(it, mistaken_results(wrong, self.through)) for it, wrong in mistaken()]
+        )
         return suite
 
-    def _drawn(self, rng: np.random.Generator, is_readable: bool) -> Iterator[Drawn]:
+    def _drawn(self, drawing: Iterator[Drawn]) -> Iterator[Drawn]:
         try:
-            yield from self.inputs.cases(rng, is_readable)
+            yield from drawing
         except GraderFault:
             raise
         except Exception as error:  # From one of the author's functions, as a rule.
@@ -101,7 +111,7 @@ class Contract:
         skipped = self.inputs.skipped_kinds | ({"names", "defaults"} if self.through else set())
         for turn, each in enumerate(drawn):
             arguments = {name: each.values[name] for name in parameters if name in each.values}
-            by_name = each.edge is not None and "names" not in skipped
+            by_name = each.edge is not None and each.edge.kind != CLUE and "names" not in skipped
             positional = 0 if by_name else positional_count(arguments, parameters)
             yield each, Case(arguments, positional, each.edge, each.is_hidden_only)
             if turn == 1 and "defaults" not in skipped:
@@ -109,9 +119,6 @@ class Contract:
                     rest = {other: value for other, value in arguments.items() if other != name}
                     edge = edge_of("defaults", f"{name} is left at its default")
                     yield each, Case(rest, positional_count(rest, parameters), edge)
-
-    def _recognizer(self, mistake: Mistake, function: Function) -> Recognizer:
-        return Recognizer(mistake, cache(partial(_mistaken_result, seen_through(self.through, function))))
 
 
 def positional_count(arguments: Iterable[str], parameters: Any) -> int:
@@ -137,11 +144,14 @@ def _solve(case: Case, reference: Function, is_authors: bool) -> bool:
     return not is_optional or is_finite(case.expected)
 
 
-def _mistaken_result(function: Function, case: Case) -> Any:
-    """None for an exception or a NaN, since too many different faults lead to those."""
-    try:
-        with np.errstate(all="ignore"):
-            result = case.call.on(function)
-    except Exception:
+def mistaken_results(function: Function, through: Function | None = None) -> Callable[[Case], Any]:
+    """Its result on each case. None for an exception or a NaN, since too many faults lead to those."""
+
+    @cache
+    def result_on(case: Case) -> Any:
+        with np.errstate(all="ignore"), suppress(Exception):
+            result = case.call.on(seen_through(through, function))
+            return result if is_finite(result) else None
         return None
-    return result if is_finite(result) else None
+
+    return result_on

@@ -5,11 +5,11 @@ from functools import partial
 
 from gradelab import common
 from gradelab.checks.calls import Function, on_fresh_copy
-from gradelab.checks.compare import ValueMismatch, close
-from gradelab.checks.declared.cases import WHOLE, Attempt, Case, Suite
-from gradelab.checks.declared.clues import Clues, subject_of
-from gradelab.checks.declared.edges import KINDS, listed
-from gradelab.checks.declared.recognition import Recognition
+from gradelab.checks.compare import ValueMismatch, close, is_reordered
+from gradelab.checks.declared import clues
+from gradelab.checks.declared.cases import WHOLE, Attempt, Case, Suite, attempts_of
+from gradelab.checks.declared.edges import KINDS, Edge, listed
+from gradelab.checks.declared.recognition import Recognition, joined
 from gradelab.checks.failure import CheckFailure
 from gradelab.checks.literals import call_source, source_of
 from gradelab.checks.stages import is_finite
@@ -17,7 +17,9 @@ from gradelab.common import Mistake
 
 
 def call_text(suite: Suite, case: Case, function: Function) -> str:
-    arguments = [f"{name}={source_of(value)}" for name, value in case.arguments.items()]
+    arguments = [
+        f"{name}=" * name.isidentifier() + source_of(value) for name, value in case.arguments.items()
+    ]
     if isinstance(function, partial):  # The check sees the function through another.
         return call_source(function.func.__name__, [suite.function, *arguments])
     return call_source(suite.function, arguments)
@@ -37,29 +39,37 @@ class Diagnosis:
         blamed = min(failed, key=_rank).edge
         self._failed = [case for case in failed if case.edge == blamed]
         self._case = min(self._failed, key=lambda case: (not attempts[case].error, case.size))
-        self._wrong_parts = list(
-            dict.fromkeys(part for case in self._failed for part in self._differences[case])
-        )
-        self._all_failed = failed
+        self._wrong_parts = list({part: 0 for case in self._failed for part in self._differences[case]})
 
-    def failure(self) -> BaseException:
+    def failure(self, earlier: BaseException | None = None) -> BaseException:
         """What the check should raise. An exception of the answer's own keeps its traceback."""
         case, attempt = self._case, self._attempts[self._case]
-        text = call_text(self._suite, case, self._function)
-        if attempt.error:
-            is_renamed = isinstance(attempt.error, TypeError) and "keyword argument" in str(attempt.error)
-            named = common.WRONG_SIGNATURE if is_renamed else self._unsteady() or self._edge_mistake()
-            vars(attempt.error).update(failed_call=text, mistake=named)
-            return attempt.error
-        remark, mistake = self._mistake()
-        lines, heading = [self._statement() + remark], "The smallest call that fails:"
-        if mistake is common.STATE_KEPT:
-            heading = "This call works by itself, and fails after other calls:"
-        elif case.edge:
-            lines.append(f"This happens when {case.edge.when}.")
-        if attempt.changed and not self._suite.comparison.may_change_arguments:
-            lines.append(f"The call also changed its argument {attempt.changed[0]}.")
-        return CheckFailure("\n".join([*lines, heading, f"    {text}"]), mistake)
+        text, error = call_text(self._suite, case, self._function), attempt.error
+        if error:
+            is_renamed = isinstance(error, TypeError) and "keyword argument" in str(error)
+            named = (
+                common.WRONG_SIGNATURE if is_renamed else self._unsteady() or self._edge_mistake(case.edge)
+            )
+            vars(error).update(failed_call=text, mistake=named)
+        else:
+            mistake = earlier.mistake if type(earlier) is CheckFailure else self._mistake()
+            lines, heading = [self._statement()], "The smallest call that fails:"
+            if mistake is common.STATE_KEPT:
+                heading = "This call works by itself, and fails after other calls:"
+            elif case.edge and not (mistake and case.edge.when in mistake.hint):
+                lines.append(f"This happens when {case.edge.when}.")
+            if attempt.changed and not self._suite.comparison.may_change_arguments:
+                lines.append(f"The call also changed its argument {attempt.changed[0]}.")
+            error = CheckFailure("\n".join([*lines, heading, f"    {text}"]), mistake, self._share())
+        vars(error)["repeat"] = partial(case.call.on, self._function)
+        return error
+
+    def _share(self) -> float:
+        """The fraction of the result's parts that are right in every case."""
+        wrong = {part for differences in self._differences.values() for part in differences}
+        if WHOLE in wrong or any(attempt.error for attempt in self._attempts.values()):
+            return 0
+        return 1 - len(wrong) / len(self._suite.comparison.parts(self._case.expected, self._case.expected))
 
     def _statement(self) -> str:
         case, result = self._case, self._attempts[self._case].result
@@ -75,50 +85,54 @@ class Diagnosis:
             sentences.append(f"\n    returned: {source_of(found, 7)}\n    expected: {source_of(due, 7)}")
         return " ".join(sentences).replace(" \n", "\n")
 
-    def _mistake(self) -> tuple[str, Mistake | None]:
-        """The most specific name for the failure, and a remark to add to the message."""
-        recognition = Recognition(self._suite, self._attempts)
-        if self._case.edge:
-            if known := recognition.of_edge_failure(self._all_failed):
-                return "", known
-            return "", self._unsteady() or self._edge_mistake()
-        clues = Clues(self._suite, self._attempts, self._case, self._wrong_parts)
-        remark, pattern = clues.pattern()
-        if pattern is common.SWAPPED_RESULTS:
-            return remark, pattern
-        if known := recognition.of_ordinary_failure(self._wrong_parts) or self._unsteady():
-            return "", known
-        return remark, pattern or clues.ignored_argument() or clues.what_works()
+    def _mistake(self) -> Mistake | None:
+        """The most specific account that the results bear out."""
+        suite, attempts, parts = self._suite, self._attempts, self._wrong_parts
+        if edge := self._case.edge:
+            return Recognition(suite, attempts).single(WHOLE) or self._unsteady() or self._edge_mistake(edge)
+        if all(is_reordered(attempts[it].result, it.expected, suite.comparison.tolerance) for it in attempts):
+            return common.SWAPPED_RESULTS
+        if suite.is_discrete:  # A few indices or labels can match by chance, so the edges must match too.
+            edges = [case for case in suite.edges if not case.is_hidden_only]
+            attempts = {**attempts, **attempts_of(self._function, edges)}
+        recognition = Recognition(suite, attempts)
+        if known := recognition.explanation(parts) or self._unsteady():
+            return known
+        if patterns := {part: found for part in parts if (found := clues.pattern(suite, attempts, part))}:
+            rest = {part: recognition.single_or_pair(part) for part in parts if part not in patterns}
+            explained = {part: found for part, found in rest.items() if found and all(rest.values())}
+            return joined(explained | patterns)
+        if suite.is_discrete or any(case not in self._failed for case in suite.ordinary[:3]):
+            return None  # Where an ordinary input works, a simpler one may work for the same unknown reason.
+        ignored = clues.ignored_argument(suite, self._function, attempts)
+        return ignored or clues.what_works(suite, self._function, parts, self._subject())
 
-    def _edge_mistake(self) -> Mistake | None:
-        if not (edge := self._case.edge):
-            return None
-        subject = subject_of(self._wrong_parts)
-        verdict = f"{subject} {'are' if ' and ' in subject else 'is'} wrong"
+    def _subject(self) -> str:
+        named = [part for part in self._wrong_parts if part != WHOLE]
+        return listed(named) if 0 < len(named) <= 3 else "The result"
+
+    def _edge_mistake(self, edge: Edge | None) -> Mistake | None:
+        verdict = f"{self._subject()} {'are' if ' and ' in self._subject() else 'is'} wrong"
         if any(self._attempts[case].error for case in self._failed):
             verdict = "It fails"
         elif all(not is_finite(self._attempts[case].result) for case in self._failed):
             verdict = "It gives NaN or infinity"
-        return Mistake(edge.name, f"Ordinary inputs work. {verdict} when {edge.when}.")
+        return edge and Mistake(edge.name, f"{verdict} when {edge.when}, though ordinary inputs work.")
 
     def _unsteady(self) -> Mistake | None:
         """Whether the failure depends on something other than the arguments."""
-        case, first = self._case, self._attempts[self._case]
-        comparison = self._suite.comparison
+        case, first, comparison = self._case, self._attempts[self._case], self._suite.comparison
         if not is_finite(first.result):
             return None  # Calling again would only repeat NumPy's warnings.
-        fresh = on_fresh_copy(case.call, self._function)
-        if fresh is not None and comparison.agrees(fresh, case.expected):
+        # Several times, since a function that guesses at random could be right once.
+        fresh = (on_fresh_copy(case.call, self._function) for _ in range(clues.ENOUGH_INPUTS))
+        if all(result is not None and comparison.agrees(result, case.expected) for result in fresh):
             return common.STATE_KEPT
-        if first.error or not isinstance(self._first_difference(), ValueMismatch):
+        if first.error or not isinstance(next(iter(self._differences[case].values())), ValueMismatch):
             return None
         again = case.attempt(self._function)
-        if again.error or close(again.result, first.result, comparison.tolerance):
-            return None
-        return common.NOT_REPEATABLE
-
-    def _first_difference(self) -> CheckFailure:
-        return next(iter(self._differences[self._case].values()))
+        is_same = again.error or close(again.result, first.result, comparison.tolerance)
+        return None if is_same else common.NOT_REPEATABLE
 
 
 def _rank(case: Case) -> tuple[bool, int]:

@@ -30,6 +30,7 @@ KINDS = {
     "changes": "argument-changed",  # No case of its own: every edge case is watched for it.
     "docstring": "fails-the-docstring-example",
 }
+CLUE = "clue"  # The kind of a simpler input that is tried only to explain a failure.
 NAME_PREFIX = "fails-"
 MANY_ROWS = 1100  # For the first axis of an array.
 LARGE = 70  # For other axes, and for lists, which a right answer may walk by recursion.

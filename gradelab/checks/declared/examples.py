@@ -32,32 +32,29 @@ class Examples(Struct):
     values: list[str]
     cases: list[StoredCase]
     mistakes: list[StoredMistake]
+    pairs: dict[
+        str, tuple[int, int]
+    ] = {}  # Two places in `mistakes`, by a digest of what they give together.
 
     def suite(self, function: str) -> Suite:
         values = evaluate(f"[{', '.join(self.values)}]")
         results = evaluate(f"[{', '.join(stored.expected for stored in self.cases)}]")
-        cases = [
-            Case(
-                {name: values[at] for name, at in each.arguments.items()},
-                each.positional,
-                each.edge,
-                False,
-                result,
-            )
-            for each, result in zip(self.cases, results, strict=True)
-        ]
+        cases = []
+        for each, result in zip(self.cases, results, strict=True):
+            arguments = {name: values[at] for name, at in each.arguments.items()}
+            cases.append(Case(arguments, each.positional, each.edge, expected=result))
 
         def result_on(results: dict[int, str], case: Case) -> Any:
             source = results.get(cases.index(case))
             return evaluate(source) if source else case.expected
 
-        def recognizers() -> list[Recognizer]:
-            return [
-                Recognizer(Mistake(each.name, each.hint), cache(partial(result_on, each.results)))
-                for each in self.mistakes
-            ]
-
-        return Suite(function, self.comparison, cases, cache(recognizers))
+        named = [Mistake(each.name, each.hint) for each in self.mistakes]
+        recognizers = [
+            Recognizer(mistake, cache(partial(result_on, each.results)))
+            for mistake, each in zip(named, self.mistakes, strict=True)
+        ]
+        pairs = {digest: (named[one], named[other]) for digest, (one, other) in self.pairs.items()}
+        return Suite(function, self.comparison, cases, lambda: recognizers, pairs)
 
 
 def decode_examples(data: bytes) -> dict[str, Examples]:

@@ -16,7 +16,8 @@ from gradelab.support.errors import GraderFault
 class Exercise:
     def __init__(self, student: Any, key: AnswerKey, seed: int) -> None:
         self.student, self.key, self.seed = student, key, seed
-        self.wrong_on_ordinary: set[tuple[str, bool]] = set()  # Each function, and whether in a hidden check.
+        # The failure of each function, by its name and whether the check is hidden.
+        self.wrong_on_ordinary: dict[tuple[str, bool], BaseException] = {}
         self.right_on_edge_examples: set[str] = set()
         self._has_failed: dict[str, bool] = {}  # In the order in which functions were first checked.
 
@@ -83,4 +84,6 @@ class Exercise:
 
 
 def _noted(error: Exception, note: str) -> Exception:
-    return CheckFailure(f"{error}\n{note}", error.mistake) if isinstance(error, CheckFailure) else error
+    if isinstance(error, CheckFailure):
+        error.args = (f"{error}\n{note}",)
+    return error

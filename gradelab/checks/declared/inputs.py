@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from gradelab.checks.declared.domains import Domain, Draw, array, sequence
-from gradelab.checks.declared.edges import KINDS, Edge, array_changes, edge_of, listed, size_edges
+from gradelab.checks.declared.edges import CLUE, KINDS, Edge, array_changes, edge_of, listed, size_edges
 from gradelab.checks.literals import tidy
 from gradelab.support.errors import GraderFault
 
@@ -101,8 +101,7 @@ class Inputs:
 
     def cases(self, rng: np.random.Generator, is_readable: bool) -> Iterator[Drawn]:
         """The ordinary cases, and then the edges."""
-        sizes = [{axis: each[turn] for axis, each in self._sizes.items()} for turn in range(3)]
-        draws = [Draw(rng, each, turn, is_readable) for turn, each in enumerate(sizes)]
+        draws = self._ordinary_draws(rng, is_readable)
         found = [self._draw_valid(draw) for draw in draws]
         if None in found:
             raise GraderFault(f"None of {ATTEMPTS} ordinary inputs meets the conditions given to `where`.")
@@ -117,6 +116,28 @@ class Inputs:
                 yield added._replace(values=values)
         if not self._is_slow:
             yield from self._edges(plain, draw)
+
+    def clues(self, rng: np.random.Generator, is_readable: bool) -> Iterator[Drawn]:
+        """Each simpler input, such as lam = 0 or a single row, three times over: once could be luck."""
+        for draw in [] if self._is_slow else self._ordinary_draws(rng, is_readable):
+            plain = self._draw(draw)
+            changes = [(edge, plain | change, draw) for edge, change in self._domain_edges(plain, draw)]
+            for edge, sizes in size_edges(self._axes, self._list_lengths):
+                if edge.is_simpler:
+                    resized = replace(draw, sizes={**draw.sizes, **sizes})
+                    changes.append((edge, self._draw(resized), resized))
+            for edge, changed, at in changes:
+                is_wanted = edge.is_simpler and edge.kind not in self.skipped_kinds
+                if is_wanted and self._is_valid(values := self._completed(changed, at), at):
+                    yield Drawn(values, edge._replace(kind=CLUE))
+
+    def _ordinary_draws(self, rng: np.random.Generator, is_readable: bool) -> list[Draw]:
+        sizes = [{axis: each[turn] for axis, each in self._sizes.items()} for turn in range(3)]
+        return [Draw(rng, each, turn, is_readable) for turn, each in enumerate(sizes)]
+
+    def _domain_edges(self, plain: Values, draw: Draw) -> Iterator[tuple[Edge, Values]]:
+        for name, domain in self._domains.items():
+            yield from ((edge, {name: value}) for edge, value in domain.edges(name, plain[name], draw))
 
     def _edges(self, plain: Values, draw: Draw) -> Iterator[Drawn]:
         for edge, changes in self._value_edges(plain, draw):
@@ -170,12 +191,9 @@ class Inputs:
         reals = {name: plain[name] for name in arrays if not arrays[name].of}
         for kind, words, changes in array_changes(reals):
             if allowed := {name: value for name, value in changes.items() if arrays[name].allows(value)}:
-                yield (
-                    edge_of(kind, words.format(listed(list(allowed), "or" if kind == "zeros" else "and"))),
-                    allowed,
-                )
-        for name, domain in self._domains.items():
-            yield from ((edge, {name: value}) for edge, value in domain.edges(name, plain[name], draw))
+                names = listed(list(allowed), "or" if kind == "zeros" else "and")
+                yield edge_of(kind, words.format(names)), allowed
+        yield from self._domain_edges(plain, draw)
         first = next(iter(self._axes), None)
         rows = [name for name in arrays if arrays[name].axes[0] == first]
         if any(plain[name].ndim > 1 for name in rows):

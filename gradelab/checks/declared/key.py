@@ -2,7 +2,7 @@
 
 import ast
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -58,6 +58,12 @@ class AnswerKey:
     def mistaken(self, function: str) -> list[tuple[Mistake, Function]]:
         """`function` from each wrong variant that was declared with a `Mistake`."""
         return [(mistake, names[function]) for mistake, names in self._variants if function in names]
+
+    def mistaken_twice(self, function: str, others: Set[str]) -> Iterator[tuple[Mistake, Mistake, Function]]:
+        """`function` with two of those mistakes at once, neither of them made in the `others`."""
+        for one, other, source in read_variants(self._root, self._exercise).pairs(others):
+            with suppress(Exception):  # Two edits need not make a program together.
+                yield one, other, self._run(source)[function]
 
     @cached_property
     def _examples(self) -> dict[str, Examples]:

@@ -1,18 +1,18 @@
-"""Finds the known mistakes whose results are the answer's. A name is given only on strong evidence."""
+"""Finds the known mistakes whose results are the answer's, in every wrong part and on every case tried."""
 
-from collections.abc import Iterable, Mapping
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from gradelab.checks.compare import close
-from gradelab.checks.declared.cases import Attempt, Case, Recognizer, Suite
+from gradelab.checks.declared.cases import WHOLE, Attempt, Case, Recognizer, Suite
 from gradelab.checks.declared.edges import listed
 from gradelab.checks.failure import CheckFailure, only
-from gradelab.checks.literals import entries
-from gradelab.checks.stages import is_numeric
+from gradelab.checks.stages import as_array, is_finite
 from gradelab.common import Mistake
 
 # Results that are both barely wrong agree with each other by chance. This many tolerances is clearly wrong.
@@ -22,120 +22,73 @@ CLEARLY = 20
 class Recognition:
     def __init__(self, suite: Suite, attempts: Mapping[Case, Attempt]) -> None:
         self._suite, self._tolerance = suite, suite.comparison.tolerance
-        self._results = {case: each.result for case, each in attempts.items() if not case.is_hidden_only}
+        self._attempts = {case: each for case, each in attempts.items() if not case.is_hidden_only}
 
-    def of_edge_failure(self, failed: list[Case]) -> Mistake | None:
-        """The mistake that gives the answer's result on every case, or at least on one that failed."""
-        failed = [case for case in failed if case in self._results]
-        exact = only(self._fitting([*failed, *self._results], None)) if failed else None
-        if exact or self._suite.is_discrete:
-            return exact
-        return only(each for case in failed for each in self._fitting([case, *self._suite.ordinary], None))
-
-    def of_ordinary_failure(self, wrong_parts: list[str]) -> Mistake | None:
-        """One mistake for the whole result, or else one or two for each part of it."""
-        suite = self._suite
-        if suite.is_discrete:
-            return only(self._fitting(list(self._results), None))
-        if whole := only(self._fitting(suite.ordinary, None)):
-            return whole
-        parts_by_mistake: dict[Mistake, list[str]] = {}
-        for part in wrong_parts:
-            single = only(self._fitting(suite.ordinary, part))
-            for mistake in [single] if single else self._pair(part):
-                parts_by_mistake.setdefault(mistake, []).append(part)
-        if not parts_by_mistake:
-            return self._without_a_term()
-        has_parts = len(suite.comparison.parts(*[suite.ordinary[0].expected] * 2)) > 1
-        hints = [f"In {listed(parts)}: " * has_parts + each.hint for each, parts in parts_by_mistake.items()]
-        names = [mistake.name for mistake in parts_by_mistake]
-        later = [f"Also ({name}): {hint}" for name, hint in zip(names[1:], hints[1:], strict=True)]
-        explained = {part for parts in parts_by_mistake.values() for part in parts}
-        rest = [f"{part} is wrong too." for part in wrong_parts if part not in explained]
-        return Mistake(names[0], " ".join([hints[0], *later, *rest]))
-
-    def _without_a_term(self) -> Mistake | None:
-        """A mistake that shows alone where an argument is 0, which silences a second mistake."""
-        for case in filter(silences_a_term, self._results):
-            is_telling = entries(case.expected) > 1 and np.hstack(_leaves(self._results[case])).any()
-            if case.edge and is_telling and (mistake := only(self._fitting([case], None))):
-                return Mistake(mistake.name, f"Seen when {case.edge.when}: {mistake.hint}")
+    def explanation(self, parts: list[str]) -> Mistake | None:
+        """The simplest account of the whole result, or else of each of these parts. None if any is left."""
+        for explain in self.single, self.single_or_pair:
+            if whole := explain(WHOLE):
+                return whole
+            by_part = {part: mistake for part in parts if (mistake := explain(part))}
+            if by_part and len(by_part) == len(parts):
+                return joined(by_part)
         return None
 
-    def _fitting(self, cases: list[Case], part: str | None) -> Iterable[Mistake]:
-        for recognizer in self._suite.recognizers():
-            fits = all(
-                self._same(self._results[case], recognizer.result_on(case), case, part) for case in cases
+    def single(self, part: str) -> Mistake | None:
+        return only(each.mistake for each in self._suite.recognizers() if self._fits(each, part))
+
+    def single_or_pair(self, part: str) -> Mistake | None:
+        if (single := self.single(part)) or not self._suite.pairs:
+            return single
+        found = digests(self._suite, [self._attempts[case].result for case in self._suite.ordinary])
+        pair = self._suite.pairs.get(found.get(part, ""))
+        return pair and Mistake(pair[0].name, f"{pair[0].hint} Also: {pair[1].hint}")
+
+    def _fits(self, recognizer: Recognizer, part: str) -> bool:
+        is_clearly_wrong = False
+        for case, attempt in self._attempts.items():
+            if (result := recognizer.result_on(case)) is None:
+                if case.edge and (attempt.error or not is_finite(attempt.result)):
+                    continue  # Both break down on this edge, which is evidence neither way.
+                return False
+            actual, mistaken, due = (
+                self._part(it, case, part) for it in (attempt.result, result, case.expected)
             )
-            if fits and self._is_clearly_wrong(recognizer, cases, part):
-                yield recognizer.mistake
+            if isinstance(actual, Mapping) and isinstance(mistaken, Mapping):
+                actual = {key: actual[key] for key in actual if key in mistaken}
+            if mistaken is None or not close(actual, mistaken, self._tolerance):
+                return False
+            is_clearly_wrong = is_clearly_wrong or not close(mistaken, due, CLEARLY * self._tolerance)
+        return is_clearly_wrong
 
-    def _same(self, actual: Any, mistaken: Any, case: Case, part: str | None) -> bool:
-        if mistaken is None:
-            return False
-        if part:
-            actual, mistaken = self._part(actual, case, part), self._part(mistaken, case, part)
-        elif isinstance(actual, Mapping) and isinstance(mistaken, Mapping):
-            actual = {key: actual[key] for key in actual if key in mistaken}
-        return mistaken is not None and close(actual, mistaken, self._tolerance)
-
-    def _is_clearly_wrong(self, recognizer: Recognizer, cases: list[Case], part: str | None) -> bool:
-        for case in cases:
-            result, expected = (
-                self._part(each, case, part) for each in (recognizer.result_on(case), case.expected)
-            )
-            if not close(result, expected, CLEARLY * self._tolerance):
-                return True
-        return False
-
-    def _pair(self, part: str) -> list[Mistake]:
-        """The two mistakes whose errors add up to the answer's, as those in two terms of a sum do."""
-        expected = self._joined(part, lambda case: case.expected)
-        actual = self._joined(part, self._results.__getitem__)
-        if expected is None or actual is None:
-            return []
-        errors = []
-        for recognizer in self._suite.recognizers():
-            values = self._joined(part, recognizer.result_on)
-            if values is not None and not close(values, expected, CLEARLY * self._tolerance):
-                errors.append((recognizer.mistake, values - expected))
-        pairs = {
-            frozenset([first.name, second.name]): [first, second]
-            for (first, one), (second, other) in combinations(errors, 2)
-            # Errors in proportion are errors in one term, whose sum is only some third factor.
-            if close(actual, expected + one + other, self._tolerance) and not _in_proportion(one, other)
-        }
-        return list(dict.fromkeys(pairs.popitem()[1])) if len(pairs) == 1 else []
-
-    def _joined(self, part: str, result_on: Any) -> Any:
-        """The part's values on all the ordinary cases, in one array. None unless each has the right shape."""
-        arrays = []
-        for case in self._suite.ordinary:
-            values, due = self._part(result_on(case), case, part), self._part(case.expected, case, part)
-            if not (is_numeric(due) and close(values, due, 1e200)):
-                return None
-            arrays.append(np.hstack(_leaves(values)))
-        return np.concatenate(arrays)
-
-    def _part(self, result: Any, case: Case, part: str | None) -> Any:
-        if part is None:
-            return result
+    def _part(self, result: Any, case: Case, part: str) -> Any:
         with suppress(CheckFailure, KeyError):
-            return self._suite.comparison.parts(result, case.expected)[part][0]
+            return result if part == WHOLE else self._suite.comparison.parts(result, case.expected)[part][0]
         return None
 
 
-def silences_a_term(case: Case) -> bool:
-    return bool(case.edge and case.edge.is_simpler and case.edge.when.endswith(" = 0"))
+def digests(suite: Suite, results: Sequence[Any]) -> dict[str, str]:
+    """A short hash of each part of the results on the ordinary cases, and of the whole, to five decimals.
+
+    There are too many pairs of mistakes to store their results. Empty unless the results are numbers.
+    """
+    texts: dict[str, str] = defaultdict(str)
+    try:
+        for case, result in zip(suite.ordinary, results, strict=True):
+            for part, (values, _) in suite.comparison.parts(result, case.expected).items():
+                # Times pi, so that no short decimal lies where rounding could go either way. -0.0 + 0 is 0.0.
+                rounded = np.round(np.pi * as_array(values, np.shape(values), part), 5) + 0
+                for name in {part, WHOLE}:
+                    texts[name] += f"{name}{rounded.tolist()}"
+    except (CheckFailure, ValueError):
+        return {}
+    return {name: hashlib.sha256(text.encode()).hexdigest()[:10] for name, text in texts.items()}
 
 
-def _leaves(value: Any) -> list[Any]:
-    """The numbers in a result, as flat arrays."""
-    if isinstance(value, Mapping | list | tuple):
-        items = value.values() if isinstance(value, Mapping) else value
-        return [np.zeros(0), *(leaf for item in items for leaf in _leaves(item))]
-    return [np.ravel(value).astype(float) if is_numeric(value) else np.zeros(0)]
-
-
-def _in_proportion(one: Any, other: Any) -> bool:
-    return bool(abs(one @ other) > (1 - 1e-9) * np.linalg.norm(one) * np.linalg.norm(other))
+def joined(by_part: Mapping[str, Mistake]) -> Mistake:
+    """One hint that says which mistake is in which part. It goes by the name of the first."""
+    hints = []
+    for mistake in dict.fromkeys(by_part.values()):
+        parts = [part for part in by_part if by_part[part] == mistake and part != WHOLE]
+        hints.append(f"In {listed(parts)}: {mistake.hint}" if parts else mistake.hint)
+    return Mistake(next(iter(by_part.values())).name, " ".join(hints))

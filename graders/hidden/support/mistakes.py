@@ -24,6 +24,7 @@ NOT_SUM_OF_SQUARES = Mistake("penalty-form", "The L2 penalty is not built on the
 PULL_FORM = Mistake("penalty-form", "The L2 penalty's pull on a weight is not in proportion to that weight.")
 PENALTY_AVERAGED = Mistake("penalty-averaged", "The penalty is a mean over the weights, not a sum.")
 PENALTY_OVER_N = Mistake("penalty-divided-by-n", "The penalty is divided by the number of rows.")
+PENALTY_TIMES_N = Mistake("penalty-for-each-row", "The penalty counts once for each row, not once in all.")
 PENALTY_SIGN = Mistake("penalty-sign", "The penalty has the wrong sign, so it rewards large weights.")
 NO_PENALTY = Mistake("penalty-missing", "The penalty is missing: the result is the one for lam = 0.")
 NO_LAM = Mistake("lam-missing", "The penalty is not multiplied by lam.")
@@ -37,7 +38,17 @@ BIAS_STILL = Mistake("bias-not-fitted", "b never moves from 0. It has to be fitt
 BIAS_STEP = Mistake("bias-step-wrong", "b does not take the same size of step as w.")
 TWO_GRADIENTS = Mistake("two-gradients", "One of w and b moves before the other's gradient is taken.")
 STALE = Mistake("stale-gradient", "Every step uses the gradient at the starting point.")
-TOO_FEW_STEPS = Mistake("step-count-wrong", "The result is that of fewer steps than `epochs`.")
+ONE_STEP = Mistake(
+    "one-step-only", "Only one step counts, as when w and b are returned or set to zeros inside the loop."
+)
+PILED_UP = Mistake(
+    "gradients-pile-up", "Each step uses the sum of all gradients so far, not the latest alone."
+)
+ROW_BY_ROW = Mistake(
+    "step-for-each-row", "There is a step for each row. Take one step an epoch, on all rows."
+)
+NO_STEP_SIZE = Mistake("step-without-lr", "The steps are not multiplied by lr.")
+TOO_FEW_STEPS = Mistake("step-count-wrong", "The result is that of one step fewer than `epochs`.")
 TOO_MANY_STEPS = Mistake("step-count-wrong", "The result is that of one step more than `epochs`.")
 CUT_SHORT = Mistake("steps-skipped", "The run ends before it has taken all its steps.")
 NO_RATE = Mistake("decay-without-lr", "The penalty's pull on the weights is not multiplied by lr.")
