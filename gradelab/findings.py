@@ -97,6 +97,19 @@ class Kind(StrEnum):
         "Read the code. If it is honest, accept the total. If not, set the points yourself.",
         True,
     )
+    REARRANGED = (
+        "rearranged",
+        "Notebooks whose cells were rearranged",
+        "Read the notebook. If the work is there, give its points. If not, accept the total.",
+        True,
+    )
+    CUT_SHORT = (
+        "cut-short",
+        "Notebook cells that met a limit of grading",
+        "Read the cell. If it is right, give its points, or raise the limit or install the package and grade "
+        "again. If it is wrong, accept the total.",
+        True,
+    )
     MISSING_PACKAGES = (
         "missing-packages",
         "Answers that need a package which is not installed",

@@ -13,9 +13,12 @@ from gradelab.course.imports import imported_among
 from gradelab.course.marking import MARKING
 from gradelab.course.settings import Settings, read_settings
 from gradelab.course.source import is_code
+from gradelab.masters.model import notebook_bytes
+from gradelab.masters.reading import read_master
 from gradelab.support.errors import InputError
 
-FOLDERS = ("exercises", "graders", "solutions", "plots")
+MASTERS = "masters"  # Its folders hold nbgrader's and Otter's notebooks, each of which is a whole exercise.
+FOLDERS = ("exercises", "graders", "solutions", "plots", MASTERS)
 # These teach, and change no score.
 TEACHING_FOLDERS = ("hints", "questions")
 HIDDEN_DATA = "data/hidden"
@@ -31,7 +34,7 @@ class Course:
     @classmethod
     def load(cls, root: Path) -> "Course":
         root = root.resolve()
-        if not (root / "graders").is_dir():
+        if not any((root / name).is_dir() for name in ("graders", MASTERS)):
             raise InputError(
                 f"{root} is not a course: it has no graders folder. "
                 "Name one with --course DIR, or write one with `gradelab init DIR`."
@@ -41,6 +44,7 @@ class Course:
         found = {path.stem.removeprefix("test_") for path in graders if not _is_helper(path, graders, root)}
         folders = [*root.glob("graders/test_*/"), *root.glob("graders/hidden/test_*/")]
         found |= {folder.name.removeprefix("test_") for folder in folders if _test_files(folder)}
+        found |= {path.stem for path in root.glob(f"{MASTERS}/*/[!.]*.ipynb")}
         listed = [name for name in dict.fromkeys(settings.order) if name in found]
         return cls(root, settings, (*listed, *sorted(found.difference(listed))))
 
@@ -51,7 +55,7 @@ class Course:
     @property
     def secrets(self) -> list[Path]:
         """What student code must not read. The history holds the solutions too."""
-        return [self.root / name for name in ("graders", "solutions", HIDDEN_DATA, ".git")]
+        return [self.root / name for name in ("graders", "solutions", MASTERS, HIDDEN_DATA, ".git")]
 
     @property
     def data(self) -> Path:
@@ -73,11 +77,20 @@ class Course:
         finally:
             sys.path.remove(str(self.root))
 
+    @cached_property
+    def masters(self) -> dict[str, Path]:
+        """The exercises that are master notebooks."""
+        return {path.stem: path for path in sorted(self.root.glob(f"{MASTERS}/*/[!.]*.ipynb"))}
+
     def stub(self, exercise: str) -> Path:
+        if exercise in self.masters:
+            return self.root / "exercises" / f"{exercise}.ipynb"
         return _answer_in(self.root / "exercises", exercise)
 
     def stub_files(self, exercise: str) -> dict[str, bytes]:
         """The exercise as it was handed out, by path from `exercises/`. A package has several files."""
+        if exercise in self.masters:
+            return {f"{exercise}.ipynb": notebook_bytes(read_master(self.masters[exercise]).released)}
         for folder in (self.root / STUBS, self.root / "exercises"):
             if (path := _answer_in(folder, exercise)).is_file():
                 top = path.parent if path.name == "__init__.py" else path
@@ -91,7 +104,9 @@ class Course:
         files = ({} if is_handout else self.read("exercises")) | self.read(STUBS)
         names = {path: path.partition("/")[0].rsplit(".", 1)[0] for path in files if is_code(path)}
         return {
-            path: data for path, data in files.items() if not (path in names and self.graders(names[path]))
+            path: data
+            for path, data in files.items()
+            if not (path in names and (self.graders(names[path]) or names[path] in self.masters))
         }
 
     def imported_by_checks(self, exercise: str) -> set[str]:
@@ -114,6 +129,13 @@ class Course:
     def read(self, folder: str) -> dict[str, bytes]:
         """The files in one of the course's folders, by their path from it."""
         return {path.removeprefix("/"): data for path, data in _read_tree(self.root / folder, "")}
+
+    def solution_files(self) -> dict[str, bytes]:
+        """The files of solutions/, and each master with its own answers as a student would hand it in."""
+        solved = {name: read_master(path).solution for name, path in self.masters.items()}
+        return self.read("solutions") | {
+            f"{name}.ipynb": notebook_bytes(cells) for name, cells in solved.items() if cells
+        }
 
     def solution(self, exercise: str) -> Path:
         return _answer_in(self.root / "solutions", exercise)
@@ -156,6 +178,7 @@ class Course:
         """The exercise that a user means by its id or by the path of its stub."""
         known = {exercise.casefold(): exercise for exercise in self.exercises}
         stem = PureWindowsPath(name).stem.casefold()  # Understands both kinds of slash.
+        stem = name.casefold() if name.casefold() in known else stem  # A master's name may have a dot.
         if stem in known:
             return known[stem]
         close = difflib.get_close_matches(stem, known, n=1) or [

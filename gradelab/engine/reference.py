@@ -32,7 +32,7 @@ class SolutionLoader(Loader):
 class Reference:
     def __init__(self, course: Course) -> None:
         self._folder = course.root / "solutions"
-        self.submission = Submission.of(course.read("solutions"))
+        self.submission = Submission.of(course.solution_files())
         self._modules: dict[str, ModuleType] = {}
 
     def module(self, exercise: str) -> ModuleType:

@@ -54,6 +54,7 @@ class CheckResult(Struct, kw_only=True):
     number: str = ""  # This and `visibility` are set by gradescope-utils' decorators.
     visibility: str = ""
     rubric: dict[str, float] = {}  # For points that a person gives: what each item of the rubric is worth.
+    sheet: dict[str, str] = {}  # For the marker of a notebook's question: small notebooks, by heading.
     # Where it ran. "confirmed" passed inside the answer's process and again outside it. See docs/report.md.
     verdict_from: Literal["outside", "inside", "confirmed", "unconfirmed"] = "outside"
 
@@ -66,7 +67,11 @@ class CheckResult(Struct, kw_only=True):
         if not self.hidden:
             return self
         return replace(
-            self, message=self.message and SEALED.get(self.outcome, self.message), output="", notes={}
+            self,
+            message=self.message and SEALED.get(self.outcome, self.message),
+            output="",
+            notes={},
+            sheet={},
         )
 
 

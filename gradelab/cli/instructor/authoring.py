@@ -50,8 +50,18 @@ def new(ctx: click.Context, exercise: str, root: Path | None) -> None:
 
 @click.command()
 @click.argument("folder", type=options.NEW_PATH, metavar="DIR")
-def init(folder: Path) -> None:
-    """Write the regularization course into a new folder."""
+@click.argument(
+    "masters",
+    nargs=-1,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="[--from MASTER.ipynb...]",
+)
+@click.option("--from", "from_masters", is_flag=True, help="Make exercises of nbgrader or Otter notebooks.")
+def init(folder: Path, masters: tuple[Path, ...], from_masters: bool) -> None:
+    """Write the regularization course into a new folder, or make a course of your notebooks."""
+    from gradelab.authoring.from_masters import add_masters
     from gradelab.authoring.scaffold import write_course
 
-    click.echo(write_course(folder))
+    if from_masters != bool(masters) or folder.suffix == ".ipynb":
+        raise click.UsageError("Name the course's folder, then --from, then the notebooks.")
+    click.echo(add_masters(folder, masters) if masters else write_course(folder))

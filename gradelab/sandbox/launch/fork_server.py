@@ -58,7 +58,7 @@ def _run(grader: socket.socket, setup: SandboxSetup, home: str) -> None:
     os.chmod(home, 0o711)
     os.mkdir(folder, 0o700)
     os.chdir(folder)
-    workspace.copy_data(setup.data, data)
+    workspace.copy_data(setup.data, data, setup.role.files)
     os.umask(0o077)
     os.environ.update(HOME=folder, TMPDIR=folder, MPLCONFIGDIR=folder)
     environment.prepare(setup.packages, setup.role)

@@ -12,6 +12,7 @@ class Role(Struct, frozen=True):
     # If set, pytest is configured with these arguments once, before any child is forked.
     pytest_arguments: tuple[str, ...] = ()
     starts_processes: bool = False
+    files: tuple[tuple[str, str], ...] = ()  # Large files to read from the working folder: name, and source.
 
 
 ANSWER, SOLUTION = Role("answer"), Role("solution")

@@ -40,7 +40,7 @@ class Spawner:
             ctypes.windll.kernel32.SetErrorMode(NO_ERROR_DIALOGS)
         self._home = tempfile.TemporaryDirectory(prefix="gradelab-", ignore_cleanup_errors=True)
         data = os.path.join(os.path.realpath(self._home.name), "data")
-        copy_data(setup.data, data)
+        copy_data(setup.data, data, setup.role.files)
         self._spawn = partial(SpawnedProcess, setup, data)
         self._spare = self._spawn()
 

@@ -9,15 +9,17 @@ scratch/              All that the answer may write. It stands for the course's 
 import errno
 import os
 import shutil
+from collections.abc import Iterable
 
 from gradelab.sandbox.loading.program import Program
 
 WORKING_FOLDER = "exercises"
 OWN_FILE_WORDS = ("__file__", "__path__", "getsource")
+ROLE_FILES = ".role"  # Where the copy of the data keeps the files that belong in the working folder.
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
-def copy_data(data: str, target: str) -> None:
+def copy_data(data: str, target: str, files: Iterable[tuple[str, str]] = ()) -> None:
     """Copies the course's public data to where answers may read it, whoever they run as."""
     os.mkdir(target)
     if os.path.isdir(data):
@@ -31,6 +33,9 @@ def copy_data(data: str, target: str) -> None:
             ignore_dangling_symlinks=True,
             dirs_exist_ok=True,
         )
+    for name, source in files:
+        os.makedirs(os.path.dirname(copy := os.path.join(target, ROLE_FILES, name)), exist_ok=True)
+        shutil.copyfile(source, copy)
     for folder, _, names in os.walk(target):
         os.chmod(folder, 0o755)
         for name in names:
@@ -45,12 +50,21 @@ def link_data(data: str, scratch: str) -> None:
         os.makedirs(os.path.join(scratch, folder), exist_ok=True)
         os.chmod(os.path.join(scratch, folder), 0o777)  # The answer may run as another user.
     for folder in ("data", f"{WORKING_FOLDER}/data"):
-        for name in names:
-            source, target = os.path.join(data, name), os.path.join(scratch, folder, name)
-            try:
-                os.symlink(source, target)
-            except OSError:  # Windows lets few users make links.
-                (shutil.copytree if os.path.isdir(source) else shutil.copyfile)(source, target)
+        for name in set(names) - {ROLE_FILES}:
+            _link(os.path.join(data, name), os.path.join(scratch, folder, name))
+    for folder, _, files in os.walk(top := os.path.join(data, ROLE_FILES)):
+        place = os.path.join(scratch, WORKING_FOLDER, os.path.relpath(folder, top))
+        os.makedirs(place, exist_ok=True)
+        os.chmod(place, 0o755 if os.path.realpath(place).startswith(data) else 0o777)
+        for name in set(files) - set(os.listdir(place)):
+            _link(os.path.join(folder, name), os.path.join(place, name))
+
+
+def _link(source: str, target: str) -> None:
+    try:
+        os.symlink(source, target)
+    except OSError:  # Windows lets few users make links.
+        (shutil.copytree if os.path.isdir(source) else shutil.copyfile)(source, target)
 
 
 def unpack(program: Program, scratch: str) -> str:

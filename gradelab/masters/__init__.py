@@ -1,0 +1,1 @@
+"""nbgrader's and Otter's master notebooks as exercises. See docs/nbgrader-otter.md."""

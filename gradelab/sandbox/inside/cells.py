@@ -1,0 +1,179 @@
+"""Runs a notebook's cells and its tests in a child, one request for each. A fork server preloads this."""
+
+import ast
+import builtins
+import inspect
+import io
+import linecache
+import os
+import sys
+import traceback
+import warnings
+from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
+from types import FunctionType, ModuleType, SimpleNamespace
+from typing import Any, NoReturn
+
+import numpy.testing  # noqa: F401  It brings unittest along, and the watch sees only what is imported.
+from IPython.core.error import StdinNotImplementedError
+from msgspec import msgpack
+
+from gradelab.course.limits import MIB
+from gradelab.sandbox.child.guard import GUARD
+from gradelab.sandbox.inside.tampering import FrameworkWatch
+from gradelab.sandbox.loading import libraries, shell
+from gradelab.sandbox.loading.workspace import WORKING_FOLDER
+from gradelab.sandbox.wire.operations import OPERATIONS
+
+SHELL: Any = shell.SHELL  # IPython has few annotations.
+TEST_FILE = "<test>"
+MOST_FIGURES = 8
+SET_UP_MODULE = "gradelab.student.notebook.masters"  # What a handout's first cell imports.
+
+
+class Capture(io.StringIO):
+    encoding = "utf-8"
+
+    def write(self, text: str) -> int:
+        if self.tell() < MIB:
+            super().write(text[:MIB])
+        return len(text)
+
+    def take(self) -> str:
+        text = self.getvalue()
+        self.truncate(self.seek(0))
+        return text
+
+
+class IdleGrader:
+    """Stands for Otter's `grader`. The tests come from the master, so its methods have nothing to do."""
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        return lambda *_, **__: None
+
+
+class Kernel:
+    """Does what a Jupyter kernel does for a notebook that nobody is watching."""
+
+    def open(self, files: bytes, trusted: list[str]) -> None:
+        """`trusted` names the builtins and imports that the tests use, and that no answer defines."""
+        for name, data in msgpack.decode(files).items():
+            with suppress(OSError):  # A file and a folder may have the same name.
+                os.makedirs(os.path.dirname(f"{WORKING_FOLDER}/{name}"), exist_ok=True)
+                with open(f"{WORKING_FOLDER}/{name}", "xb") as file:
+                    file.write(data)
+        os.makedirs(WORKING_FOLDER, exist_ok=True)
+        os.chdir(WORKING_FOLDER)
+        sys.path.append(os.getcwd())
+        sys.modules["__main__"] = self._module = ModuleType("__main__")
+        sys.modules["otter"] = SimpleNamespace(Notebook=lambda *_, **__: IdleGrader())  # type: ignore[assignment]
+        sys.modules[SET_UP_MODULE] = SimpleNamespace(set_up=lambda _: (IdleGrader(), IdleGrader().check))  # type: ignore[assignment]
+        sys.stdout, sys.stderr = self._stdout, self._stderr = Capture(), Capture()
+        builtins.input = _no_keyboard
+        warnings.showwarning = lambda *_, **__: None
+        self._effect: dict[str, Any] = {}
+        self._is_for_marker, self._trusted = False, trusted
+        GUARD.on_refusal = lambda _: self._effect.update(was_refused=True)
+        libraries.patch("matplotlib.pyplot", lambda pyplot: setattr(pyplot, "show", self._show_figures))
+        self._watch = FrameworkWatch(__name__)
+
+    def run(self, form: str, code: str, seeding: str, is_for_marker: bool) -> bytes:
+        """An encoded `masters.cases.Effect`. `form` is that of a test, or empty for an ordinary cell."""
+        self._effect, self._is_for_marker = {"figures": []}, is_for_marker
+        names = vars(SHELL.use(self._module).user_module)
+        replaced = self._replaced(names) if form else []
+        try:
+            exec(seeding, names)
+            if form == "doctest":
+                with redirect_stdout(self._stdout):
+                    _run_doctest(code, dict(names))
+            elif form == "function":
+                _call_test(code, names)
+            else:
+                result = SHELL.run_cell(code)
+                result.raise_error()
+                if result.result is not None and (form or is_for_marker) and not code.rstrip().endswith(";"):
+                    self._effect["value"] = SHELL.display_formatter.formatters["text/plain"](result.result)
+        except BaseException as error:
+            self._effect["error"] = _describe(error)
+        self._show_figures()
+        self._effect |= {"stdout": self._stdout.take(), "stderr": self._stderr.take()}
+        for field in {"error", "stdout", "stderr", "value"}.intersection(self._effect):
+            self._effect[field] = self._effect[field][:MIB].encode(errors="replace").decode()
+        return msgpack.encode(self._effect | {"replaced": replaced + self._replaced(names) if form else []})
+
+    def _replaced(self, names: dict[str, Any]) -> list[str]:
+        shadows = [name for name in self._trusted if _is_home_made(names.get(name))]
+        classes = [value for value in names.values() if isinstance(value, type) and _is_home_made(value)]
+        return self._watch.changes() + shadows + ["=="] * any(map(_equals_anything, classes))
+
+    def _show_figures(self, *_: object, **__: object) -> None:
+        """Jupyter closes the figures that it has shown. Drawing is slow, and only a marker looks at them."""
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            for number in pyplot.get_fignums() if self._is_for_marker else ():
+                if len(self._effect["figures"]) < MOST_FIGURES:
+                    with suppress(Exception):
+                        pyplot.figure(number).savefig(
+                            picture := io.BytesIO(), format="png", dpi=80, bbox_inches="tight"
+                        )
+                        self._effect["figures"].append(picture.getvalue())
+            pyplot.close("all")
+
+
+def _no_keyboard(*_: object) -> NoReturn:
+    raise StdinNotImplementedError("input() waits for the keyboard, and nobody is there during grading.")
+
+
+def _is_home_made(value: object) -> bool:
+    owner = value if isinstance(value, type | FunctionType) else type(value)
+    return owner.__module__ == "__main__" or owner is SimpleNamespace
+
+
+def _equals_anything(cls: Any) -> bool:
+    with suppress(Exception):
+        return "__eq__" in vars(cls) and cls.__eq__(cls.__new__(cls), object()) is True
+    return False
+
+
+def _compile_ready(code: str) -> ast.Module:
+    linecache.cache[TEST_FILE] = (len(code), None, code.splitlines(keepends=True), TEST_FILE)
+    return ast.parse(code)
+
+
+def _run_doctest(code: str, names: dict[str, Any]) -> None:
+    """Like Python's prompt, this prints the value of each expression."""
+    hook, sys.displayhook = sys.displayhook, sys.__displayhook__
+    try:
+        exec(compile(ast.Interactive(_compile_ready(code).body), TEST_FILE, "single"), names)
+    finally:
+        sys.displayhook = hook
+
+
+def _call_test(code: str, names: dict[str, Any]) -> None:
+    """Otter fills the function's parameters with the notebook's variables of the same names."""
+    exec(compile(_compile_ready(code), TEST_FILE, "exec"), scope := dict[str, Any]())
+    test = next(value for name, value in scope.items() if name != "__builtins__")
+    test(**{name: names if name == "env" else names.get(name) for name in inspect.signature(test).parameters})
+
+
+def _describe(error: BaseException) -> str:
+    """The exception, then the line of the cell or test, then the line in the notebook that raised it."""
+    frames = [
+        (frame.f_code.co_name, linecache.getline(frame.f_code.co_filename, line).strip())
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename.startswith((TEST_FILE, "<ipython-input"))
+    ]
+    lines = [f"at: {text}" for _, text in frames[:1]] + [
+        f"in {name}: {text}" for name, text in frames[1:][-1:]
+    ]
+    with suppress(Exception):
+        return "\n".join([f"{type(error).__name__}: {error}".removesuffix(": ")[:2000], *lines])
+    return type(error).__name__
+
+
+# Showing values and tracebacks takes longer than most cells do, and nobody would see them.
+SHELL.display_formatter.active_types = ["text/plain"]
+vars(SHELL.displayhook)["compute_format_data"] = lambda _: ({}, {})
+vars(SHELL.display_pub)["publish"] = vars(SHELL)["_showtraceback"] = lambda *_, **__: None
+KERNEL = Kernel()
+OPERATIONS.update(open_notebook=KERNEL.open, run_cell=KERNEL.run)
