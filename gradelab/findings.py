@@ -168,21 +168,21 @@ class Kind(StrEnum):
         "Group submissions",
         "Add a column named Group to the roster, with each student's group, and run batch again.",
         True,
-        Remedy.MATCH,
+        Remedy.MATCH | Remedy.ACCEPT,
     )
     ANONYMOUS = (
         "anonymous",
         "Anonymous submissions",
         "Turn off anonymous grading for the assignment, and download the submissions again.",
         True,
-        Remedy.MATCH,
+        Remedy.MATCH | Remedy.ACCEPT,
     )
     OTHER_ROSTER = (
         "other-roster",
         "The roster does not fit the download",
         "Give this assignment's roster. For groups, add a column named Group with each student's group.",
         True,
-        Remedy.MATCH,
+        Remedy.MATCH | Remedy.ACCEPT,
     )
     AMBIGUOUS_MATCH = (
         "ambiguous-match",
@@ -204,9 +204,23 @@ class Kind(StrEnum):
     LATE_UNKNOWN = (
         "late-unknown",
         "Work that may be late, without a time",
-        "Give the time at which it was handed in.",
+        "Give the time at which it was handed in, or an extension that had not ended when it was downloaded.",
         True,
         Remedy.TIME | Remedy.ROUTINE,
+    )
+    LATE_POLICY = (
+        "late-policy",
+        "Late work that might be penalized twice",
+        "Say who applies the late policy: Canvas, if the course has one there, or else gradelab.",
+        True,
+        Remedy.LATE_BY,
+    )
+    STALE_TIME = (
+        "stale-time",
+        "Times that were given for an earlier upload",
+        "Give the time of the new upload, or accept the earlier time.",
+        True,
+        Remedy.TIME | Remedy.ONE_BY_ONE,
     )
     LATE_FREE = (
         "late-free",
@@ -264,7 +278,9 @@ class Kind(StrEnum):
     UNANSWERED = (
         "unanswered",
         "Exercises that nobody handed in",
-        "They count toward the maximum. Check that they were set.",
+        "They count toward the maximum. Accept that if they were set. If not, name the exercises anew.",
+        True,
+        Remedy.ACCEPT | Remedy.ACCEPT_ALL,
     )
     TERMS_KEPT = (
         "terms-kept",
@@ -308,6 +324,7 @@ FORMER_KINDS = {
     "adjustment-unmatched": ("adjustment-unused",),
     "adjustment-unused": ("adjustments-replaced", "decisions-unused"),
     "decision-stale": ("score-changed", "work-changed"),
+    "stale-time": ("work-changed",),
     "outdated": ("not-graded-yet",),
 }
 

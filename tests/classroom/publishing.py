@@ -3,9 +3,11 @@
 import csv
 import io
 import json
+import shutil
 from contextlib import closing
 from dataclasses import dataclass, field
 
+from gradelab.classroom.batch.decisions.log import DecisionLog
 from gradelab.classroom.batch.folder import State
 from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.publish.publisher import Publisher
@@ -69,7 +71,7 @@ class Published:
     """One run into `folder / "out"`. The roster and the adjustments are text or bytes."""
 
     def __init__(
-        self, folder, students, *, platform="folders", late=None, exercises=("a",), decisions=None, **tables
+        self, folder, students, *, platform="folders", late=None, exercises=("a",), decisions=(), **tables
     ):
         paths = {}
         for kind, content in tables.items():
@@ -77,11 +79,14 @@ class Published:
             paths[kind].write_bytes(content if isinstance(content, bytes) else content.encode())
         state = State(seed=0, terms=Terms("", "HW 1", exercises, "", late or {}), exercises_named=True)
         adjustments = [paths["adjustments"]] if "adjustments" in paths else []
-        submitters = [each.submitter for each in students]
-        roll = Roll(
-            state, Download(platform, submitters, []), paths.get("roster"), adjustments, decisions or {}
-        )
         self.out = folder / "out"
+        for parent in (self.out, self.out / ".gradelab"):
+            shutil.rmtree(parent / "decisions", ignore_errors=True)
+        log = DecisionLog(self.out, "kim")
+        for decision in decisions:
+            log.add([decision])
+        submitters = [each.submitter for each in students]
+        roll = Roll(state, Download(platform, submitters, []), paths.get("roster"), adjustments, log)
         (self.out / ".gradelab").mkdir(parents=True, exist_ok=True)
         with closing(Store(self.out / ".gradelab")) as store:
             for each in students:

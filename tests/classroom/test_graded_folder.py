@@ -6,9 +6,10 @@ from decimal import Decimal
 
 import pytest
 
+from gradelab.classroom.batch.decisions.kinds import FileChosen, PointsGiven
+from gradelab.classroom.batch.decisions.log import DecisionLog
 from gradelab.classroom.batch.folder import FolderBusy
 from gradelab.classroom.batch.graded_folder import GradedFolder
-from gradelab.classroom.batch.policy.decisions import Decisions, PointsChange
 from tests.answers import RIGHT, course_files
 from tests.classroom.term import HALF_RIGHT, ROSTER, Run, late_policy, write_download
 
@@ -21,7 +22,7 @@ def test_a_decision_reaches_every_file_from_the_folder_alone(tmp_path, write, gr
     for name in ("1.zip", "roster.csv"):
         (tmp_path / name).unlink()
 
-    with closing(GradedFolder(run.out, {})) as folder:
+    with closing(GradedFolder(run.out, DecisionLog(run.out, "kim"))) as folder:
         card = folder.scorecard("bo")
         assert folder.store.content(card.work.files["a.py"]) == HALF_RIGHT.encode()
         [failure] = card.results["a"].unsealed.values()
@@ -29,8 +30,8 @@ def test_a_decision_reaches_every_file_from_the_folder_alone(tmp_path, write, gr
         page = (run.out / "feedback/bo.html").read_text("utf-8")
         assert "return a" in page and "675309" not in page
 
-        change = PointsChange("a", card.work.answers["a"].key, Decimal(2), "Nearly right")
-        folder.roll.decide("bo", Decisions(points=[change]))
+        change = PointsGiven("bo", "a", card.work.answers["a"].key, Decimal(2), "Nearly right")
+        folder.roll.log.add([change])
         folder.publish_class()
         assert run.upload == {"HW 2": {"ann": "4", "bo": "2.7"}}
         assert "Nearly right" in (run.out / "feedback/bo.html").read_text("utf-8")
@@ -49,9 +50,10 @@ def test_a_file_is_chosen_as_the_answer_and_unchosen_without_the_download(tmp_pa
     assert held[0] == "held"
     shutil.rmtree(tmp_path / "class")
     choices = [({"a": "ann/one/a.py"}, ("graded", "4")), ({"a": "ann/two/a.py"}, ("graded", "1")), ({}, held)]
-    with closing(GradedFolder(run.out, {})) as folder:
+    with closing(GradedFolder(run.out, DecisionLog(run.out, "kim"))) as folder:
         for files, expected in choices:
-            folder.roll.decide("ann", Decisions(files=files))
+            folder.roll.log.undo(list(folder.roll.log.lines))
+            folder.roll.log.add(FileChosen("ann", *choice) for choice in files.items())
             folder.regrade("ann")
             folder.publish_class()
             assert run.book["ann"] == expected

@@ -144,8 +144,8 @@ def test_no_upload_is_written_until_the_exercises_that_were_set_are_known(room, 
     # Other exercises could be another week's, so the column is not carried over unasked.
     assert "giving --roster again" in batch("1.zip", "out", "--exercise=all", status=2).screen
     run = batch("1.zip", "out", "--exercise=all", "--column=HW 1")
-    assert run.upload["HW 1"]["ann"] == "4"
-    assert "Nobody handed in work on c, d" in run.screen
+    assert "Nobody handed in work on c, d" in run.screen and not (run.out / "upload.csv").exists()
+    assert batch("1.zip", "out", "--accept=unanswered").upload["HW 1"]["ann"] == "4"
 
 
 def test_lost_records_cost_no_page_seed_or_adjustment(room, batch, write):
@@ -178,7 +178,7 @@ def test_findings_name_the_true_cause(room, batch, write):
     write_download(room / "1.zip", {"ann": WEEK1["ann"], "bo": (4, {"a.py": lacking})})
     run = batch("1.zip", "out", "--assignment=week1", "--plots")
     assert run.book == {"ann": ("graded", "8"), "bo": ("graded", "0")}
-    assert "a.py: Your code does not define `double`" in run.screen
+    assert "a.py: Your code does not define double" in run.screen
     assert run.screen.count("plots/a.py does not load") == 1
 
     write(room, {"graders/test_b.py": "def test_a(:"})

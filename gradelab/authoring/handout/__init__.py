@@ -39,6 +39,7 @@ INSTRUCTOR_PACKAGES = (
     "anyascii",
     "dateparser",
     "filelock",
+    "flask",
     "jinja2",
     "pathvalidate",
     "pygments",

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from gradelab.support.files import PARTIAL_SUFFIX, write_atomically
 
 FORMAT = 2
 PRIVATE = ".gradelab"
-WHOLE_CLASS = ""  # In place of a student's id, for accepted findings that concern no single student.
 # The state is written twice, because the seed in it exists nowhere else.
 _STATE_FILES = ("state.json", "state.copy.json")
 
@@ -40,7 +40,9 @@ class State(msgspec.Struct, kw_only=True):
     plots: bool = False
     roster: InputFile | None = None
     adjustments: list[InputFile] = []
-    accepted: dict[str, list[str]] = {}  # By student: the tokens of the findings that --accept settled.
+    accepted: dict[str, list[str]] = {}  # By student: what --accept settled before it wrote decisions.
+    first_seen: dict[str, datetime] = {}  # By attempt, for those without a time.
+    timed: dict[str, str] = {}  # The attempt that each time in the adjustments was first applied to.
     course: str = ""  # Where the course was last found.
     run: str = ""  # Differs after every run, so that another program notices one.
 

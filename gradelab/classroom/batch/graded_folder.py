@@ -6,9 +6,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from gradelab.classroom.batch.conditions import conditions_of
+from gradelab.classroom.batch.decisions.log import DecisionLog
 from gradelab.classroom.batch.folder import FORMAT, OutputFolder
 from gradelab.classroom.batch.grading import ClassGrading, Unread, grading_setup
-from gradelab.classroom.batch.policy.decisions import Decisions
 from gradelab.classroom.batch.publish.changes import Baseline
 from gradelab.classroom.batch.publish.publisher import PublishedClass, Publisher
 from gradelab.classroom.batch.publish.rows import Row
@@ -29,7 +29,7 @@ class GradedFolder:
     Whatever writes raises FolderBusy while a batch runs, and after one has run: open the folder again then.
     """
 
-    def __init__(self, root: Path, decisions: dict[str, Decisions]) -> None:
+    def __init__(self, root: Path, log: DecisionLog | None = None) -> None:
         self.folder = folder = OutputFolder(root)
         if not folder.saved:
             raise InputError(f"{root} holds no results. Give the folder that batch wrote with --out.")
@@ -43,13 +43,13 @@ class GradedFolder:
         self._download = download
         roster = folder.copy_of(state.roster) if state.roster else None
         adjustments = [folder.copy_of(file) for file in state.adjustments]
-        self.roll = Roll(state, download.restored(), roster, adjustments, decisions)
+        self.roll = Roll(state, download.restored(), roster, adjustments, log or DecisionLog(root))
         self._publisher = Publisher(root, self.store, self.roll)
         self._publisher.maximum = download.maximum
         self._lock = threading.RLock()
 
     def scorecard(self, student: str) -> Scorecard:
-        """The student as they stand now, with every decision given to `roll.decide`. Nothing is written."""
+        """The student as they stand now, with every decision that the log has read. Nothing is written."""
         return self._publisher.scorecard(student)
 
     def row(self, card: Scorecard) -> Row:

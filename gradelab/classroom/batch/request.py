@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from gradelab.classroom.batch.decisions.kinds import LateBy
 from gradelab.course.layout import Course
 
 
@@ -18,6 +19,7 @@ class Request:
     column: str | None
     adjustments: tuple[Path, ...]
     accept: tuple[str, ...]
+    late_by: LateBy | None
     students: tuple[str, ...]
     plots: bool | None
     seed: int | None

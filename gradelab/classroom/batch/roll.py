@@ -8,11 +8,13 @@ from typing import Any
 
 import msgspec
 
-from gradelab.classroom.batch.folder import WHOLE_CLASS, State
+from gradelab.classroom.batch.decisions import kinds
+from gradelab.classroom.batch.decisions.folding import Decisions, Question, fold, lines_on
+from gradelab.classroom.batch.decisions.log import DecisionLog, LogLine, disagree
+from gradelab.classroom.batch.folder import State
 from gradelab.classroom.batch.model import Submitter
-from gradelab.classroom.batch.policy.adjustments import Adjustment, read_adjustments
-from gradelab.classroom.batch.policy.decisions import Decisions
-from gradelab.classroom.batch.policy.late import read_policy
+from gradelab.classroom.batch.policy.adjustments import read_adjustments
+from gradelab.classroom.batch.policy.late import read_policy, shown
 from gradelab.classroom.batch.policy.totals import Circumstances
 from gradelab.classroom.batch.store import Store
 from gradelab.classroom.platforms.downloads import Download
@@ -24,8 +26,6 @@ from gradelab.findings import Finding, Kind
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
 
-_NO_DECISIONS = Decisions()
-
 
 class StoredDownload(msgspec.Struct):
     """The download of the last run, without its files. It is stored only while that run is complete."""
@@ -36,13 +36,19 @@ class StoredDownload(msgspec.Struct):
     notes: list[Finding] = []  # What the run itself noticed.
     maximum: Decimal | None = None
     seed: int | None = None  # If the run was given another than the folder's own.
+    deducts_late: bool | None = None
 
     @classmethod
     def of(cls, download: Download) -> "StoredDownload":
         names = [field.name for field in fields(Submitter) if field.name != "read"]
         values = [{name: getattr(each, name) for name in names} for each in download.submitters]
         # As JSON values, since a time must keep its offset from UTC, or its lack of one.
-        return cls(download.platform, msgspec.to_builtins(values), download.attention)
+        return cls(
+            download.platform,
+            msgspec.to_builtins(values),
+            download.attention,
+            deducts_late=download.deducts_late,
+        )
 
     @classmethod
     def read(cls, store: Store) -> "StoredDownload | None":
@@ -51,7 +57,12 @@ class StoredDownload(msgspec.Struct):
     def restored(self) -> Download:
         """Its submitters read as having no files."""
         values = [each | {"read": Submission} for each in self.submitter_fields]
-        return Download(self.platform, msgspec.convert(values, list[Submitter]), self.attention)
+        return Download(
+            self.platform,
+            msgspec.convert(values, list[Submitter]),
+            self.attention,
+            deducts_late=self.deducts_late,
+        )
 
 
 class Roll:
@@ -63,13 +74,18 @@ class Roll:
         download: Download,
         roster: Path | None,
         adjustments: Sequence[Path],
-        decisions: dict[str, Decisions],
+        log: DecisionLog,
     ) -> None:
-        self.state, self.terms, self.download, self.decisions = state, state.terms, download, decisions
-        self.policy = read_policy(self.terms.late)
+        self.state, self.terms, self.download, self.log = state, state.terms, download, log
         listed = read_roster(roster) if roster else None
         self.upload = Upload.choose(listed, self.terms.column or None, self.terms.title) if listed else None
-        matches = {student: each.roster_row for student, each in decisions.items() if each.roster_row}
+        self.policy = read_policy(self.terms.late)
+        self.deadline = shown(self.policy.local(self.policy.deadline)) if self.policy else ""
+        self.late_by = self._late_by("canvas" in (download.platform, listed and listed.format))
+        self.policy = None if self.late_by == "platform" else self.policy
+
+        decided = [line.decision for lines in log.on_student.values() for line in log.standing(lines)]
+        matches = {each.student: each.row for each in decided if isinstance(each, kinds.RosterMatched)}
         everyone = gather(download.submitters, listed, download.platform, matches)
         self.people = {person.id: person for person in everyone}
         self._teams: dict[tuple[str, ...], list[str]] = {}  # By what the team uploaded.
@@ -77,22 +93,14 @@ class Roll:
             if each.submitter:
                 self._teams.setdefault(each.submitter.uploads, []).append(each.id)
         self._granted, unused = read_adjustments(adjustments, everyone)
-        self._general: list[Finding] = []
-        if strangers := sorted(
-            id for id in decisions.keys() - self.people.keys() if decisions[id] != _NO_DECISIONS
-        ):
-            self._general.append(
-                Finding(
-                    Kind.ADJUSTMENT_UNUSED,
-                    f"Decisions name students who are not in the class: {', '.join(strangers)}.",
-                )
-            )
+        self.general: list[Finding] = []  # On the download and the adjustments, and of nobody in the class.
         for item in (*download.attention, *unused):
             if person := self.people.get(printable(item.student)):
                 person.attention.append(item)
             elif item.kind is not Kind.LATE_UNKNOWN or self.has_penalty:
-                self._general.append(item)
-        self.circumstances = {person.id: self._circumstances(person) for person in everyone}
+                self.general.append(item)
+        for person in everyone:  # A time that the policy cannot judge is bad input.
+            self.circumstances(person, self.decisions_on(person.id))
 
     @property
     def column(self) -> str:
@@ -104,23 +112,45 @@ class Roll:
     def has_penalty(self) -> bool:
         return bool(self.policy and self.policy.percent_per_day and self.policy.max_percent)
 
-    def decisions_on(self, student: str) -> Decisions:
-        """A mark by hand on a team's answer counts for every member."""
-        own = self.decisions.get(student, _NO_DECISIONS)
-        for teammate in self.teammates(student):
-            own = own.with_marks_of(self.decisions.get(teammate, _NO_DECISIONS), student)
-        return own
+    @property
+    def late_rule(self) -> str:
+        return self.policy.rule if self.policy else "any late penalty is taken by the platform"
+
+    def team(self, student: str) -> list[str]:
+        """Everyone who is graded on this student's submission, always in the same order."""
+        submitter = self.people[student].submitter
+        return self._teams[submitter.uploads] if submitter and submitter.uploads else [student]
 
     def teammates(self, student: str) -> list[str]:
-        """The others who are graded on the same submission."""
-        submitter = self.people[student].submitter
-        team = self._teams.get(submitter.uploads, []) if submitter and submitter.uploads else []
-        return [each for each in team if each != student]
+        return [each for each in self.team(student) if each != student]
 
-    def decide(self, student: str, decisions: Decisions) -> None:
-        """Replace one student's decisions. A new `roster_row` takes effect only in a new roll."""
-        self.decisions[student] = decisions
-        self.circumstances[student] = self._circumstances(self.people[student])
+    def lines_on(self, student: str) -> dict[Question, list[LogLine]]:
+        return lines_on(self.log, student, self.teammates(student) if student in self.people else ())
+
+    def decisions_on(self, student: str) -> Decisions:
+        """From every source. What was decided at the desk overrides the adjustments."""
+        decisions = fold(student, self.lines_on(student).values() if self.log.lines else ())
+        elsewhere: list[kinds.Decision] = [
+            kinds.FindingAccepted(student, token, "A finding", source="--accept")
+            for token in self.state.accepted.get(student, ())
+        ]
+        submitter = self.people[student].submitter if student in self.people else None
+        if self.policy and submitter and (until := submitter.extended_to):
+            elsewhere.append(
+                kinds.ExtensionGiven(student, "Granted on the platform", until, source="the roster")
+            )
+        decisions.made[:0] = *elsewhere, *self._granted.get(student, ())
+        return decisions
+
+    def circumstances(self, person: Person, decisions: Decisions) -> Circumstances:
+        return Circumstances.of(
+            person.submitter.submitted_at if person.submitter else None, decisions, self.policy
+        )
+
+    def is_accepted(self, finding: Finding) -> bool:
+        """For a finding that concerns nobody in particular."""
+        tokens = {each.token for each in self.decisions_on("").of(kinds.FindingAccepted)}
+        return not tokens.isdisjoint([class_token(finding), *map(str.casefold, finding.paths)])
 
     def find(self, names: Sequence[str], among_submitters: bool = False) -> list[Person]:
         """The people whom `names` mean, each by an id, a username, an email address or a name."""
@@ -138,33 +168,48 @@ class Roll:
             chosen += found
         return list(dict.fromkeys(chosen))
 
-    def unmatched_rows(self) -> set[str]:
-        """Whom the rows of adjustments name that fit nobody in the class, in lower case."""
-        rows = (item for item in self._general if item.kind is Kind.ADJUSTMENT_UNMATCHED)
-        return {name.casefold() for item in rows for name in item.paths}
-
     def attention(self) -> list[Finding]:
-        """The findings that concern no single student: on the download, adjustments and late policy."""
-        everyone = self.circumstances.values()
-        accepted = set(self.state.accepted.get(WHOLE_CLASS, ()))
-        general = [item for item in self._general if accepted.isdisjoint(map(str.casefold, item.paths))]
-        if self.policy is None:
-            if not any(each.extension for one in everyone for each in one.adjustments):
-                return general
-            detail = "Extensions have no effect, because the assignment has no deadline."
-            return [*general, Finding(Kind.ADJUSTMENT_UNUSED, detail)]
-        if self.download.platform == "canvas" or not self.has_penalty:  # Canvas marks the work that is late.
-            return general
-        submitted = (person for person in self.people.values() if person.submitter)
-        untimed = sum(not self.circumstances[person.id].submitted_at for person in submitted)
-        detail = f"The download gives no time for {untimed} of the submissions, so they have no late penalty."
-        return [*general, Finding(Kind.UNTIMED, detail)] if untimed else general
-
-    def _circumstances(self, person: Person) -> Circumstances:
-        adjustments = [*self.decisions_on(person.id).adjustments, *self._granted.get(person.id, [])]
-        if self.policy and person.submitter and person.submitter.extended_to:
-            adjustments.append(
-                Adjustment(reason="Granted on the platform", extension=person.submitter.extended_to)
+        """The findings that concern no single student: on the download, the decisions and the late policy."""
+        found = list(self.general)
+        decided = {
+            line.decision.student
+            for line in self.log.standing(self.log.lines.values())
+            if isinstance(line.decision, kinds.OnStudent)
+        }
+        if strangers := ", ".join(sorted(decided - {"", *self.people})):
+            found.append(
+                Finding(
+                    Kind.ADJUSTMENT_UNUSED, f"Decisions name students who are not in the class: {strangers}."
+                )
             )
-        arrived = person.submitter.submitted_at if person.submitter else None
-        return Circumstances.of(arrived, adjustments, self.policy)
+        if self.policy is None and any(self.decisions_on(id).of(kinds.ExtensionGiven) for id in self.people):
+            cause = (
+                "the platform applies the late policy" if self.deadline else "the assignment has no deadline"
+            )
+            found.append(Finding(Kind.ADJUSTMENT_UNUSED, f"Extensions have no effect, because {cause}."))
+        if self.has_penalty and self.download.platform != "canvas":  # Canvas marks the work that is late.
+            timeless = (
+                id for id, each in self.people.items() if each.submitter and not each.submitter.submitted_at
+            )
+            untimed = sum(not self.decisions_on(id).of(kinds.TimeGiven) for id in timeless)
+            detail = (
+                f"The download gives no time for {untimed} of the submissions, so they have no late penalty."
+            )
+            found += [Finding(Kind.UNTIMED, detail)] if untimed else []
+        return found
+
+    def _late_by(self, platform_may_deduct: bool) -> kinds.LateBy | None:
+        """Who takes the late penalty. None if both might, and nobody has said which."""
+        if self.download.deducts_late is not None:
+            return "platform" if self.download.deducts_late else "gradelab"
+        lines = self.log.in_force(("late-by",))
+        if lines and isinstance(said := lines[-1].decision, kinds.LatePolicyAssigned) and not disagree(lines):
+            return said.to
+        return None if platform_may_deduct and self.has_penalty else "gradelab"
+
+
+def class_token(finding: Finding) -> str:
+    """Names a finding that concerns nobody in particular."""
+    return " ".join(
+        [finding.kind, *finding.exercises, *finding.paths] if finding.kind.holds else [finding.detail]
+    )

@@ -9,10 +9,13 @@ import click
 import msgspec
 
 from gradelab.classroom.batch import migration
+from gradelab.classroom.batch.accepting import choice_of
+from gradelab.classroom.batch.asking import accept, assign_late_policy
 from gradelab.classroom.batch.conditions import conditions_of
-from gradelab.classroom.batch.decisions import read_decisions
-from gradelab.classroom.batch.folder import FORMAT, WHOLE_CLASS, OutputFolder, State
+from gradelab.classroom.batch.decisions.log import DecisionLog, login
+from gradelab.classroom.batch.folder import FORMAT, OutputFolder, State
 from gradelab.classroom.batch.grading import ClassGrading, Unread, grading_setup
+from gradelab.classroom.batch.lateness import remember_attempts
 from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.publish.attention import exercises_done
 from gradelab.classroom.batch.publish.changes import Baseline, Change, changes_between, changes_csv
@@ -30,7 +33,7 @@ from gradelab.classroom.batch.terms import (
     require_same_work,
 )
 from gradelab.classroom.platforms.downloads import Download, open_download
-from gradelab.findings import Finding, Kind, Remedy
+from gradelab.findings import Finding, Kind
 from gradelab.support.errors import GraderFault, InputError
 from gradelab.support.files import write_atomically
 from gradelab.support.progress import progress
@@ -100,7 +103,7 @@ class Batch:
     ) -> None:
         self._request, self._folder, self._store, self._state = request, folder, store, state
         self._download = download
-        self._decisions = read_decisions(request.out)
+        self._log = DecisionLog(request.out, login())
         self._roster = (
             request.roster or download.roster or (folder.current(state.roster) if state.roster else None)
         )
@@ -122,15 +125,14 @@ class Batch:
         column = earlier.terms.column if earlier else ""
         if earlier and column and column not in (state.terms.column, self._roll.column):
             require_given_again(earlier, request, f"fills the column {column!r}")
-        not_students = {"all", *self._roll.unmatched_rows(), *state.accepted.get(WHOLE_CLASS, ())}
-        self._accepted = self._roll.find(
-            [name for name in request.accept if name.casefold() not in not_students]
-        )
+        self._accepted = choice_of(self._roll, request.accept)
 
     def run(self, workers: Workers) -> int:
         request, store, state = self._request, self._store, self._state
         notes = self._remember_inputs() + differences(request.course, state.terms)
         migration.remove_old_records(self._folder)
+        if assign_late_policy(self._roll, request.late_by):
+            self._roll = self._read_roll(self._adjustments)
         click.echo(describe_terms(self._roll))
         if not request.students:
             store.delete("class", "download")  # Until the run ends, the store holds only a part of the class.
@@ -147,7 +149,7 @@ class Batch:
         grading = ClassGrading(request.course, store, conditions, seed, state.plots, bool(request.students))
         publisher = Publisher(request.out, store, self._roll)
         grading.grade(self._works(), workers, publisher.publish_student)
-        self._accept(publisher)
+        remember_attempts(self._roll, store)
 
         gone = [
             id
@@ -159,12 +161,14 @@ class Batch:
         ]
         notes += self._outdated(conditions)
         published = publisher.publish_class(notes)
+        if request.accept and accept(publisher, published, self._accepted):
+            published = publisher.publish_class(notes)
         changes = self._finish(published, gone, notes)
         click.echo(describe_results(published, grading, changes, request.out))
         return GraderFault.exit_status if grading.had_fault else 0
 
     def _read_roll(self, adjustments: list[Path]) -> Roll:
-        return Roll(self._state, self._download, self._roster, adjustments, self._decisions)
+        return Roll(self._state, self._download, self._roster, adjustments, self._log)
 
     def _narrow_to_chosen(self, has_run_before: bool) -> None:
         """Take the students that --student names from the download, and everyone else from the folder."""
@@ -191,7 +195,12 @@ class Batch:
             everyone = {each.id: each for each in (*now.submitters, *last.submitters)} | fresh
             attention = [item for item in last.attention if item.student not in fresh]
             attention += [item for item in now.attention if item.student in ("", *fresh)]
-            self._download = Download(last.platform, list(everyone.values()), list(dict.fromkeys(attention)))
+            self._download = Download(
+                last.platform,
+                list(everyone.values()),
+                list(dict.fromkeys(attention)),
+                deducts_late=now.deducts_late,
+            )
         self._roll = self._read_roll(self._adjustments)
         people = self._roll.people
         self._chosen = {id: each for id in chosen if id in people and (each := people[id].submitter)}
@@ -218,26 +227,6 @@ class Batch:
                 yield Unread(student, partial(submitter.read, chosen), stamp and fingerprint(stamp, chosen))
             else:
                 yield Unread(student, submitter.read, stamp)
-
-    def _accept(self, publisher: Publisher) -> None:
-        """Settle all that concerns the named students, and for `all`, whatever holds a total."""
-        if not self._request.accept:
-            return
-        named = {person.id for person in self._accepted}
-        everyone = self._roll.people if "all" in map(str.casefold, self._request.accept) else ()
-        rows, given = self._roll.unmatched_rows(), set(map(str.casefold, self._request.accept))
-        general = {*rows, "nothing-begun"} if everyone else rows & given
-        self._state.accepted[WHOLE_CLASS] = sorted(general.union(self._state.accepted.get(WHOLE_CLASS, ())))
-        for student in (*named, *(id for id in everyone if id not in named)):
-            card = publisher.scorecard(student)
-            found = [
-                each
-                for each in card.findings
-                if student in named or (each.kind.holds and Remedy.ACCEPT_ALL in each.kind.settled_by)
-            ]
-            if found:
-                self._state.accepted.setdefault(student, []).extend(map(card.token, found))
-                publisher.rows.pop(student, None)
 
     def _outdated(self, conditions: dict[str, str]) -> list[Finding]:
         """A note for each student whom this run left as they were, though the graders or settings changed."""

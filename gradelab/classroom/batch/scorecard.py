@@ -7,7 +7,16 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from gradelab.classroom.batch.policy.decisions import Decisions
+from gradelab.classroom.batch.decisions.folding import Decisions
+from gradelab.classroom.batch.decisions.kinds import (
+    Decision,
+    FindingAccepted,
+    GroupAnswered,
+    OnAnswer,
+    PointsGiven,
+    ScoreGiven,
+)
+from gradelab.classroom.batch.lateness import attempt_key, findings_on_time
 from gradelab.classroom.batch.policy.findings import findings_on
 from gradelab.classroom.batch.policy.totals import ZERO, Circumstances, Tally
 from gradelab.classroom.batch.roll import Roll
@@ -32,6 +41,7 @@ class Scorecard:
     work_status: Status  # What became of the work, before any adjustment or hold.
     tally: Tally
     findings: list[Finding]  # Those that are not settled.
+    attempt: str  # Differs once the student has handed in again.
 
     @property
     def status(self) -> Status:
@@ -52,8 +62,18 @@ class Scorecard:
         exercises = self.report.exercises if self.work_status == "graded" else []
         return [each for each in exercises if self.work.answers[each.id].files]
 
+    def why_unused(self, decision: Decision) -> str:
+        """Empty if the decision counts."""
+        decision = decision.for_member(self.person.id) if isinstance(decision, GroupAnswered) else decision
+        if isinstance(decision, OnAnswer) and decision not in self.decisions.made:
+            answer = self.work.answers.get(decision.exercise)
+            return "" if answer and answer.key == decision.answer else "answer changed"
+        return (
+            "total set by hand" if isinstance(decision, PointsGiven) and self.decisions.of(ScoreGiven) else ""
+        )
+
     def token(self, item: Finding) -> str:
-        return _token(item.kind, item, self.work)
+        return _tokens(item, self.work)[0]
 
 
 def scorecard(roll: Roll, store: Store, person: Person, decided: Decisions | None = None) -> Scorecard:
@@ -62,17 +82,17 @@ def scorecard(roll: Roll, store: Store, person: Person, decided: Decisions | Non
     results = {name: store.result(answer.result) for name, answer in work.answers.items()}
     keys = {name: answer.key for name, answer in work.answers.items()}
     decisions, outdated = (decided or roll.decisions_on(person.id)).on_answers(keys)
-    decisions = decisions.with_rubrics(result.exercise for result in results.values())
     exercises = [decisions.applied_to(result.exercise) for result in results.values()]
     confinement = next((result.confinement for result in results.values() if result.confinement), None)
     report = Report.of(
         exercises, confinement, {name: digest for name, digest in work.files.items() if name in work.origins}
     )
-    circumstances = roll.circumstances[person.id]
+    circumstances = roll.circumstances(person, decisions)
     status = _work_status(work, report, decisions)
     tally = circumstances.tally(exact(report.score or 0) if status == "graded" else None)
 
-    found = [*person.attention, *work.attention]
+    found = [item for item in (*person.attention, *work.attention) if item.kind is not Kind.LATE_UNKNOWN]
+    found += findings_on_time(roll, person, work, decisions)
     if person.submitter and status in ("missing", "refused") and not work.attention:
         found.append(Finding(Kind.NO_FILES, "No file could be graded."))
     unreadable = {item.exercises for item in found if item.kind is Kind.UNREADABLE}
@@ -81,27 +101,28 @@ def scorecard(roll: Roll, store: Store, person: Person, decided: Decisions | Non
         found += [
             item for item in on_answer if item.kind is not Kind.LOAD_ERROR or item.exercises not in unreadable
         ]
-    found += _on_decisions(decisions, outdated, results)
-    for what, key in (("total", decisions.scored_work), ("time of submission", decisions.timed_work)):
-        if key not in (None, work.key):
-            detail = f"The {what} was set by hand, and the student's answers have changed since."
-            found.append(Finding(Kind.DECISION_STALE, detail))
-    found = _with_lateness(found, roll, person)
+    found += _on_decisions(decisions, outdated, work, results)
     if tally.total is None and circumstances.added_points != ZERO:
-        detail = "There is no score to add points to. To give one, use the score column."
+        detail = "There is no score to add points to. To give one, set the total."
         found.append(Finding(Kind.ADJUSTMENT_UNUSED, detail))
 
-    accepted = {*roll.state.accepted.get(person.id, ()), *decisions.accepted}
-    changed = {each.exercise for each in decisions.points if not each.is_for_group}
-    unsettled = []
-    for item in found:
-        item = replace(item, student=person.id)
-        names = (item.kind, *FORMER_KINDS.get(item.kind, ()))
-        if not (accepted and any(_token(name, item, work) in accepted for name in names)):
-            unsettled += [] if _is_overruled(item, circumstances, changed) else [item]
-        elif Remedy.MATCH in item.kind.settled_by and roll.upload and not person.entry:
-            unsettled.append(replace(item, kind=Kind.NOT_ON_ROSTER))  # The upload still has no row for them.
-    return Scorecard(person, work, results, report, circumstances, decisions, status, tally, unsettled)
+    unsettled = [item for item in found if not _is_settled(item, work, decisions)]
+    is_let_go = any(
+        Remedy.MATCH in item.kind.settled_by and item.kind.holds for item in {*found} - {*unsettled}
+    )
+    if is_let_go and person.submitter and not person.entry:
+        rowless = Finding(Kind.NOT_ON_ROSTER, "Has no row on the roster, so is left out of upload.csv.")
+        unsettled += [] if _is_settled(rowless, work, decisions) else [rowless]
+    may_lose_points = tally.late_penalty or any(item.kind is Kind.LATE_UNKNOWN for item in unsettled)
+    if may_lose_points and not roll.late_by and circumstances.given_score is None:
+        unsettled.append(
+            Finding(Kind.LATE_POLICY, "The work is late, and Canvas may have a late policy too.")
+        )
+    unsettled = [replace(item, student=person.id) for item in unsettled]
+    attempt = attempt_key(person, work)
+    return Scorecard(
+        person, work, results, report, circumstances, decisions, status, tally, unsettled, attempt
+    )
 
 
 def _work_status(work: StoredWork, report: Report, decisions: Decisions) -> Status:
@@ -115,45 +136,45 @@ def _work_status(work: StoredWork, report: Report, decisions: Decisions) -> Stat
 
 
 def _on_decisions(
-    decisions: Decisions, outdated: list[str], results: dict[str, AnswerResult]
+    decisions: Decisions, outdated: list[str], work: StoredWork, results: dict[str, AnswerResult]
 ) -> Iterator[Finding]:
-    yield from decisions.attention
+    yield from decisions.conflicts
     for name in outdated:
-        detail = f"The answer to {name} is not the one that was reviewed."
-        yield Finding(Kind.ANSWER_CHANGED, detail, exercises=(name,))
-    doubled = (
-        each for each in decisions.points if each.may_count_twice(results[each.exercise].exercise.score)
-    )
-    for name in dict.fromkeys(each.exercise for each in doubled):
-        detail = (
-            f"The points for {name} were changed in review, and the grader's score then moved the same way."
-        )
-        yield Finding(Kind.DECISION_STALE, detail, exercises=(name,))
+        yield Finding(Kind.ANSWER_CHANGED, f"The answer to {name} is not the one that was reviewed.", (name,))
+    for name, result in results.items():
+        # As when a disputed check is mended, after its points were given by hand.
+        changes, now = (each for each in decisions.points if each.exercise == name), result.exercise.score
+        if now is not None and any(
+            c.graded is not None and (exact(now) - c.graded) * c.points > 0 for c in changes
+        ):
+            detail = f"Points were added to {name}, and its graded score then moved the same way."
+            yield Finding(Kind.DECISION_STALE, f"{detail} They may now count twice.", (name,))
+    if (given := decisions.last(ScoreGiven)) and given.work not in (None, work.key):
+        yield Finding(Kind.DECISION_STALE, "The total was set by hand, and the answers have changed since.")
 
 
-def _with_lateness(found: list[Finding], roll: Roll, person: Person) -> list[Finding]:
-    """`found`, where a time that is not known holds the total if it could cost points."""
-    unread = [item for item in found if item.kind is Kind.LATE_UNKNOWN]
-    found = [item for item in found if item not in unread]
-    if not person.submitter or roll.circumstances[person.id].submitted_at:
-        return found
-    if person.submitter.marked_late:
-        if roll.has_penalty:
-            detail = "The platform marks the work as late, but does not say by how much."
-            return [*found, Finding(Kind.LATE_UNKNOWN, detail)]
-        detail = "The platform marks the work as late. The assignment has no late penalty."
-        return [*found, Finding(Kind.LATE_FREE, detail)]
-    return found + (unread if roll.has_penalty else [])
-
-
-def _is_overruled(item: Finding, circumstances: Circumstances, changed: set[str]) -> bool:
-    """Whether a person has since given the points that the finding puts in doubt."""
-    remedies = item.kind.settled_by
-    if circumstances.given_score is not None:
+def _is_settled(item: Finding, work: StoredWork, decisions: Decisions) -> bool:
+    """Whether a person has accepted the finding, or given the points that it puts in doubt."""
+    if not decisions.made:
+        return False
+    tokens, remedies = set(_tokens(item, work)), item.kind.settled_by
+    if any(each.token in tokens for each in decisions.of(FindingAccepted)):
+        return True
+    if decisions.last(ScoreGiven):
         return bool(remedies & (Remedy.POINTS | Remedy.MARK)) or item.kind is Kind.GRADER_ERROR
-    return Remedy.POINTS in remedies and bool(item.exercises) and changed.issuperset(item.exercises)
+    # Points from release 0.2.0 do not say what they were for. They cannot have said which file counts.
+    given = {
+        each.exercise
+        for each in decisions.points
+        if (Remedy.FILE not in remedies if each.settles is None else tokens.intersection(each.settles))
+    }
+    return Remedy.POINTS in remedies and bool(item.exercises) and given.issuperset(item.exercises)
 
 
-def _token(kind: str, item: Finding, work: StoredWork) -> str:
-    """Names one finding on one set of files, so that accepting it does not accept a later submission."""
-    return fingerprint(kind, item.exercises, sorted(item.paths), sorted(work.files.values()))[:16]
+def _tokens(item: Finding, work: StoredWork) -> list[str]:
+    """Each names one finding on one set of files, so that accepting it does not accept a later submission.
+
+    The first is today's, and the others are what earlier releases may have called it.
+    """
+    about = item.exercises, sorted(item.paths), sorted(work.files.values())
+    return [fingerprint(kind, *about)[:16] for kind in (item.kind, *FORMER_KINDS.get(item.kind, ()))]

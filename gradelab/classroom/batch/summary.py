@@ -36,7 +36,7 @@ def describe_terms(roll: Roll) -> str:
             "Assignment": named,
             "Exercises": ", ".join(terms.exercises),
             "Column": (roll.column or f"{upload.heading} (new)") if upload else "none, as there is no roster",
-            "Deadline": roll.policy.describe() if roll.policy else "none",
+            "Deadline": f"{roll.deadline}, {roll.late_rule}" if roll.deadline else "none",
             "Adjustments": ", ".join(
                 path.name if path.is_file() else f"{path.name} (gone, so the folder's copy)"
                 for path in adjustments
@@ -57,6 +57,8 @@ def describe_results(
     graded = f"Graded in this run: {grading.students_graded:,}."
     if 0 < len(grading.exercises_graded) < min(len(grading.conditions), SHOWN):
         graded += f" Only {', '.join(sorted(grading.exercises_graded))} needed grading."
+    if 0 < grading.students_graded < (scored := sum(bool(row.scores) for row in rows)):
+        graded += f" The other {scored - grading.students_graded:,} were graded before, or match a classmate."
     lines = ["", style(f"Students: {statuses}. {graded}", bold=True)]
     average = mean(
         [row.tally.total for row in rows if row.status == "graded" and row.tally.total is not None]
@@ -66,9 +68,7 @@ def describe_results(
     if changes:
         lines += ["", style(f"Totals that changed ({len(changes):,})", bold=True)]
         for student, before, after, cause in changes[:SHOWN]:
-            lines += _wrapped(
-                f"{student}: {plain(before) or 'none'} to {plain(after) or 'none'} ({cause})", 2
-            )
+            lines += wrapped(f"{student}: {plain(before) or 'none'} to {plain(after) or 'none'} ({cause})", 2)
         lines += [f"  ... and {len(changes) - SHOWN:,} more in changes.csv"] if changes[SHOWN:] else []
     if published.attention:
         lines += ["", style("Needs attention", fg="yellow", bold=True)]
@@ -87,10 +87,10 @@ def _section(section: Section, rows: dict[str, Row]) -> Iterator[str]:
     for detail, students in list(section.findings.items())[:SHOWN]:
         who = "; ".join(_who(student, rows.get(student)) for student in students[:SHOWN])
         more = f"; and {len(students) - SHOWN:,} more" if students[SHOWN:] else ""
-        yield from _wrapped(f"{who}{more}: {detail}" if who else detail, 4)
+        yield from wrapped(f"{who}{more}: {detail}" if who else detail, 4)
     if len(section.findings) > SHOWN:
         yield f"    ... and {len(section.findings) - SHOWN:,} more in class.html"
-    yield from _wrapped(f"To do: {section.advice}", 4)
+    yield from wrapped(f"To do: {section.advice}", 4)
 
 
 def _who(student: str, row: Row | None) -> str:
@@ -103,7 +103,7 @@ def _who(student: str, row: Row | None) -> str:
     )
 
 
-def _wrapped(text: str, indent: int) -> list[str]:
+def wrapped(text: str, indent: int) -> list[str]:
     first, later = " " * indent, " " * (indent + 2)
     # Options and lists of exercises stay in one piece, so that they can be copied.
     wrapper = textwrap.TextWrapper(100, first, later, break_on_hyphens=False, break_long_words=False)

@@ -3,16 +3,15 @@
 from bisect import bisect_left, insort
 from collections import defaultdict
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cache, cached_property
-
-from anyascii import anyascii
 
 from gradelab.classroom.batch.graded_folder import GradedFolder
 from gradelab.classroom.batch.publish.pages import other_names
 from gradelab.classroom.batch.publish.rows import natural_order
 from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.desk.groups import Group, find_groups
-from gradelab.classroom.platforms.roster.matching import Person
+from gradelab.classroom.platforms.roster.matching import Person, free_rows
 from gradelab.classroom.platforms.roster.names import Index, squashed, words
 from gradelab.classroom.platforms.roster.reading import Entry
 from gradelab.engine.report import CheckResult, ExerciseResult
@@ -26,18 +25,18 @@ class Pile:
 
     exercise: str
     check: CheckResult
-    students: list[str] = field(default_factory=list)  # By handle, which says nothing of their names.
+    students: list[str] = field(default_factory=list)  # One of each team. By handle, which hides their names.
     unmarked: set[str] = field(default_factory=set)
 
     def position_of(self, student: str) -> int | None:
         position = bisect_left(self.students, handle_of(student), key=handle_of)
         return position if self.students[position : position + 1] == [student] else None
 
-    def next_unmarked(self, after: int) -> int | None:
-        """A position in `students`. The search goes round to the start."""
-        count = len(self.students) if self.unmarked else 0
-        positions = ((after + step) % count for step in range(1, count + 1))
-        return next((position for position in positions if self.students[position] in self.unmarked), None)
+    def next_unmarked(self, start: int, end: int) -> int | None:
+        """A position in `students`."""
+        return next(
+            (position for position in range(start, end) if self.students[position] in self.unmarked), None
+        )
 
 
 @cache
@@ -51,6 +50,7 @@ class ClassIndex:
         self.piles: dict[str, Pile] = {}  # By check id.
         self.queue: defaultdict[Kind, dict[str, None]] = defaultdict(dict)
         self.held: set[str] = set()
+        self._totals: dict[str, Decimal] = {}
         self._people: dict[str, Person] = {}
         self._names: dict[str, str] = {}  # By id: all that a search may match.
         self._groups: dict[str, list[Group]] | None = None
@@ -63,23 +63,23 @@ class ClassIndex:
         self.students = sorted(self._people, key=natural_order)
         self.positions = {student: position for position, student in enumerate(self.students)}
         self.by_handle = {handle_of(student): student for student in self.students}
-        self.unclaimed_rows = [
-            each.entry for each in self._people.values() if each.entry and not each.submitter
-        ]
+        self.free_rows = free_rows(self._people.values())
         for student in earlier.keys() - self._people.keys():
             self._place(student, set(), is_held=False)
             self._place_in_piles(student, [])
         for student in self.students:
             person = self._people[student]
             if student not in earlier or _match_of(earlier[student]) != _match_of(person):
-                self._names[student] = squashed(anyascii(f"{student} {person.name} {other_names(person)}"))
+                self._names[student] = squashed(f"{student} {person.name} {other_names(person)}")
                 self.update(folder.scorecard(student), has_new_answers=True)
 
     def update(self, card: Scorecard, has_new_answers: bool = False) -> None:
         student = card.person.id
         if has_new_answers:
-            self._place_in_piles(student, [card.results[each.id].exercise for each in card.answered])
+            graded = card.answered if student == self._folder.roll.team(student)[0] else []
+            self._place_in_piles(student, [card.results[each.id].exercise for each in graded])
             self._groups = None
+        self._totals[student] = Decimal(-1) if card.tally.total is None else card.tally.total
         # Answers to mark have a page of their own.
         trays: set[Kind] = {item.kind for item in card.findings if item.kind is not Kind.UNMARKED}
         self._place(student, trays, card.status == "held")
@@ -87,7 +87,11 @@ class ClassIndex:
             check.id for each in card.answered for check in each.checks if check.outcome == "unmarked"
         }
         for id, pile in self.piles.items():
-            (pile.unmarked.add if id in unmarked else pile.unmarked.discard)(student)
+            (
+                pile.unmarked.add
+                if id in unmarked and pile.position_of(student) is not None
+                else pile.unmarked.discard
+            )(student)
 
     @property
     def groups(self) -> dict[str, list[Group]]:
@@ -96,17 +100,26 @@ class ClassIndex:
         return self._groups
 
     @property
-    def trays(self) -> list[tuple[Kind, dict[str, None]]]:
-        """Those with anyone in them, the holds first."""
-        in_order = sorted(self.queue.items(), key=lambda item: (not item[0].holds, item[0].heading))
-        return [(tray, students) for tray, students in in_order if students]
+    def trays(self) -> dict[Kind, dict[str, None]]:
+        """Those with anyone in them: first the question that may settle others, and then the holds."""
+        in_order = sorted(
+            self.queue, key=lambda kind: (kind is not Kind.LATE_POLICY, not kind.holds, kind.heading)
+        )
+        return {kind: self.queue[kind] for kind in in_order if self.queue[kind]}
 
-    def search(self, text: str) -> list[str]:
-        """The students whose names and ids contain every word of `text`, whatever the accents and case."""
+    def search(self, text: str, order: str) -> list[str]:
+        """The students whose names and ids contain every word of `text`, whatever the accents and case.
+
+        `order` is id, name or total, after a minus if it is reversed.
+        """
         found = self.students
-        for word in words(anyascii(text)):
+        for word in words(text):
             found = [student for student in found if word in self._names[student]]
-        return found
+        if order.endswith("total"):
+            found = sorted(found, key=self._totals.__getitem__)
+        elif order.endswith("name"):
+            found = sorted(found, key=lambda student: words(self._people[student].name or student))
+        return found[::-1] if order.startswith("-") else found
 
     @cached_property
     def roster(self) -> Index[Entry]:

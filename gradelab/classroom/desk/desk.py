@@ -3,11 +3,11 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from gradelab.classroom.batch.decisions import kinds
-from gradelab.classroom.batch.decisions.folding import adjustment_of, decisions_by_student, decisions_on
+from gradelab.classroom.batch.decisions.folding import Decisions, question_of
 from gradelab.classroom.batch.decisions.kinds import Decision
 from gradelab.classroom.batch.decisions.log import DecisionLog, LogLine
 from gradelab.classroom.batch.graded_folder import GradedFolder
@@ -15,16 +15,17 @@ from gradelab.classroom.batch.policy.totals import Circumstances
 from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.desk.class_index import ClassIndex
 from gradelab.classroom.desk.publishing import BackgroundPublisher
+from gradelab.findings import Finding
 from gradelab.support.errors import GraderFault, InputError
 
 
 class Desk:
-    """Hold `lock` while using it. Only opening it, a roster match and a batch cost time for each student."""
+    """Hold `lock` while using it. Only opening it, and what concerns the whole class, takes long."""
 
     def __init__(self, root: Path, marker: str) -> None:
         self.root, self.lock = root, threading.Lock()
         self.log = DecisionLog(root, marker)
-        self.folder = GradedFolder(root, decisions_by_student(self.log))
+        self.folder = GradedFolder(root, self.log)
         self.index = ClassIndex(self.folder)
         self._waiting: deque[Iterator[str]] = deque()  # Students whose place in the index may be out of date.
         self._has_waiting = threading.Event()
@@ -33,48 +34,59 @@ class Desk:
         threading.Thread(target=self._update_waiting, daemon=True).start()
 
     def catch_up(self) -> None:
-        """Take in what happened meanwhile: a batch, another desk's decisions, files copied or deleted."""
-        if self.log.has_lost_files():
-            self.log = DecisionLog(self.root, self.log.marker)
+        """Take in what happened meanwhile: a batch, another desk's decisions, or files copied in."""
+        lines = self.log.read_new()
+        if self.folder.folder.has_changed():
             self._reopen()
-        elif self.folder.folder.has_changed():
-            self.log.read_new()
-            self._reopen()
-        elif lines := self.log.read_new():
+        elif lines:
             self._apply(lines)
 
     def card(self, student: str) -> Scorecard:
-        for each in (*self.folder.roll.teammates(student), student):
-            self.folder.roll.decide(each, decisions_on(self.log, each))
         card = self.folder.scorecard(student)
         self.index.update(card)
         return card
 
-    def decide(self, decision: Decision, seen: Iterable[str]) -> LogLine:
+    def decide(self, decisions: list[Decision], seen: Collection[str]) -> list[LogLine]:
         """`seen` are the ids of the lines that the page showed. Any others become a conflict."""
-        if adjustment := adjustment_of(decision):  # A time that the late policy cannot judge is refused here.
-            Circumstances.of(None, [adjustment], self.folder.roll.policy)
-        on_subject = {line.id for line in self.log.on_subject(decision.subject)}
-        line = self.log.add(decision, [id for id in seen if id in on_subject])
-        self._apply([line])
-        return line
+        Circumstances.of(
+            None, Decisions(decisions), self.folder.roll.policy
+        )  # Refuses a time it cannot judge.
+        return self._apply(self.log.add(decisions, seen))
 
-    def undo(self, line: LogLine) -> None:
-        if line.id not in self.log.undone:
-            self._apply([self.log.undo(line)])
+    def undo(self, ids: Iterable[str]) -> None:
+        self._apply(self.log.undo(ids))
+
+    def lines_on(self, card: Scorecard) -> list[LogLine]:
+        return [line for lines in self.folder.roll.lines_on(card.person.id).values() for line in lines]
+
+    def lines_behind(self, card: Scorecard, finding: Finding) -> list[LogLine]:
+        """The decisions that a finding is about: a conflict's, or else an exercise's points or the total."""
+        subjects: set[kinds.Subject] = {
+            (kind, id) for kind in ("points", "group") for id in finding.exercises
+        }
+        subjects = subjects or {("score",)}
+        doubted = (
+            line for line in self.lines_on(card) if line.decision and line.decision.subject[:2] in subjects
+        )
+        return [self.log.lines[id] for id in finding.paths] or list(doubted)
+
+    def on_subject_of(self, line: LogLine) -> list[LogLine]:
+        """The lines in force that answer the same question as this one, for the same people."""
+        decision = line.decision
+        if not isinstance(decision, kinds.OnStudent):
+            return self.log.in_force(decision.subject) if decision else []
+        return self.folder.roll.lines_on(decision.student).get(question_of(decision), [])
 
     def grade_chosen_files(self) -> None:
         """For choices that have not been graded: other markers' perhaps, or one saved just before a kill."""
-        for student, subjects in self.log.on_student.items():
-            choices = [self.log.decision_on(subject) for subject in subjects if subject[0] == "file"]
-            if choices and (work := self.folder.store.work(student)):
+        for student in self.index.positions.keys() & self.log.on_student.keys():
+            if (chosen := self.folder.roll.decisions_on(student).files) and (
+                work := self.folder.store.work(student)
+            ):
                 graded = {
-                    (id, work.origins.get(each.files[0])) for id, each in work.answers.items() if each.files
+                    id: work.origins.get(each.files[0]) for id, each in work.answers.items() if each.files
                 }
-                if not all(
-                    isinstance(each, kinds.FileChosen) and (each.exercise, each.path) in graded
-                    for each in choices
-                ):
+                if not chosen.items() <= graded.items():
                     self._regrade(student)
 
     def close(self) -> None:
@@ -83,7 +95,7 @@ class Desk:
             self.folder.close()
 
     def _reopen(self, has_same_results: bool = False) -> None:
-        folder = GradedFolder(self.root, decisions_by_student(self.log))
+        folder = GradedFolder(self.root, self.log)
         if has_same_results and folder.folder.saved == self.folder.folder.saved:
             self.index.follow(folder)
         else:
@@ -92,25 +104,26 @@ class Desk:
         self.folder = folder
         self.publisher.request()
 
-    def _apply(self, lines: list[LogLine]) -> None:
+    def _apply(self, lines: list[LogLine]) -> list[LogLine]:
+        self.publisher.request()
         decisions = [decision for line in lines if (decision := self.log.decision_in(line))]
-        if any(isinstance(each, kinds.RosterMatched) for each in decisions):
+        if Decisions(decisions).of(kinds.LatePolicyAssigned):
+            self._reopen()
+        elif Decisions(decisions).of(kinds.RosterMatched):
             self._reopen(has_same_results=True)  # One match can settle who several people are.
         for each in decisions:
             if isinstance(each, kinds.GroupAnswered):
                 self._update_later(each.members)
             elif isinstance(each, kinds.RubricChanged):
-                self._update_later(list(pile.students) if (pile := self.index.piles.get(each.check)) else ())
-            elif each.student in self.index.positions:
-                for student in (each.student, *self.folder.roll.teammates(each.student)):
+                self._update_later(self.index.students)
+            elif isinstance(each, kinds.OnStudent) and each.student in self.index.positions:
+                for student in self.folder.roll.team(each.student):
                     self.card(student)
-        self.publisher.request()
-        for student in {each.student for each in decisions if isinstance(each, kinds.FileChosen)}:
-            self._regrade(student)
+                    if isinstance(each, kinds.FileChosen):
+                        self._regrade(student)
+        return lines
 
     def _regrade(self, student: str) -> None:
-        if student not in self.index.positions:
-            return
         try:
             with self.publisher.writing:
                 self.folder.regrade(student)
@@ -119,7 +132,7 @@ class Desk:
                 f"The choice of a file for {student} is saved, and the next batch will grade it. "
                 f"It could not be graded now: {error}"
             ) from error
-        self.index.update(self.card(student), has_new_answers=True)
+        self.index.update(self.folder.scorecard(student), has_new_answers=True)
         self.publisher.request()
 
     def _update_later(self, students: Iterable[str]) -> None:

@@ -7,9 +7,7 @@ from pathlib import Path
 
 import click
 
-from gradelab.classroom.batch.decisions.folding import decisions_by_student, is_outdated, lines_on
-from gradelab.classroom.batch.decisions.log import DecisionLog, LogLine
-from gradelab.classroom.batch.decisions.wording import in_words
+from gradelab.classroom.batch.decisions.log import LogLine
 from gradelab.classroom.batch.graded_folder import GradedFolder
 from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.desk.groups import unsealed_checks
@@ -23,8 +21,7 @@ _LONGEST = 20_000  # Characters of one message, note or output.
 
 def explain(out: Path, name: str, only: str | None) -> str:
     """`name` is a student's id, login, email address or name. `only` is an exercise."""
-    log = DecisionLog(out)
-    with closing(GradedFolder(out, decisions_by_student(log))) as folder:
+    with closing(GradedFolder(out)) as folder:
         exercises = folder.roll.terms.exercises
         if only and only not in exercises:
             raise InputError(f"{out} has no exercise {only!r}. It has {', '.join(exercises)}.")
@@ -36,7 +33,7 @@ def explain(out: Path, name: str, only: str | None) -> str:
     for exercise in card.report.exercises:
         if only in (None, exercise.id):
             lines += ["", *_on_exercise(card, exercise)]
-    if decided := [line for found in lines_on(log, person.id).values() for line in found]:
+    if decided := [line for found in folder.roll.lines_on(person.id).values() for line in found]:
         lines += ["", _styled("Decisions", bold=True)]
         lines += (_on_decision(card, line) for line in decided)
     return "\n".join(lines)
@@ -67,7 +64,7 @@ def _on_exercise(card: Scorecard, exercise: ExerciseResult) -> Iterator[str]:
         cost = "which cost points" if line.cost_points else "at no cost"
         yield _indented(f"{line.where} was skipped, {cost}: {line.text}\n  {line.reason}", 2)
     for check, marked in zip(unsealed_checks(result), exercise.checks, strict=True):
-        if check.outcome != "passed":
+        if check.outcome != "passed" or check.verdict_from == "unconfirmed":
             yield from _on_check(check, marked)
 
 
@@ -75,6 +72,7 @@ def _on_check(check: CheckResult, marked: CheckResult) -> Iterator[str]:
     """`marked` is `check` with the points that a person gave, if it is marked by hand."""
     outcome = "marked by hand" if marked.outcome != check.outcome else check.outcome.replace("_", " ")
     facts = [outcome, _out_of(marked.points, check.max_points), *(["hidden"] if check.hidden else [])]
+    facts += [check.verdict_from] if check.verdict_from in ("inside", "unconfirmed") else []
     is_failure = check.outcome not in ("blocked", "not_started", "unmarked")
     yield ""
     yield _styled(f"  {check.title}", fg="red" if is_failure else None) + f"  ({', '.join(facts)})"
@@ -89,9 +87,9 @@ def _on_check(check: CheckResult, marked: CheckResult) -> Iterator[str]:
 
 def _on_decision(card: Scorecard, line: LogLine) -> str:
     assert line.decision
-    text = f"{line.at:%Y-%m-%d %H:%M}, {line.by}: {in_words(line.decision)}"
-    if is_outdated(line.decision, card.person.id, card.work):
-        text += " (The answer has changed since, so this does not count.)"
+    text = f"{line.at:%Y-%m-%d %H:%M}, {line.by}: {line.decision}"
+    if why := card.why_unused(line.decision):
+        text += f" (Does not count: {why}.)"
     return _indented(text, 2)
 
 

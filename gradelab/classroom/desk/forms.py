@@ -1,48 +1,61 @@
-"""From a submitted form to a decision. What cannot be one is refused with a message for the marker."""
+"""From a submitted form to decisions. What cannot be one is refused with a message for the marker."""
 
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import Decimal
 from typing import TypeVar
 
+from msgspec.structs import replace
 from werkzeug.datastructures import MultiDict
 
+from gradelab.classroom.batch.accepting import Acceptance
 from gradelab.classroom.batch.decisions import kinds
-from gradelab.classroom.batch.decisions.folding import is_outdated, rubric_changes
+from gradelab.classroom.batch.decisions.folding import Decisions, RubricItem
 from gradelab.classroom.batch.decisions.kinds import Decision
 from gradelab.classroom.batch.policy.adjustments import parse_extension, parse_submitted
 from gradelab.classroom.batch.publish.listing import listings
 from gradelab.classroom.batch.scorecard import Scorecard
-from gradelab.classroom.batch.store import StoredWork
 from gradelab.classroom.desk.class_index import Pile
 from gradelab.classroom.desk.desk import Desk
 from gradelab.classroom.platforms.roster.cells import exact, parse_number, plain
+from gradelab.classroom.platforms.roster.matching import free_rows
+from gradelab.findings import Kind
 from gradelab.support.errors import InputError
+from gradelab.workers.versions import fingerprint
 
 LONGEST_TEXT = 5000
 OUT_OF_DATE = "This page is out of date, so nothing was saved. Copy what you wrote, and reload it."
 Parsed = TypeVar("Parsed")
 
 
-def rubric_of(desk: Desk, pile: Pile) -> dict[str, Decimal]:
-    """The grader's rubric, with the changes made at the desk."""
-    declared = {item: exact(points) for item, points in pile.check.rubric.items()}
-    changes = rubric_changes(desk.log, pile.check.id)
-    return declared | {
-        item: each.points for item, each in changes.items() if item in declared or not each.is_graders
-    }
+def rubric_of(desk: Desk, pile: Pile) -> dict[str, RubricItem]:
+    changes = (desk.log.decision_on(subject) for subject in desk.log.on_class if subject[0] == "rubric")
+    return Decisions([each for each in changes if each]).rubric(pile.check)
+
+
+def acceptance_of(desk: Desk, kind: Kind) -> tuple[Acceptance, str]:
+    """Accepting every finding of a kind, and a fingerprint of what that would do."""
+    cards = [desk.card(student) for student in list(desk.index.queue.get(kind, ()))]
+    acceptance = Acceptance(
+        desk.folder.roll, cards, desk.publisher.last.general, lambda item: item.kind is kind
+    )
+    return acceptance, fingerprint(acceptance.decisions(), list(acceptance.effects(len(cards))))
 
 
 class DecisionForm:
     def __init__(self, desk: Desk, fields: "MultiDict[str, str]") -> None:
         self._desk, self._fields = desk, fields
 
-    def decision(self) -> Decision:
+    def decisions(self) -> list[Decision]:
+        if self._text("kind") == "accept-all":
+            acceptance, effect = acceptance_of(self._desk, Kind(self._text("finding")))
+            return [*_known(acceptance if effect == self._text("effect") else None).decisions()]
         readers: dict[str, Callable[[], Decision]] = {
             "mark": self._mark,
             "points": self._points,
             "comment": self._comment,
             "group": self._group,
+            "leave": self._leave,
             "rubric": self._rubric,
             "time": self._time,
             "extension": self._extension,
@@ -50,29 +63,43 @@ class DecisionForm:
             "accept": self._accept,
             "file": self._file,
             "roster": self._roster,
+            "late-by": self._late_by,
             "again": self._again,
         }
-        return _known(readers.get(self._text("kind")))()
+        decision = _known(readers.get(self._text("kind")))()
+        return [replace(decision, for_team=True) if self._text("team") else decision]
 
     def _mark(self) -> Decision:
-        pile = self._pile()
-        card, exercise, answer = self._answer()
-        chosen, rubric = self._fields.getlist("item"), list(rubric_of(self._desk, pile))
+        pile, (card, exercise, answer) = self._pile(), self._answer()
+        chosen = self._fields.getlist("item")
         # A browser changes line breaks in a value, so the form names items by their words alone.
-        items = tuple(item for item in rubric if item.split() in map(str.split, chosen))
+        items = tuple(item for item in rubric_of(self._desk, pile) if item.split() in map(str.split, chosen))
         if len(items) != len(chosen) or exercise != pile.exercise:
             raise InputError(OUT_OF_DATE)
-        if not items and not self._text("none"):
-            raise InputError("Choose the items that apply, or press 0 if none does.")
-        return kinds.MarkGiven(card.person.id, exercise, answer, pile.check.id, items, self._text("comment"))
+        if not (items or self._text("none") or self._text("points")):
+            raise InputError("Choose the items that apply, give points, or press 0 for no points.")
+        points = self._change_of_points(pile.check.max_points) if self._text("points") else Decimal(0)
+        return kinds.MarkGiven(
+            card.person.id, exercise, answer, pile.check.id, items, self._text("comment"), points
+        )
 
     def _points(self) -> Decision:
         card, exercise, answer = self._answer()
         graded = card.results[exercise].exercise
         if graded.score is None:
             raise InputError("The grader failed on this exercise. Mend it, or set the student's total.")
+        if given := card.decisions.last(kinds.ScoreGiven):
+            raise InputError(
+                f"The total is set to {plain(given.score)} by hand, so points would not count. "
+                "Set another total, or undo that one first."
+            )
         points, reason = self._change_of_points(graded.max_score), self._needed("reason", "a reason")
-        return kinds.PointsGiven(card.person.id, exercise, answer, points, reason, exact(graded.score))
+        # Changing the points again does not bring back a hold that they had settled.
+        earlier = (each.settles or () for each in card.decisions.points if each.exercise == exercise)
+        settles = tuple(sorted({*self._fields.getlist("settles")}.union(*earlier)))
+        return kinds.PointsGiven(
+            card.person.id, exercise, answer, points, reason, exact(graded.score), settles
+        )
 
     def _comment(self) -> Decision:
         card, exercise, answer = self._answer()
@@ -91,50 +118,47 @@ class DecisionForm:
         maximum = self._desk.card(next(iter(group.members))).results[exercise].exercise.max_score
         points = self._change_of_points(maximum) if self._text("points") else Decimal(0)
         text = self._needed("text", "a comment")
-        members = self._former_members(exercise, group.id, group.members) | group.members
+        members = self._former_members(("group", exercise, group.id)) | group.members
         return kinds.GroupAnswered(exercise, group.id, text, points, exact(group.score), members)
 
-    def _former_members(self, exercise: str, group: str, present: dict[str, str]) -> dict[str, str]:
-        """Those who left the group with their answer unchanged, and whose new group got nothing."""
-        log, subject = self._desk.log, ("group", exercise, group)
-        earlier = log.decision_on(subject)
-        if not isinstance(earlier, kinds.GroupAnswered):
-            return {}
-        others = [log.decision_on(each) for each in log.on_groups if each != subject]
-        covered = [each.members for each in others if isinstance(each, kinds.GroupAnswered)]
+    def _former_members(self, subject: kinds.Subject) -> dict[str, str]:
+        """Those whom a regrade moved out of the group keep what it got, unless their new group got some."""
+        log = self._desk.log
+        answered = {each: log.decision_on(each) for each in log.on_class if each[:2] == subject[:2]}
+        members = {
+            each: said.members for each, said in answered.items() if isinstance(said, kinds.GroupAnswered)
+        }
+        earlier = members.pop(subject, {})
         return {
-            student: key
-            for student, key in earlier.members.items()
-            if student not in present
-            and not any(members.get(student) == key for members in covered)
-            and not is_outdated(earlier, student, self._desk.folder.store.work(student) or StoredWork())
+            id: key for id, key in earlier.items() if all(each.get(id) != key for each in members.values())
         }
 
+    def _leave(self) -> Decision:
+        return kinds.GroupLeft(self._card().person.id, self._text("exercise"), self._text("group"))
+
     def _rubric(self) -> Decision:
-        pile, name = self._pile(), self._needed("item", "the item's wording").split()
-        existing = (item for item in rubric_of(self._desk, pile) if item.split() == name)
-        item = next(existing, " ".join(name))
-        if item in rubric_of(self._desk, pile) and self._text("new"):
-            raise InputError("The rubric has that item already.")
-        points = self._change_of_points(pile.check.max_points)
-        return kinds.RubricChanged(pile.check.id, item, points, is_graders=item in pile.check.rubric)
+        pile, wording = self._pile(), " ".join(self._needed("wording", "the item's wording").split())
+        rubric = rubric_of(self._desk, pile)
+        item = next((name for name in rubric if name.split() == self._text("item").split()), None)
+        if any(wording in (name, each.wording) for name, each in rubric.items() if name != item):
+            raise InputError("The rubric has that item already, or had it before it was reworded.")
+        points, item = self._change_of_points(pile.check.max_points), item or wording
+        is_graders = item in pile.check.rubric
+        return kinds.RubricChanged(
+            pile.check.id, item, points, is_graders, "" if wording == item else wording
+        )
 
     def _time(self) -> Decision:
         card, moment = self._card(), self._parsed("time", "a time", parse_submitted)
-        reason = self._needed("reason", "a reason")
-        if isinstance(moment, datetime):
-            return kinds.TimeGiven(card.person.id, reason, time=moment, work=card.work.key)
-        return kinds.TimeGiven(card.person.id, reason, day=moment, work=card.work.key)
+        given = kinds.TimeGiven.at(card.person.id, self._needed("reason", "a reason"), moment)
+        return replace(given, work=card.attempt)
 
     def _extension(self) -> Decision:
         student, given = self._card().person.id, self._parsed("extension", "an extension", parse_extension)
-        reason = self._needed("reason", "a reason")
-        if isinstance(given, datetime):
-            policy = self._desk.folder.roll.policy
-            if policy and policy.local(given) < policy.local(policy.deadline):
-                raise InputError("That is before the deadline, so it would extend nothing.")
-            return kinds.ExtensionGiven(student, reason, until=given)
-        return kinds.ExtensionGiven(student, reason, hours=given / timedelta(hours=1))
+        policy = _known(self._desk.folder.roll.policy)
+        if isinstance(given, datetime) and policy.local(given) < policy.local(policy.deadline):
+            raise InputError("That is before the deadline, so it would extend nothing.")
+        return kinds.ExtensionGiven.of(student, self._needed("reason", "a reason"), given)
 
     def _score(self) -> Decision:
         card, score = self._card(), self._parsed("score", "a total", parse_number)
@@ -155,26 +179,35 @@ class DecisionForm:
         return kinds.FileChosen(card.person.id, exercise, path)
 
     def _roster(self) -> Decision:
-        student, name = self._card().person.id, self._needed("row", "a name or an id from the roster")
-        rows = self._desk.index.roster.best(name)
+        person, name = self._card().person, self._needed("row", "a name or an id from the roster")
+        rows, people = self._desk.index.roster.best(name), self._desk.folder.roll.people.values()
         if len(rows) != 1:
             raise InputError(f"{len(rows) or 'No'} rows of the roster match {name!r}. Give the student's id.")
-        return kinds.RosterMatched(student, rows[0].id)
+        if rows[0] not in (person.entry, *free_rows(people)):
+            owner = next(each.id for each in people if each.entry is rows[0])
+            raise InputError(
+                f"That row has a submission already, from {owner}. Match {owner} to another row first."
+            )
+        return kinds.RosterMatched(person.id, rows[0].id)
+
+    def _late_by(self) -> Decision:
+        return kinds.LatePolicyAssigned("platform" if self._text("to") == "platform" else "gradelab")
 
     def _again(self) -> Decision:
         """An earlier decision once more: one side of a conflict, or one that was undone."""
         return _known(_known(self._desk.log.lines.get(self._text("line"))).decision)
 
     def _card(self) -> Scorecard:
-        return self._desk.card(_known(self._desk.index.by_handle.get(self._text("student"))))
+        """The form's student, provided that their work is still what the page showed."""
+        card = self._desk.card(_known(self._desk.index.by_handle.get(self._text("student"))))
+        if card.work.key != self._text("work"):
+            raise InputError(f"The answer has changed. {OUT_OF_DATE}")
+        return card
 
     def _answer(self) -> tuple[Scorecard, str, str]:
-        """The student, the exercise and the answer's key, provided that it is the answer on the page."""
+        """The student, the exercise and the answer's key."""
         card, exercise = self._card(), self._text("exercise")
-        key = _known(card.work.answers.get(exercise)).key
-        if key != self._text("answer"):
-            raise InputError(f"The answer has changed. {OUT_OF_DATE}")
-        return card, exercise, key
+        return card, exercise, _known(card.work.answers.get(exercise)).key
 
     def _pile(self) -> Pile:
         return _known(self._desk.index.piles.get(self._text("check")))

@@ -75,7 +75,7 @@ def find_groups(store: Store, students: Iterable[str]) -> dict[str, list[Group]]
         for exercise, answer in work.answers.items() if work else ():
             if answer.result not in behaviours:
                 behaviours[answer.result] = _behaviour_of(store.result(answer.result))
-            if answer.files and (behaviour := behaviours[answer.result]):
+            if answer.is_begun and (behaviour := behaviours[answer.result]):
                 alike[exercise][behaviour][student] = answer.key
     return {exercise: _pooled(found) for exercise, found in alike.items()}
 

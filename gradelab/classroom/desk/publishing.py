@@ -8,16 +8,16 @@ import multiprocessing
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
 
-from gradelab.classroom.batch.decisions import read_decisions
 from gradelab.classroom.batch.folder import FolderBusy
 from gradelab.classroom.batch.graded_folder import GradedFolder
-from gradelab.findings import Kind
+from gradelab.classroom.batch.publish.attention import Section
+from gradelab.findings import Finding
 from gradelab.support.errors import InputError
 
 PAUSE_SECONDS = 0.2  # Between two rounds, so that a batch can get the folder's lock.
@@ -26,7 +26,8 @@ PAUSE_SECONDS = 0.2  # Between two rounds, so that a batch can get the folder's 
 class Publication(NamedTuple):
     """How a round of publishing ended."""
 
-    notes: tuple[tuple[Kind, str], ...] = ()  # The findings that concern no student in particular.
+    sections: Sequence[Section] = ()  # All that needs attention.
+    general: Sequence[Finding] = ()  # What concerns no student in particular.
     error: str = ""
     was_busy: bool = False
 
@@ -102,9 +103,8 @@ def _publish_on_request(root: Path, desk: Connection) -> None:
 
 def _publish(root: Path) -> Publication:
     try:
-        with closing(GradedFolder(root, read_decisions(root))) as folder:
-            sections = folder.publish_class().attention
+        with closing(GradedFolder(root)) as folder:
+            published = folder.publish_class()
     except (InputError, OSError) as error:
         return Publication(error=str(error), was_busy=isinstance(error, FolderBusy))
-    findings = ((each.kind, *finding) for each in sections for finding in each.findings.items())
-    return Publication(tuple((kind, detail) for kind, detail, students in findings if not students))
+    return Publication(published.attention, published.general)

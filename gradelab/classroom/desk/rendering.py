@@ -6,12 +6,12 @@ from pathlib import Path
 from flask import request, url_for
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader
 
-from gradelab.classroom.batch.decisions.folding import is_outdated
+from gradelab.classroom.batch.decisions.kinds import is_for_team
 from gradelab.classroom.batch.decisions.log import disagree
-from gradelab.classroom.batch.decisions.wording import in_words
 from gradelab.classroom.batch.publish import pages
 from gradelab.classroom.desk.class_index import handle_of
 from gradelab.classroom.desk.desk import Desk
+from gradelab.course.source import is_code
 from gradelab.findings import Remedy
 from gradelab.support.text import printable
 
@@ -32,16 +32,14 @@ def render_error(message: str) -> str:
 def _environment() -> Environment:
     loader = ChoiceLoader([FileSystemLoader(TEMPLATES), FileSystemLoader(pages.TEMPLATES)])
     templates = pages.environment().overlay(loader=loader, bytecode_cache=None)
-    templates.filters = templates.filters | {
-        "in_words": in_words,
-        "whole": lambda text: printable(text, 10**6),
-    }
+    templates.filters = templates.filters | {"whole": lambda text: printable(text, 10**6)}
+    templates.tests = templates.tests | {"is_code": is_code}
     templates.globals = {
         **templates.globals,
         "Remedy": Remedy,
         "disagree": disagree,
         "handle": handle_of,
-        "is_outdated": is_outdated,
+        "is_for_team": is_for_team,
         "link": lambda page, **values: url_for(f"desk.{page}", **values),
         "student_link": lambda student, **values: url_for(
             "desk.student", handle=handle_of(student), **values

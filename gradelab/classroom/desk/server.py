@@ -3,7 +3,6 @@
 Every address begins with a secret token. A cookie would not do, since a browser sends those to every port.
 """
 
-import getpass
 import hmac
 import logging
 import secrets
@@ -21,6 +20,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
+from gradelab.classroom.batch.decisions.log import login
 from gradelab.classroom.batch.publish.pages import TEMPLATES as SHARED_TEMPLATES
 from gradelab.classroom.desk.desk import Desk
 from gradelab.classroom.desk.rendering import TEMPLATES, render_error
@@ -57,7 +57,7 @@ def serve(root: Path, port: int, marker: str | None, open_browser: bool) -> None
     site = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
     logging.getLogger("werkzeug").setLevel(logging.ERROR)  # It would print every address, with the token.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with listener, closing(Desk(root, printable((marker or "").strip() or _login(), 100))) as desk:
+    with listener, closing(Desk(root, printable((marker or "").strip() or login(), 100))) as desk:
         try:
             desk.grade_chosen_files()
         except InputError as error:
@@ -134,10 +134,3 @@ def _is_from_here() -> bool:
         return is_local
     origin, site = request.headers.get("Origin"), request.headers.get("Sec-Fetch-Site")
     return is_local and origin in (None, f"http://{host}") and site in (None, "same-origin")
-
-
-def _login() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        raise InputError("This account has no name. Say who is deciding with --marker NAME.") from None

@@ -2,25 +2,27 @@
 
 import re
 from collections.abc import Collection, Iterable
+from io import BytesIO
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
-from flask import Blueprint, abort, current_app, redirect, request, url_for
+from flask import Blueprint, abort, current_app, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.utils import secure_filename
 
-from gradelab.classroom.batch.decisions.folding import lines_on
-from gradelab.classroom.batch.decisions.log import disagree
+from gradelab.classroom.batch.decisions.kinds import OnStudent
+from gradelab.classroom.batch.decisions.log import LogLine, disagree
 from gradelab.classroom.batch.publish.listing import listings
 from gradelab.classroom.batch.publish.pages import scaled_total
 from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.desk.class_index import handle_of
 from gradelab.classroom.desk.desk import Desk
-from gradelab.classroom.desk.forms import OUT_OF_DATE, DecisionForm, rubric_of
+from gradelab.classroom.desk.forms import OUT_OF_DATE, DecisionForm, acceptance_of, rubric_of
 from gradelab.classroom.desk.groups import unsealed_checks
 from gradelab.classroom.desk.rendering import render
 from gradelab.course.source import is_code, source_of
+from gradelab.findings import Kind
 from gradelab.support.errors import InputError
-from gradelab.workers.versions import fingerprint
 
 pages = Blueprint("desk", __name__)
 Item = TypeVar("Item")
@@ -60,14 +62,14 @@ def _card(handle: str) -> Scorecard:
 @pages.get("/")
 def students() -> ResponseReturnValue:
     desk, text = _desk(), request.args.get("search", "")[:200]
-    found = desk.index.search(text)
+    found = desk.index.search(text, sort := request.args.get("sort", "id"))
     if text and len(found) == 1 and "go" in request.args:
         return redirect(url_for(".student", handle=handle_of(found[0])))
     if only_held := "held" in request.args:
         found = [student for student in found if student in desk.index.held]
     page = _page_of(found, 50)
     rows = [desk.folder.row(desk.card(student)) for student in page.items]
-    return render(desk, "students.html", page=page, rows=rows, search=text, only_held=only_held)
+    return render(desk, "students.html", page=page, rows=rows, search=text, sort=sort, only_held=only_held)
 
 
 @pages.get("/student/<handle>")
@@ -85,7 +87,6 @@ def student(handle: str) -> str:
         row=row,
         scaled=scaled_total(desk.folder.roll, row),
         exercise=exercise,
-        decided=[line for lines in lines_on(desk.log, card.person.id).values() for line in lines],
         before=desk.index.students[max(0, position - 1) : position],
         after=desk.index.students[position + 1 : position + 2],
         **_answer(card, exercise.id) if exercise else {},
@@ -105,11 +106,13 @@ def _answer(card: Scorecard, exercise: str) -> dict[str, object]:
 
 
 @pages.get("/student/<handle>/file")
-def file(handle: str) -> str:
+def file(handle: str) -> ResponseReturnValue:
     desk, card = _desk(), _card(handle)
     names = {origin: name for name, origin in card.work.origins.items()}
     name = _found(names.get(path := request.args.get("path", "")))
     data = desk.folder.store.content(card.work.files[name]) or b""
+    if not is_code(name) and (b"\0" in data or data.startswith(b"%PDF")):
+        return send_file(BytesIO(data), "application/octet-stream", True, secure_filename(path) or "file")
     text = source_of(name, data) if is_code(name) else data.decode(errors="replace")
     return render(desk, "file.html", card=card, path=path, text=text)
 
@@ -151,41 +154,50 @@ def mark() -> str:
         return render(desk, "mark.html", piles=[])
     first = next((each for each in piles if each.unmarked), piles[0])
     pile = _found(desk.index.piles.get(request.args.get("check", first.check.id)))
+    count = len(pile.students)
+    last = max(1, min(request.args.get("last", count, type=int), count))  # The end of the marker's share.
+    after = max(0, request.args.get("after", 0, type=int))
     if "student" in request.args:
-        position = _found(pile.position_of(_card(request.args["student"]).person.id))
+        position = _found(
+            pile.position_of(desk.folder.roll.team(_card(request.args["student"]).person.id)[0])
+        )
     elif (number := request.args.get("number", type=int)) is not None:
-        position = max(1, min(number, len(pile.students))) - 1
+        position = max(1, min(number, count)) - 1
+    elif (unmarked := pile.next_unmarked(after, last)) is not None or not after:
+        position = unmarked or 0
     else:
-        after = request.args.get("after", 0, type=int) - 1
-        unmarked = pile.next_unmarked(after)
-        position = max(0, after) % len(pile.students) if unmarked is None else unmarked
+        shown = {"number": min(after, count), "last": last, "rubric": rubric_of(desk, pile)}
+        return render(desk, "mark.html", piles=piles, pile=pile, card=None, **shown)
     card = desk.card(pile.students[position])
-    context = _answer(card, pile.exercise)
-    check = next(each for each in unsealed_checks(card.results[pile.exercise]) if each.id == pile.check.id)
     return render(
         desk,
         "mark.html",
         piles=piles,
         pile=pile,
         number=position + 1,
+        last=last,
         card=card,
-        check=check,
+        check=next(each for each in unsealed_checks(card.results[pile.exercise]) if each.id == pile.check.id),
         rubric=rubric_of(desk, pile),
-        mark=next((each for each in card.decisions.marks if each.check == check.id), None),
         hide_names=request.cookies.get("gradelab-names") == "hidden",
-        **context,
+        **_answer(card, pile.exercise),
     )
 
 
 @pages.get("/queue")
 def queue() -> str:
     desk = _desk()
-    trays = {fingerprint(tray)[:8]: (tray, students) for tray, students in desk.index.trays}
-    shown = request.args.get("tray", "")
-    shown = shown if shown in trays else next(iter(trays), "")
-    page = _page_of(trays[shown][1] if trays else (), 10)
+    trays = desk.index.trays
+    shown = next((kind for kind in trays if kind == request.args.get("tray")), next(iter(trays), None))
+    page = _page_of(trays[shown] if shown else (), 10)
     cards = [desk.card(student) for student in page.items]
     return render(desk, "queue.html", trays=trays, shown=shown, page=page, cards=cards)
+
+
+@pages.get("/queue/accept")
+def accept() -> str:
+    acceptance, effect = acceptance_of(_desk(), kind := Kind(request.args.get("kind", "")))
+    return render(_desk(), "accept.html", kind=kind, acceptance=acceptance, effect=effect)
 
 
 @pages.get("/history")
@@ -203,15 +215,25 @@ def status() -> ResponseReturnValue:
 @pages.post("/decide")
 def decide() -> ResponseReturnValue:
     desk = _desk()
-    decision = DecisionForm(desk, request.form).decision()
-    line = desk.decide(decision, request.form.getlist("seen"))
-    return {"line": line.id, "conflict": disagree(desk.log.in_force(decision.subject))}
+    lines = desk.decide(DecisionForm(desk, request.form).decisions(), request.form.getlist("seen"))
+    conflict = len(lines) == 1 and disagree(desk.on_subject_of(lines[0]))
+    message = "Saved, but it conflicts with another decision." if conflict else f"Saved.{_result(lines)}"
+    return {"lines": [line.id for line in lines], "conflict": conflict, "message": message}
 
 
 @pages.post("/undo")
 def undo() -> ResponseReturnValue:
-    line = _desk().log.lines.get(request.form.get("line", ""))
-    if not (line and line.decision):
+    desk, ids = _desk(), request.form.getlist("line")
+    if not all(id in desk.log.lines and desk.log.lines[id].decision for id in ids):
         raise InputError(OUT_OF_DATE)
-    _desk().undo(line)
-    return {}
+    desk.undo(ids)
+    return {"lines": [], "message": f"Undone.{_result([desk.log.lines[id] for id in ids])}"}
+
+
+def _result(lines: list[LogLine]) -> str:
+    """What a decision on one student has led to. It names nobody, as names may be hidden."""
+    desk, decision = _desk(), lines[0].decision if len(lines) == 1 else None
+    if not (isinstance(decision, OnStudent) and decision.student in desk.index.positions):
+        return ""
+    row = desk.folder.row(desk.card(decision.student))
+    return "" if row.tally.total is None else f" The student {'is ' * (row.status == 'held')}{row.standing}."

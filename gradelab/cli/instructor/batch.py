@@ -21,7 +21,10 @@ from gradelab.cli import options
 @click.option(
     "--adjustments", type=options.FILE, multiple=True, help="A CSV of extensions and points. May be repeated."
 )
-@click.option("--accept", multiple=True, metavar="STUDENT|all", help="Let a held total count as it is.")
+@click.option(
+    "--accept", multiple=True, metavar="STUDENT|KIND|all", help="Let held totals count as they are."
+)
+@click.option("--late-by", type=click.Choice(["gradelab", "platform"]), help="Who takes the late penalty.")
 @click.option("--student", "students", multiple=True, metavar="ID", help="Regrade only this student.")
 @click.option("--plots/--no-plots", default=None, help="Draw each student's plots into their feedback.")
 @click.option(

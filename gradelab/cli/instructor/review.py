@@ -1,13 +1,10 @@
 """The commands for after a batch: answering a dispute, and marking by hand."""
 
-import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from gradelab.cli import options
-from gradelab.support.errors import InputError
 
 _folder = click.argument("out", type=options.FOLDER, metavar="DIR")
 
@@ -42,9 +39,6 @@ def review(out: Path, port: int, no_browser: bool, marker: str | None) -> None:
 
     DIR is a folder that batch wrote. Ctrl+C closes the desk.
     """
-    if not find_spec("flask"):
-        install = f"{sys.executable} -m pip install flask"
-        raise InputError(f"review needs Flask. Install gradelab with its review extra, or run: {install}")
     from gradelab.classroom.desk.server import serve
 
     serve(out, port, marker, open_browser=not no_browser)

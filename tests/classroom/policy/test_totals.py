@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pytest
 
+from gradelab.classroom.batch.decisions.kinds import LatePolicyAssigned
 from gradelab.support.errors import InputError
 from tests.classroom.publishing import Published, student
 
@@ -177,7 +178,12 @@ def test_an_extension_from_the_platform_counts(tmp_path):
 def test_late_work_without_a_time_is_held_only_under_a_policy(tmp_path):
     students = [student("1", 8, marked_late=True), student("2", 8, marked_late=True), student("3", 8)]
     options = {"platform": "canvas", "roster": "id\n1\n2\n3"}
-    run = Published(tmp_path, students, late=LATE, adjustments="id,submitted\n2,2026-03-07", **options)
+    terms = {"late": LATE, "adjustments": "id,submitted\n2,2026-03-07", **options}
+    assert Published(tmp_path, students, **terms).upload == ["id,grade", "3,8"]
+    run = Published(tmp_path, students, decisions=[LatePolicyAssigned("platform")], **terms)
+    assert (run.upload[1:], run.attention) == (["1,8", "2,8", "3,8"], set())
+    assert "taken by the platform" in run.page("2")
+    run = Published(tmp_path, students, decisions=[LatePolicyAssigned("gradelab")], **terms)
     assert run.totals == {"1": "8", "2": "7.2", "3": "8"}
     assert (run.book["1"]["status"], run.attention) == ("held", {("1", "late-unknown")})
     assert run.upload == ["id,grade", "2,7.2", "3,8"]

@@ -6,10 +6,12 @@ from zipfile import ZipFile
 
 import pytest
 
-from gradelab.classroom.batch.policy.decisions import Comment, Decisions, HandMark, PointsChange
+from gradelab.classroom.batch.decisions.kinds import CommentMade, FindingAccepted, MarkGiven, PointsGiven
 from tests.classroom.publishing import Published, check, read_csv, report, student
 
 FORMULAS = ["=1+2", "+1", "-1", "@SUM(A1)", "\uff1d1", "\t=1", "\r=1", " =1", "\0=1", "x;=1", '"=1', "a\n=1"]
+
+B_WAS_SET = [FindingAccepted("", "unanswered b", "Nobody handed in work on b.")]
 
 
 def test_a_student_is_told_of_files_that_are_absent_or_untouched(tmp_path):
@@ -34,7 +36,13 @@ def test_no_score_is_blank_and_never_zero(tmp_path, validate):
         student("grader_error", broken),
     ]
     students[2].work.refused = True
-    run = Published(tmp_path, students, exercises=("a", "b"), roster="zero\nmissing\nrefused\ngrader_error")
+    run = Published(
+        tmp_path,
+        students,
+        exercises=("a", "b"),
+        decisions=B_WAS_SET,
+        roster="zero\nmissing\nrefused\ngrader_error",
+    )
     assert run.book["zero"].items() >= {"status": "graded", "a": "0", "b": "", "total": "0"}.items()
     assert run.upload[1:] == ["zero,0"]
     for status in ("missing", "refused", "grader_error"):
@@ -103,7 +111,7 @@ def test_feedback_goes_into_the_uploads_text_column(tmp_path):
     slip = {"title": "Scales", "message": "is 1", "mistake": "no-scaling", "hint": "Divide by 1 - p."}
     work = report(a=[check(3, 3), check(0, 2, **slip)], b=[check(0, 5, outcome="missing")])
     roster = "Last Name,First Name,Username,HW 1 [Total Pts: 10 Score] |7\nPark,Zoe,s1,"
-    decisions = {"s1": Decisions(comments=[Comment("a", "pass", "Good start.", "a.py", 1)])}
+    decisions = [CommentMade("s1", "a", "pass", "Good start.", "a.py", 1), *B_WAS_SET]
     options = {"roster": roster, "adjustments": "student,points,reason\ns1,1,Typo", "decisions": decisions}
     run = Published(tmp_path, [student("s1", work)], exercises=("a", "b"), **options)
     text = dict(zip(*read_csv(run.out / "upload.csv"), strict=True))["Feedback to Learner"]
@@ -124,7 +132,7 @@ def test_students_whose_work_cannot_be_told_apart_are_held_and_not_missing(tmp_p
         **dict.fromkeys(("x1", "x2"), ("held", "8.5")),
     }
     assert (len(run.details), run.upload) == (1, ["id,grade"])
-    assert "--accept" not in (run.out / "class.html").read_text("utf-8")
+    assert "--accept all" not in (run.out / "class.html").read_text("utf-8")
 
 
 def test_comments_written_in_blackboard_are_kept(tmp_path):
@@ -159,13 +167,15 @@ def test_a_moodle_override_is_an_extension_and_reopened_work_is_held(tmp_path):
 def test_a_team_shares_a_mark_but_not_what_one_member_is_told(tmp_path):
     work = report(a=[check(6, 6), check(0, 4, id="why", outcome="unmarked", rubric={"Clear": 3, "Short": 1})])
     team = [student(id, work, uploads=("owls_1_901_a.py",), group="Owls") for id in "12"]
-    clear, short = (HandMark("a", "pass", "why", {item: None}) for item in ("Clear", "Short"))
-    first = Decisions(marks=[clear], points=[PointsChange("a", "pass", Decimal(-2), "Did no work")])
-    run = Published(tmp_path, team, platform="canvas", decisions={"1": first})
+    clear, short = (
+        MarkGiven(id, "a", "pass", "why", (item,)) for id, item in (("1", "Clear"), ("2", "Short"))
+    )
+    first = [clear, PointsGiven("1", "a", "pass", Decimal(-2), "Did no work")]
+    run = Published(tmp_path, team, platform="canvas", decisions=first)
     assert run.totals == {"1": "7", "2": "9"}
     shared = ZipFile(run.out / "feedback.zip").read("owls_1_901_a.py").decode()
     assert "Total: 9 of 10" in shared and "no work" not in shared
     assert ["theirs alone" in detail for detail in run.details] == [True]
 
-    run = Published(tmp_path, team, platform="canvas", decisions={"1": first, "2": Decisions(marks=[short])})
+    run = Published(tmp_path, team, platform="canvas", decisions=[*first, short])
     assert {row["status"] for row in run.book.values()} == {"held"}

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from gradelab.classroom.batch.policy.decisions import Comment, Decisions
+from gradelab.classroom.batch.decisions.kinds import CommentMade
 from gradelab.findings import Finding, Kind
 from tests.classroom.publishing import Published, check, report, student
 from tests.support import need
@@ -108,7 +108,7 @@ def test_text_from_users_stays_text_and_fits_a_phone(page, tmp_path):
         Finding(Kind.COLLISION, "A classmate's file"),
     ]
     adjustments = 'name,points,reason\n"{0}",1,"{0}"'.format(text.replace('"', '""'))
-    decisions = {hostile.submitter.id: Decisions(comments=[Comment("a", hostile.source, text, "a.py", 1)])}
+    decisions = [CommentMade(hostile.submitter.id, "a", hostile.source, text, "a.py", 1)]
     run = Published(tmp_path, [hostile], adjustments=adjustments, decisions=decisions)
 
     def assert_inert(times_shown):
@@ -236,10 +236,10 @@ def test_a_comment_stands_under_its_line_of_the_students_code(page, tmp_path):
     author = student("s1")
     author.source = '\ndef f(x):\n    """Two\n    lines."""\n    return x < 1\n'
     comments = [
-        Comment("a", author.source, "Too short.", "a.py", 4),
-        Comment("a", "other", "Old.", "a.py", 1),
+        CommentMade("s1", "a", author.source, "Too short.", "a.py", 4),
+        CommentMade("s1", "a", "other", "Old.", "a.py", 1),
     ]
-    run = Published(tmp_path, [author], decisions={"s1": Decisions(comments=comments)})
+    run = Published(tmp_path, [author], decisions=comments)
     page.goto((run.out / "feedback/s1.html").as_uri())
     lines = page.locator(".listing li, .listing .comment").all_text_contents()
     assert lines == ["", "def f(x):", '    """Two', '    lines."""', "Too short.", "    return x < 1"]

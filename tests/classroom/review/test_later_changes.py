@@ -19,7 +19,7 @@ def test_a_total_or_a_new_worth_does_not_outlive_what_it_was_given_for(room, gra
         desk.decide(desk.student("cy"), "points", points="-1", reason="Copied")
         desk.decide(desk.student("stranger"), "time", time="2026-02-03", reason="Outage")
         mark(desk, "ann", "Names overfitting")
-        desk.decide("mark", "rubric", points="1.5")
+        desk.decide("mark", "rubric", item="Names overfitting", wording="Names it", points="1.5")
     assert [book_of(out)[id] for id in ("ann", "cy", "di")] == [
         ("graded", each) for each in ("5.5", "0", "3")
     ]
@@ -30,7 +30,7 @@ def test_a_total_or_a_new_worth_does_not_outlive_what_it_was_given_for(room, gra
     (room / "graders/test_essay.py").write_text(ESSAY.replace("Names overfitting", "Names the cause"))
     run = Run(gradelab, room, "2.zip", "out")
     assert [run.book[id] for id in ("ann", "di")] == [("held", "4"), ("held", "3")]
-    assert "The time of submission was set by hand" in run.screen
+    assert "A time was given by hand" in run.screen
     assert run.changes["cy"][:2] == ("0", "1")
     assert "Søren" in gradelab("explain", out, "soren sample").stdout
 
@@ -52,10 +52,10 @@ def test_the_desk_keeps_a_runs_notes_and_grades_nobody_under_other_graders(room,
 def test_saving_a_group_again_takes_nothing_from_those_who_left_it(room):
     with RunningDesk(room / "out") as desk:
         [group] = desk.form("groups", "group")["group"]
-    with closing(GradedFolder(room / "out", {})) as folder:
+    with closing(GradedFolder(room / "out")) as folder:
         key = folder.scorecard("di").work.answers["a"].key
     earlier = GroupAnswered("a", group, "Nearly", Decimal(1), None, {"di": key})
-    DecisionLog(room / "out", "lee").add(earlier, [])
+    DecisionLog(room / "out", "lee").add([earlier], [])
     with RunningDesk(room / "out") as desk:
         assert "has new members" in desk.send("groups")[1]
         desk.decide("groups", "group", text="Nearly", points="1")

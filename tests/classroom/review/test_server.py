@@ -1,7 +1,6 @@
 """The review command: whom it serves, what it refuses, and what its decisions survive."""
 
 import json
-import os
 import shutil
 import socket
 from urllib.parse import urlsplit
@@ -46,7 +45,7 @@ def test_it_serves_only_its_own_address_and_refuses_bad_forms(room):
             ("points", POINTS | {"points": "NaN"}, "not a number"),
             ("points", POINTS | {"reason": " "}, "Give a reason"),
             ("points", POINTS | {"reason": "x" * 5001}, "at most 5,000"),
-            ("points", POINTS | {"answer": "another"}, "The answer has changed"),
+            ("points", POINTS | {"work": "another"}, "The answer has changed"),
             ("points", POINTS | {"student": "nobody"}, "out of date"),
             ("comment", {"text": "Hm", "file": "a.py", "line": "-3"}, "number of a line"),
             ("comment", {"text": "Hm", "file": "a.py", "line": "300"}, "number of a line"),
@@ -98,7 +97,7 @@ def test_decisions_survive_a_kill_and_a_regrade_unless_the_answer_changed(room, 
         assert [book[id] for id in ("ann", "bo", "cy")] == [("graded", "5"), ("held", "1"), ("graded", "4")]
         assert "has changed since this mark" in desk.send("mark")[1]
         assert "answer changed: does not count" in desk.send(desk.student("cy"))[1]
-        assert "Close (The answer has changed since" in gradelab("explain", out, "cy").stdout
+        assert "Close (Does not count: answer changed" in gradelab("explain", out, "cy").stdout
         assert not mark(desk, "bo", "More")["conflict"]
         assert "not the one that was reviewed" not in desk.send(desk.student("bo"))[1]
     assert book_of(out)["bo"] == ("graded", "3")
@@ -111,7 +110,7 @@ def test_three_markers_merge_by_copying_files_and_their_conflict_holds_the_total
             mark(desk, "bo", "Gives an example")
             if marker == "max":
                 path = "HW_ed_attempt_2026-02-03-12-00-00_second.py"
-                assert "line" in desk.decide(desk.student("ed"), "file", exercise="a", path=path)
+                assert "lines" in desk.decide(desk.student("ed"), "file", exercise="a", path=path)
     with RunningDesk(room / "out") as desk:
         desk.decide(desk.student("cy"), "points", **POINTS)
         desk.published()
@@ -145,6 +144,3 @@ def test_it_says_why_it_cannot_start(graded, gradelab, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert "another --port" in gradelab("review", graded / "out", "--port", port, status=2).stderr
-    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['flask'] = None")
-    without_flask = {"PYTHONPATH": os.fspath(tmp_path)}
-    assert "review extra" in gradelab("review", graded / "out", env=without_flask, status=2).stderr

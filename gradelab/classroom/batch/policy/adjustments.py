@@ -3,13 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
+from gradelab.classroom.batch.decisions.kinds import (
+    Decision,
+    ExtensionGiven,
+    ScoreGiven,
+    TimeGiven,
+    TotalAdjusted,
+)
 from gradelab.classroom.platforms.roster.cells import END_OF_DAY, parse_number, parse_time
 from gradelab.classroom.platforms.roster.matching import Person, index_of
 from gradelab.classroom.platforms.roster.names import Index
@@ -31,19 +39,6 @@ _FIELDS = {heading: name for name, headings in _HEADINGS.items() for heading in 
 _PARTS = {"exercise", "question", "problem", "task", "check"}
 _DURATION = re.compile(r"(?i)\+?(\d{1,4}(?:[.,]\d+)?)\s*(?:(d|days?)|(h|hrs?|hours?))?")
 _COLUMNS = "a student column, a reason column, and any of points, score, extension, deadline and submitted"
-
-
-@dataclass(frozen=True)
-class Adjustment:
-    """One row of a file."""
-
-    where: str = field(compare=False, default="")
-    student: tuple[str, ...] = field(compare=False, default=())  # Each id or name that the row gives.
-    reason: str = ""
-    points: Decimal | None = None
-    score: Decimal | None = None
-    extension: timedelta | datetime | None = None
-    submitted: date | None = None  # A datetime, unless only the day was given.
 
 
 def parse_extension(text: str) -> timedelta | datetime:
@@ -80,21 +75,26 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "submitted": parse_submitted,
     "reason": printable,
 }
+# Each takes the student, the reason and the cell's value.
+_DECISIONS: dict[str, Callable[[str, str, Any], Decision]] = {
+    "points": TotalAdjusted,
+    "score": ScoreGiven,
+    "extension": ExtensionGiven.of,
+    "submitted": TimeGiven.at,
+}
 
 
 def read_adjustments(
     paths: Sequence[Path], people: list[Person]
-) -> tuple[dict[str, list[Adjustment]], list[Finding]]:
-    """Each person's adjustments by their id, and whatever in the files could not be used."""
+) -> tuple[dict[str, list[Decision]], list[Finding]]:
+    """The decisions on each person by their id, and whatever in the files could not be used."""
     index = index_of(people if paths else [])
-    granted: defaultdict[str, list[Adjustment]] = defaultdict(list)
+    granted: defaultdict[str, list[Decision]] = defaultdict(list)
     unused = [item for path in paths for item in _read_file(path, index, granted)]
     return dict(granted), unused
 
 
-def _read_file(
-    path: Path, index: Index[Person], granted: defaultdict[str, list[Adjustment]]
-) -> list[Finding]:
+def _read_file(path: Path, index: Index[Person], granted: defaultdict[str, list[Decision]]) -> list[Finding]:
     """Add the file's rows to `granted`, and return what was not used."""
     table = read_table(path, lambda row: sum(bool(role_of(cell) or label(cell) in _FIELDS) for cell in row))
     fields = {i: _FIELDS[label(cell)] for i, cell in enumerate(table.header) if label(cell) in _FIELDS}
@@ -109,21 +109,25 @@ def _read_file(
     if "score" in fields.values() and {label(cell) for cell in table.header} & _PARTS:
         raise InputError(f"{path}: a score replaces the total, not one exercise. Use the points column.")
     for number in table.rows:
-        if (adjustment := _read_row(table, number, who, fields)) is None:
-            if any(table.rows[number][i] for i, name in fields.items() if name == "reason"):
-                unused.append(_unused(f"Row {number} of {path.name} has a reason, but changes nothing."))
-            continue
-        found = _meant(adjustment.student, index)
-        if len(found) == 1:
-            _check_agrees(adjustment, granted[found[0].id])
-            granted[found[0].id].append(adjustment)
+        values, names = _read_row(table, number, fields), _names_in(table, number, who)
+        reason = values.pop("reason", "")
+        if not values:  # A class list may have only some rows filled in.
+            unused += [_unused(f"Row {number} of {path.name} has a reason, but changes nothing.")] * bool(
+                reason
+            )
+        elif not names:
+            raise InputError(f"{table.where(number)} names no student.")
+        elif len(found := _meant(names, index)) == 1:
+            for name, value in values.items():
+                new = replace(_DECISIONS[name](found[0].id, reason, value), source=table.where(number))
+                _check_agrees(new, granted[found[0].id], name)
+                granted[found[0].id].append(new)
         else:
-            found = found or list(dict.fromkeys(chain(*map(index.nearest, adjustment.student))))
+            found = found or list(dict.fromkeys(chain(*map(index.nearest, names))))
             fits = f"could be {' or '.join(p.id for p in found[:5])}" if found else "is nobody in this class"
-            named = ", ".join(adjustment.student)
-            detail = f"Row {number} of {path.name} is not applied: {named!r} {fits}."
-            unused += [Finding(Kind.ADJUSTMENT_UNMATCHED, detail, student=person.id) for person in found] or [
-                Finding(Kind.ADJUSTMENT_UNMATCHED, detail, paths=adjustment.student)
+            detail = f"Row {number} of {path.name} is not applied: {', '.join(names)!r} {fits}."
+            unused += [Finding(Kind.ADJUSTMENT_UNMATCHED, detail, student=each.id) for each in found] or [
+                Finding(Kind.ADJUSTMENT_UNMATCHED, detail, paths=names)
             ]
     return unused
 
@@ -139,7 +143,7 @@ def _meant(keys: tuple[str, ...], index: Index[Person]) -> list[Person]:
     return common or list(dict.fromkeys(chain(*fits)))
 
 
-def _read_row(table: Table, number: int, who: list[int], fields: dict[int, str]) -> Adjustment | None:
+def _read_row(table: Table, number: int, fields: dict[int, str]) -> dict[str, Any]:
     cells, where = table.rows[number], table.where(number)
     if stray := [cell for cell, heading in zip(cells, table.header, strict=True) if cell and not heading]:
         raise InputError(f"{where}: {stray[0]!r} is under no heading. Put quotes around a cell with a comma.")
@@ -155,20 +159,20 @@ def _read_row(table: Table, number: int, who: list[int], fields: dict[int, str])
         if target in values and target != "reason":
             raise InputError(f"{where} gives the {target} twice. Keep one.")
         values[target] = f"{values[target]} {value}" if target in values else value
-    if values.keys() <= {"reason"}:
-        return None  # A class list with only some rows filled in.
+    return values
+
+
+def _names_in(table: Table, number: int, who: list[int]) -> tuple[str, ...]:
+    cells = table.rows[number]
     halves = [index for index in who if role_of(table.header[index]) in ("first", "last")]
     keys = [bare_id(cells[index]) for index in who if index not in halves]
-    student = tuple(filter(None, [*keys, " ".join(cells[index] for index in halves).strip()]))
-    if not student:
-        raise InputError(f"{where} names no student.")
-    return Adjustment(where, student, **values)
+    return tuple(filter(None, [*keys, " ".join(cells[index] for index in halves).strip()]))
 
 
-def _check_agrees(new: Adjustment, earlier: list[Adjustment]) -> None:
+def _check_agrees(new: Decision, earlier: list[Decision], column: str) -> None:
     for old in earlier:
-        if old == new and new.points:
-            raise InputError(f"{new.where} repeats {old.where}. Remove it, or give it a reason of its own.")
-        for name in ("score", "submitted"):
-            if len({getattr(old, name), getattr(new, name)} - {None}) > 1:
-                raise InputError(f"{new.where} and {old.where} disagree on {name} for {new.student[0]!r}.")
+        if isinstance(new, TotalAdjusted) and new.points and replace(old, source=new.source) == new:
+            raise InputError(f"{new.source} repeats {old.source}. Remove it, or give it a reason of its own.")
+        is_rival = isinstance(new, ScoreGiven | TimeGiven) and type(old) is type(new)
+        if is_rival and replace(old, source="", reason="") != replace(new, source="", reason=""):
+            raise InputError(f"{new.source} and {old.source} disagree on {column} for one student.")

@@ -66,11 +66,12 @@ class LatePolicy:
         days = max(1, math.ceil((arrived - deadline) / timedelta(days=1))) if late else 0
         return Lateness(shown(deadline), days, min(days * self.percent_per_day, self.max_percent))
 
-    def describe(self) -> str:
+    @property
+    def rule(self) -> str:
         cost = f"{plain(self.percent_per_day)}% off a day" if self.percent_per_day else "no late penalty"
         cap = f", at most {plain(self.max_percent)}%" if self.max_percent < 100 else ""
         grace = f", after {self.grace.total_seconds() / 60:g} minutes of grace" if self.grace else ""
-        return f"{shown(self.local(self.deadline))}, {cost}{cap}{grace}"
+        return f"{cost}{cap}{grace}"
 
 
 def read_policy(table: dict[str, Any]) -> LatePolicy | None:

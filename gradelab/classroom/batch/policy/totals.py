@@ -1,12 +1,13 @@
 """From the points that a submission earned to the total that counts."""
 
-from datetime import date, datetime, timedelta
+from datetime import datetime
 from decimal import ROUND_DOWN, Decimal
 from typing import NamedTuple
 
 import msgspec
 
-from gradelab.classroom.batch.policy.adjustments import Adjustment
+from gradelab.classroom.batch.decisions.folding import Decisions
+from gradelab.classroom.batch.decisions.kinds import ExtensionGiven, ScoreGiven, TimeGiven, TotalAdjusted
 from gradelab.classroom.batch.policy.late import Lateness, LatePolicy, shown
 from gradelab.classroom.platforms.roster.cells import CENT, plain, signed
 
@@ -53,21 +54,20 @@ class Circumstances(msgspec.Struct, frozen=True):
     adjustments: list[WordedAdjustment]
 
     @classmethod
-    def of(
-        cls, arrived: datetime | None, adjustments: list[Adjustment], policy: LatePolicy | None
-    ) -> "Circumstances":
-        submitted = next((each.submitted for each in adjustments if each.submitted), arrived)
-        late = None
+    def of(cls, arrived: datetime | None, decisions: Decisions, policy: LatePolicy | None) -> "Circumstances":
+        time, score = decisions.last(TimeGiven), decisions.last(ScoreGiven)
+        extensions = decisions.of(ExtensionGiven)
+        submitted, late = time.moment if time else arrived, None
+        worded = [
+            *([WordedAdjustment(time.reason, submitted=shown(submitted))] if time and submitted else []),
+            *(WordedAdjustment(each.reason, extension=each.length) for each in extensions),
+            *([WordedAdjustment(score.reason, score=score.score)] if score else []),
+            *(WordedAdjustment(each.reason, each.points) for each in decisions.of(TotalAdjusted)),
+        ]
         if policy and submitted:
             submitted = policy.local(submitted) if isinstance(submitted, datetime) else submitted
-            late = policy.judge(submitted, [each.extension for each in adjustments if each.extension])
-        worded = [
-            WordedAdjustment(
-                each.reason, each.points, each.score, *map(_worded, (each.extension, each.submitted))
-            )
-            for each in adjustments
-        ]
-        return cls(_worded(submitted), late, worded)
+            late = policy.judge(submitted, [each.to for each in extensions])
+        return cls(shown(submitted) if submitted else None, late, worded)
 
     @property
     def given_score(self) -> Decimal | None:
@@ -115,11 +115,3 @@ class Circumstances(msgspec.Struct, frozen=True):
         if (below := -so_far - self.added_points) > 0:
             steps.append(Step("A total does not go below 0", below))
         return steps
-
-
-def _worded(value: timedelta | date | None) -> str | None:
-    if not isinstance(value, timedelta):
-        return shown(value) if value else None
-    hours = round(Decimal(value / timedelta(hours=1)), 2)
-    amount, unit = (hours, "hour") if hours % 24 else (hours / 24, "day")
-    return f"{plain(amount)} {unit}{'' if amount == 1 else 's'}"

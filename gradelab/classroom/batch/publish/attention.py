@@ -3,10 +3,19 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from gradelab.classroom.batch.folder import WHOLE_CLASS
 from gradelab.classroom.batch.publish.rows import Row, natural_order
 from gradelab.findings import Finding, Kind, Remedy
 from gradelab.support.text import printable
+
+_WAYS = {
+    Remedy.LATE_BY: "Give --late-by platform or --late-by gradelab.",
+    Remedy.TIME: "Use the submitted or extension column of --adjustments.",
+    Remedy.POINTS
+    | Remedy.FILE
+    | Remedy.MATCH
+    | Remedy.MARK
+    | Remedy.REDECIDE: "The review command can settle each.",
+}
 
 
 def stops_upload(finding: Finding) -> bool:
@@ -30,8 +39,13 @@ class Section:
 
     @property
     def advice(self) -> str:
-        can_accept = (self.holds or self.stops_upload) and Remedy.ACCEPT in self.kind.settled_by
-        return self.kind.advice + (" Or give --accept STUDENT to upload the total as it is." * can_accept)
+        """The kind's advice, and how to follow it from a terminal."""
+        remedies = self.kind.settled_by if self.holds or self.stops_upload else Remedy.NONE
+        ways = [way for remedy, way in _WAYS.items() if remedy & remedies]
+        if Remedy.ACCEPT in remedies:
+            one = " or --accept STUDENT" if self.holds else ""
+            ways.append(f"To upload the totals as they are, give --accept {self.kind}{one}.")
+        return " ".join([self.kind.advice, *ways])
 
     @property
     def size(self) -> int:
@@ -70,9 +84,9 @@ def on_exercises_not_done(rows: list[Row], exercises: tuple[str, ...], are_named
     """Exercises that were never set would lower every total, so without names they stop the upload."""
     if are_named:
         begun = {name for row in rows for name in row.begun}
-        unanswered = ", ".join(name for name in exercises if name not in begun)
-        detail = f"Nobody handed in work on {unanswered}."
-        return [Finding(Kind.UNANSWERED, detail)] if unanswered and begun else []
+        unanswered = tuple(name for name in exercises if name not in begun)
+        detail = f"Nobody handed in work on {', '.join(unanswered)}."
+        return [Finding(Kind.UNANSWERED, detail, unanswered)] if unanswered and begun else []
     done = exercises_done(rows, exercises)
     if done == exercises:
         return []
@@ -84,11 +98,11 @@ def on_exercises_not_done(rows: list[Row], exercises: tuple[str, ...], are_named
     return [Finding(Kind.EXERCISES_NOT_DONE, detail)]
 
 
-def on_nothing_begun(rows: list[Row], accepted: dict[str, list[str]]) -> list[Finding]:
+def on_nothing_begun(rows: list[Row]) -> list[Finding]:
     """A class that handed in only untouched stubs did another assignment."""
-    if "nothing-begun" in accepted.get(WHOLE_CLASS, ()) or any(row.begun for row in rows):
+    if any(row.begun for row in rows):
         return []
-    unseen = (row for row in rows if not (row.id in accepted or row.reviewed or row.tally.adjustment))
+    unseen = (row for row in rows if not (row.is_accepted or row.reviewed or row.tally.adjustment))
     if sum(row.status == "graded" and row.tally.earned is not None for row in unseen) < 2:
         return []
     return [Finding(Kind.NOTHING_BEGUN, "No student worked on any of the exercises that are graded.")]

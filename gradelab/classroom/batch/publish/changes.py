@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from gradelab.classroom.batch.policy.totals import Tally
 from gradelab.classroom.batch.publish.rows import Row, natural_order
-from gradelab.classroom.platforms.roster.cells import plain
+from gradelab.classroom.platforms.roster.cells import number_or_none, plain
 from gradelab.classroom.platforms.roster.tables import defused, to_csv
 
 
@@ -90,6 +90,13 @@ def _exercise_cause(name: str, old: Baseline, new: Baseline) -> str:
         return "the exercise now counts" if name in new.answers else "the exercise no longer counts"
     if old.answers.get(name) not in ("", new.answers.get(name)):  # A folder from 0.1.0 has no keys.
         return "the student's files changed"
-    if old.reviewed.get(name) != new.reviewed.get(name):
-        return "points given in review"
-    return "graded again, after a change to the graders or settings"
+    before, after = (
+        number_or_none(each.reviewed.get(name, plain(each.scores.get(name)))) for each in (old, new)
+    )
+    regraded = "graded again, after a change to the graders or settings"
+    if (
+        before is None or after is None or before == after
+    ):  # Release 0.2.0 did not keep the grader's own score.
+        return "points given in review" if name in old.reviewed | new.reviewed else regraded
+    is_same_review = old.scores.get(name, 0) - before == new.scores.get(name, 0) - after
+    return regraded if is_same_review else f"{regraded}, and points given in review"

@@ -1,10 +1,12 @@
 """Gathers the feedback that goes back to the platform in feedback.zip."""
 
 from dataclasses import replace
-from functools import reduce
 from pathlib import Path
 
-from gradelab.classroom.batch.policy.decisions import Decisions
+import msgspec
+
+from gradelab.classroom.batch.decisions import kinds
+from gradelab.classroom.batch.decisions.folding import Decisions
 from gradelab.classroom.batch.policy.totals import Circumstances
 from gradelab.classroom.batch.publish.pages import feedback_page
 from gradelab.classroom.batch.publish.plain_text import feedback_text
@@ -50,13 +52,28 @@ def publish_feedback_zip(out: Path, store: Store, roll: Roll, rows: list[Row]) -
     ]
 
 
+def _remarks(roll: Roll, student: str) -> list[kinds.Decision]:
+    """The points and comments that a student was given, whoever's page they were given on."""
+    decisions = roll.decisions_on(student)
+    remarks: list[kinds.Decision] = [*decisions.points, *decisions.comments]
+    return [msgspec.structs.replace(each, student="") for each in remarks]
+
+
 def _shared_decisions(roll: Roll, student: str) -> Decisions:
-    return reduce(Decisions.shared_with, map(roll.decisions_on, (student, *roll.teammates(student))))
+    """Those made for the whole team, and the points and comments that each member was given alike."""
+    others = [_remarks(roll, each) for each in roll.teammates(student)]
+    alike = [each for each in _remarks(roll, student) if all(each in theirs for theirs in others)]
+    made = roll.decisions_on(student).made
+    team = [
+        each for each in made if isinstance(each, kinds.MarkGiven | kinds.RubricChanged | kinds.FileChosen)
+    ]
+    return Decisions(
+        [*team, *alike, *(each for each in made if isinstance(each, kinds.ScoreGiven) and each.for_team)]
+    )
 
 
 def _has_own(roll: Roll, student: str) -> bool:
-    own, shared = roll.decisions_on(student), _shared_decisions(roll, student)
-    return (own.points, own.comments) != (shared.points, shared.comments)
+    return any(each not in _shared_decisions(roll, student).made for each in _remarks(roll, student))
 
 
 def _feedback(out: Path, store: Store, roll: Roll, row: Row, person: Person) -> Feedback:
@@ -77,7 +94,7 @@ def _feedback(out: Path, store: Store, roll: Roll, row: Row, person: Person) -> 
 def _for_whole_team(store: Store, roll: Roll, member: Person, group: str) -> tuple[bytes, str]:
     """Canvas shows one file to all members, so it leaves out all that concerns only some of them."""
     card = scorecard(roll, store, member, _shared_decisions(roll, member.id))
-    impersonal = Circumstances(None, None, [])
+    impersonal = Circumstances.of(None, card.decisions, None)
     tally = impersonal.tally(card.tally.earned)
     card = replace(card, person=Person(group, ""), circumstances=impersonal, tally=tally, findings=[])
     row = summarize(card)

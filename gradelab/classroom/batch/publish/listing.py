@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
-from gradelab.classroom.batch.policy.decisions import Comment
+from gradelab.classroom.batch.decisions.kinds import CommentMade
 from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.batch.store import Store
 from gradelab.course.source import is_code, source_of
@@ -18,7 +18,7 @@ HIGHLIGHTED_CHARACTERS = 100_000  # Longer files would take seconds.
 class Listing:
     file: str
     lines: list[str]  # HTML.
-    comments: dict[int, list[Comment]]  # By line number, from 1.
+    comments: dict[int, list[CommentMade]]  # By line number, from 1.
 
     def html(self, start: int, end: int) -> Markup:
         """The lines after line `start`, up to line `end`, as list items."""
@@ -39,7 +39,7 @@ def listings(
             continue
         on_file = [each for each in card.decisions.comments if each.file == file and each.line]
         lines = _lines(source, highlight or bool(on_file))
-        comments: dict[int, list[Comment]] = {}
+        comments: dict[int, list[CommentMade]] = {}
         for comment in sorted(on_file, key=lambda each: each.line):
             comments.setdefault(min(comment.line, len(lines)), []).append(comment)
         found.append(Listing(file, lines, comments))

@@ -4,10 +4,19 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from gradelab.classroom.batch.publish.rows import BLOCKED, FAILED, NOT_STARTED, PASSED, UNKNOWN, Outline, Row
+from gradelab.classroom.batch.publish.rows import (
+    BLOCKED,
+    FAILED,
+    NOT_STARTED,
+    PASSED,
+    PASSED_INSIDE,
+    UNKNOWN,
+    Outline,
+    Row,
+)
 
 BINS = 10
-_ONE_IF_FAILED = str.maketrans(FAILED + PASSED + BLOCKED + NOT_STARTED + UNKNOWN, "10000")
+_ONE_IF_FAILED = str.maketrans(FAILED + PASSED + PASSED_INSIDE + BLOCKED + NOT_STARTED + UNKNOWN, "100000")
 
 
 @dataclass
@@ -18,6 +27,7 @@ class Rate:
     title: str
     hidden: bool
     passed: int = 0
+    passed_inside: int = 0  # Those of `passed` that were not confirmed outside the answer's process.
     blocked: int = 0
     not_started: int = 0
     who_failed: int = 0  # One bit for each row of the gradebook, the first row lowest.
@@ -57,7 +67,8 @@ def check_rates(rows: list[Row], outlines: dict[str, Outline]) -> list[Rate]:
             seen[check] += 1
             rate = rates.setdefault((*check, seen[check]), Rate(*check))
             column = joined[place :: len(checks)]
-            rate.passed += column.count(PASSED)
+            rate.passed += column.count(PASSED) + column.count(PASSED_INSIDE)
+            rate.passed_inside += column.count(PASSED_INSIDE)
             rate.blocked += column.count(BLOCKED)
             rate.not_started += column.count(NOT_STARTED)
             rate.who_failed |= int(column.translate(_ONE_IF_FAILED)[::-1], 2)

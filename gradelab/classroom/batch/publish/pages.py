@@ -15,7 +15,6 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 from markupsafe import Markup
 
 from gradelab import __version__
-from gradelab.classroom.batch.policy.late import shown
 from gradelab.classroom.batch.publish import overview
 from gradelab.classroom.batch.publish.listing import listings
 from gradelab.classroom.batch.publish.rows import Outline, Row
@@ -85,7 +84,9 @@ def feedback_page(roll: Roll, store: Store, card: Scorecard, row: Row) -> bytes:
         item.detail for item in card.work.attention if item.kind not in (Kind.COLLISION, Kind.LATE_UNKNOWN)
     ]
     context = {"card": card, "row": row, "notices": notices, "listings": listings(store, card)}
-    return _render("feedback.html", title=roll.terms.title, scaled=scaled_total(roll, row), **context)
+    return _render(
+        "feedback.html", title=roll.terms.title, roll=roll, scaled=scaled_total(roll, row), **context
+    )
 
 
 def scaled_total(roll: Roll, row: Row) -> tuple[Decimal, Decimal] | None:
@@ -107,7 +108,7 @@ def class_page(roll: Roll, published: "PublishedClass", outlines: dict[str, Outl
     return _render(
         "class.html",
         title=roll.terms.title,
-        deadline=roll.policy and shown(roll.policy.local(roll.policy.deadline)),
+        roll=roll,
         exercises=exercises,
         published=published,
         rows=rows,

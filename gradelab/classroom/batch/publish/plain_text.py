@@ -29,12 +29,16 @@ def feedback_text(roll: Roll, card: Scorecard, row: Row) -> str:
 
 def _remarks(card: Scorecard, exercise: ExerciseResult) -> Iterator[str]:
     decisions = card.decisions
-    for mark in decisions.marks:
-        if mark.exercise == exercise.id:
-            yield f"Marked by hand: {'; '.join(mark.items) or 'no points'}. {mark.comment}"
+    for check in card.results[exercise.id].exercise.checks:
+        if check.outcome == "unmarked" and (mark := decisions.mark_on(check)):
+            items = (f"{item.wording} ({signed(item.points)})" for item in decisions.items_in(mark, check))
+            yield f"Marked by hand: {'; '.join(items) or 'no points'}. {mark.comment}"
+    unused = (
+        "" if card.circumstances.given_score is None else " The total was set by hand, and does not add this."
+    )
     for change in decisions.points:
         if change.exercise == exercise.id:
-            yield f"Points changed by {signed(change.points)}. {change.reason}"
+            yield f"Points changed by {signed(change.points)}. {change.reason}{unused}"
     for comment in decisions.comments:
         if comment.exercise == exercise.id:
             yield f"{comment.file}, line {comment.line}: {comment.text}" if comment.line else comment.text

@@ -36,6 +36,7 @@ class PublishedClass:
     rows: dict[str, Row]  # By id, in the gradebook's order.
     maximum: Decimal | None
     attention: list[Section]
+    general: list[Finding]  # Those of `attention` that concern nobody in particular, and may be accepted.
     uploaded: int | None  # How many totals upload.csv holds. None if there is no such file.
 
 
@@ -48,7 +49,11 @@ class Publisher:
         self._keep_outline = lru_cache(16)(lambda outline: store.keep(msgspec.msgpack.encode(outline)))
         upload = roll.upload
         self._common = fingerprint(
-            pages.version(), roll.terms.title, roll.has_penalty, upload and upload.points_possible
+            pages.version(),
+            roll.terms.title,
+            roll.terms.late,
+            roll.late_by,
+            upload and upload.points_possible,
         )
 
     def scorecard(self, student: str) -> Scorecard:
@@ -80,16 +85,18 @@ class Publisher:
         items = [*attention, *roll.attention(), *(item for row in listed for item in row.findings)]
         items += [Finding(Kind.OUTDATED, "Their work has never been graded.", student=id) for id in waiting]
         items += on_exercises_not_done(listed, roll.terms.exercises, roll.state.exercises_named)
-        items += on_nothing_begun(listed, roll.state.accepted)
+        items += on_nothing_begun(listed)
         if len({row.maximum for row in listed if row.tally.earned is not None}) > 1:
             detail = "Students were graded out of different maximums. Run batch on the whole class."
             items.append(Finding(Kind.NO_UPLOAD, detail))
+        items = [item for item in items if item.student or not roll.is_accepted(item)]
+        general = [item for item in items if not item.student]
         uploaded = self._write_upload(listed, items)
         items += publish_feedback_zip(self.out, self.store, roll, listed)
-        adjusted = bool(roll.policy) or any(each.adjustments for each in roll.circumstances.values())
+        adjusted = bool(roll.policy) or any(row.is_adjusted for row in listed)
         book = gradebook(listed, roll.terms.exercises, self.maximum, adjusted=adjusted)
         write_atomically(self.out / "gradebook.csv", book)
-        published = PublishedClass(rows, self.maximum, arrange(items, rows), uploaded)
+        published = PublishedClass(rows, self.maximum, arrange(items, rows), general, uploaded)
         outlines = {name: self.store.load(name, Outline) for name in {row.outline for row in listed} if name}
         write_atomically(self.out / "class.html", pages.class_page(roll, published, outlines))
         remove_others(self.out, {row.stem for row in listed})
@@ -115,12 +122,13 @@ class Publisher:
     def _made_from(self, student: str) -> str:
         person, roll = self.roll.people[student], self.roll
         work = self.store.work(student) if person.submitter else None
+        decisions = roll.decisions_on(student)
         return fingerprint(
             self._common,
             (self.stems[student], person.name, person.attention),
-            person.submitter and person.submitter.marked_late,
+            person.submitter and (person.submitter.marked_late, person.submitter.uploads),
             (work and replace(work, stamp=""), None if work and work.answers else self.maximum),
-            (roll.circumstances[student], roll.decisions_on(student), roll.state.accepted.get(student)),
+            (roll.circumstances(person, decisions), decisions, bool(person.entry)),
         )
 
     def _write(self, card: Scorecard, made_from: str) -> Row:

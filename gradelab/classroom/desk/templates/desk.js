@@ -1,56 +1,93 @@
 "use strict";
 const home = document.body.dataset.home;
-const one = (selector) => document.querySelector(selector);
+const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const isTextField = (element) => element.matches("textarea, select, input:not([type=checkbox])");
-const unsaved = new Set(); // Forms that were changed since the page was opened.
+const editable = (form) => all("textarea, select, input:not([type=hidden])", form);
+const nameOf = (form) => all("[type=hidden]:not([name=seen])", form).map((field) => field.value).join();
+const CLOSED = "The desk has closed. Start review again, and open the address that it prints.";
+const SECONDS_SAVED_SHOWS = 6;
+
+// A page is fetched and swapped in, so that this script lives on and can keep the keys typed meanwhile.
+
+const typedAhead = [];
+let isBusy = false;
+
+async function whileBusy(work) {
+  if (isBusy) return;
+  isBusy = document.documentElement.ariaBusy = true;
+  try {
+    await work();
+  } catch (refusal) {
+    typedAhead.length = 0; // They were meant for a page that did not come.
+    tell(refusal instanceof TypeError ? CLOSED : refusal.message, "short");
+  }
+  isBusy = document.documentElement.ariaBusy = false;
+  while (typedAhead.length && !isBusy) replay(typedAhead.shift());
+}
+
+// Text typed into the page's forms is put back into the same forms of the new page.
+async function show(address, savedForm = null) {
+  const page = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
+  const drafts = new Map(unsaved().filter((form) => form !== savedForm).map((form) => [nameOf(form), editable(form)]));
+  const isSame = address === location.href, opened = all("details").map((each) => each.open);
+  document.title = page.title;
+  document.body.replaceWith(page.body);
+  if (isSame && opened.length === all("details").length) all("details").forEach((each, at) => (each.open = opened[at]));
+  if (!isSame) {
+    history.pushState(null, "", address);
+    scrollTo(0, 0);
+  }
+  for (const form of all("form[method=post]")) {
+    for (const { name, value, checked } of drafts.get(nameOf(form)) ?? []) {
+      const field = editable(form).find((each) => each.name === name && (isTextField(each) || each.value === value));
+      if (field) Object.assign(field, { value, checked });
+    }
+  }
+  prepare();
+}
+addEventListener("popstate", () => location.reload());
+
+const isChanged = (field) => isTextField(field) ? !field.matches("select") && field.value !== field.defaultValue
+  : field.name !== "team" && field.checked !== field.defaultChecked;
+const unsaved = () => all("form[method=post]").filter((form) => editable(form).some(isChanged));
+addEventListener("beforeunload", (event) => unsaved().length && event.preventDefault());
 
 // Saving. A form that is refused stays as it is, so nothing typed is lost.
 
-async function post(address, fields) {
-  try {
-    const response = await fetch(address, { method: "POST", body: new URLSearchParams(fields) });
-    return await response.json();
-  } catch {
-    return { error: "Not saved: the desk has closed. Start review again, and open the address that it prints." };
-  }
-}
+let undoLast = null;
+const post = async (address, fields) => (await fetch(address, { method: "POST", body: new URLSearchParams(fields) })).json();
 
-async function save(form, next = form.dataset.next) {
-  if (form.ariaBusy) return;
-  form.ariaBusy = "true";
-  form.querySelector(".refusal")?.remove();
-  const reply = await post(form.action, new FormData(form));
+const save = (form, next = form.dataset.next) => whileBusy(async () => {
+  one(".refusal", form)?.remove();
+  const reply = await post(form.getAttribute("action"), new FormData(form)), page = location.href;
   if (reply.error) {
-    form.ariaBusy = null;
+    typedAhead.length = 0;
     form.append(Object.assign(document.createElement("p"), { className: "refusal", role: "alert", textContent: reply.error }));
     return;
   }
-  unsaved.delete(form);
-  if (reply.line) sessionStorage.saved = JSON.stringify({ line: reply.line, page: location.href });
-  if (next && !reply.conflict && !unsaved.size) location.assign(next);
-  else reloadKeepingDrafts();
-}
+  const moveOn = next && !reply.conflict && unsaved().every((each) => each === form);
+  if (reply.conflict) typedAhead.length = 0;
+  await show(moveOn ? next : page, form);
+  undoLast = reply.lines.length ? () => undo(reply.lines, page) : null;
+  tell(reply.message);
+});
 
-// Text typed into the page's other forms is put back after the reload.
-const nameOf = (form) => all("[type=hidden]:not([name=seen])", form).map((field) => field.value).join();
-const editable = (form) => all("textarea, select, input:not([type=hidden])", form);
+const undo = (lines, page) => whileBusy(async () => {
+  const reply = await post(`${home}undo`, lines.map((line) => ["line", line]));
+  if (reply.error) throw new Error(reply.error);
+  undoLast = null;
+  await show(page);
+  tell(reply.message);
+});
 
-function reloadKeepingDrafts() {
-  const draftOf = (form) => editable(form).map((field) => [field.name, field.value, field.checked]);
-  sessionStorage.drafts = JSON.stringify([...unsaved].map((form) => [nameOf(form), draftOf(form)]));
-  unsaved.clear();
-  location.reload();
-}
-
-const drafts = new Map(JSON.parse(sessionStorage.drafts ?? "[]"));
-sessionStorage.removeItem("drafts");
-for (const form of all("form[method=post]")) {
-  for (const [name, value, checked] of drafts.get(nameOf(form)) ?? []) {
-    const field = editable(form).find((each) => each.name === name && (isTextField(each) || each.value === value));
-    if (field) Object.assign(field, { value, checked });
-    unsaved.add(form);
-  }
+function tell(message, className = "") {
+  const notice = one("#saved");
+  if (!notice) return;
+  Object.assign(notice, { hidden: false, className });
+  one("span", notice).textContent = message;
+  Object.assign(one("button", notice), { hidden: !undoLast || className, onclick: undoLast });
+  if (!className) setTimeout(() => (notice.hidden = true), SECONDS_SAVED_SHOWS * 1000);
 }
 
 document.addEventListener("submit", (event) => {
@@ -58,113 +95,112 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   save(event.target);
 });
-document.addEventListener("input", ({ target: { form } }) => {
-  if (form?.method !== "post") return;
-  const isChanged = (field) => field.matches("select") ? false
-    : isTextField(field) ? field.value !== field.defaultValue : field.checked !== field.defaultChecked;
-  if (editable(form).some(isChanged)) unsaved.add(form);
-  else unsaved.delete(form);
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-key]"), marking = one("form.marking");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const savesMark = link.closest("#answer") && unsaved().includes(marking); // Moving on saves this answer's mark.
+  if (!savesMark && unsaved().length) return; // The browser then asks before it leaves.
+  event.preventDefault();
+  undoLast = null;
+  if (savesMark) save(marking, link.href);
+  else whileBusy(() => show(link.href));
 });
-addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
 
-// A page that shows "the next one" gets a lasting address, so that a reload shows the same one.
-const lasting = one("[data-address]");
-if (lasting) history.replaceState(null, "", lasting.dataset.address);
-
-const saved = JSON.parse(sessionStorage.saved ?? "null");
-sessionStorage.removeItem("saved");
-if (saved) {
-  one("#saved").hidden = false;
-  one("#saved button").onclick = async () => {
-    const reply = await post(`${home}undo`, { line: saved.line });
-    if (reply.error) one("#saved").textContent = reply.error;
-    else if (saved.page === location.href) reloadKeepingDrafts();
-    else location.assign(saved.page);
-  };
-}
-
-async function showStatus() {
+async function showStatus(place = one("#status")) {
   const status = await fetch(`${home}status`).then((response) => response.json()).catch(() => null);
-  if (!status) return;
-  one("#status").classList.toggle("short", Boolean(status.error));
-  one("#status").textContent = status.error ? `The gradebook is behind. ${status.error}`
+  if (!status || !place?.isConnected) return;
+  place.classList.toggle("short", Boolean(status.error));
+  place.textContent = status.error ? `The gradebook is behind. ${status.error}`
     : status.behind ? "Updating the gradebook…" : "Gradebook up to date";
-  if (status.behind) setTimeout(showStatus, 500);
+  if (status.behind) setTimeout(showStatus, 500, place);
 }
-showStatus();
 
 // Keys.
 
 document.addEventListener("keydown", (event) => {
-  const { key, target } = event;
-  if (event.isComposing) return;
-  if (isTextField(target)) {
-    if (key === "Escape") target.blur();
-    if (key === "Enter" && target.matches("textarea") && !event.shiftKey) {
-      event.preventDefault();
-      target.form.requestSubmit();
-    }
-    return;
-  }
   // Some keyboards type brackets with AltGr, which arrives as Ctrl and Alt together.
-  if (event.metaKey || event.ctrlKey !== event.altKey) return;
-  if (key === "Enter" && target.matches("a, button, summary")) return;
-  const control = all("[data-key]").find((each) => each.dataset.key === key && each.checkVisibility());
-  if (!control) return;
+  if (event.isComposing || event.metaKey || event.ctrlKey !== event.altKey) return;
+  if (isBusy && /^(.|Enter|Tab|Backspace|Escape)$/u.test(event.key)) typedAhead.push(event);
+  else if (!press(event)) return;
   event.preventDefault();
-  if (isTextField(control)) {
-    control.focus();
-    if (control.matches("input")) control.select();
-  } else control.click();
 });
 
-// Code: the lines that raised are tinted, and a click on a line moves the comment form there.
+// Returns whether the key is one of the desk's.
+function press({ key, shiftKey }) {
+  const target = document.activeElement;
+  if (isTextField(target)) {
+    const saves = key === "Enter" && !shiftKey && target.form?.method === "post" && !target.matches("select");
+    if (key === "Escape") target.blur();
+    if (saves) target.form.requestSubmit();
+    return saves;
+  }
+  if (key === "Enter" && target.matches("a, button, summary")) return false;
+  if (key === "u" && undoLast) return Boolean(undoLast());
+  const control = all("[data-key]").find((each) => each.dataset.key === key && each.checkVisibility());
+  if (!control) return false;
+  if (isTextField(control)) control.focus();
+  if (control.matches("input:not([type=checkbox])")) control.select();
+  else if (!isTextField(control)) control.click();
+  return true;
+}
 
-const numberOf = (line) => line.parentNode.start + [...line.parentNode.children].indexOf(line);
-const commentForm = one("form[data-kind=comment]");
-for (const file of all(".file")) {
-  const lines = all(".code > li", file);
+// Does what the browser would have done with a key that was typed while a page loaded.
+function replay(event) {
+  const field = document.activeElement;
+  if (press(event) || !isTextField(field) || event.key === "Escape") return;
+  if (event.key === "Tab") editable(field.form)[editable(field.form).indexOf(field) + 1]?.focus();
+  else if (event.key === "Backspace") document.execCommand("delete");
+  else if (event.key === "Enter" && !field.matches("textarea")) field.form.requestSubmit();
+  else document.execCommand("insertText", false, event.key === "Enter" ? "\n" : event.key);
+}
+
+// Each page.
+
+function prepare() {
+  // A page that shows "the next one" gets a lasting address, so that a reload shows the same one.
+  history.replaceState(null, "", one("[data-address]")?.dataset.address);
+  // The table of sums comes from the feedback page, which has every exercise on one page.
+  for (const link of all("#sums a[href^='#exercise-']")) link.href = `?exercise=${link.hash.slice("#exercise-".length)}`;
+  all(".file").forEach(prepareCode);
+  all("form.marking").forEach(prepareMarking);
+  one(".side [aria-current]")?.scrollIntoView({ block: "nearest" });
+  showStatus();
+}
+
+// The lines that raised are tinted, and a click on a line moves the comment form there.
+function prepareCode(file) {
+  const lines = all(".code > li", file), commentForm = one("form[data-kind=comment]");
   for (const number of file.dataset.raisedAt.split(" ")) lines[number - 1]?.classList.add("raised");
   file.addEventListener("click", ({ target }) => {
     const line = target.closest(".code > li");
     if (!commentForm || !line || target.closest("form") || !getSelection().isCollapsed) return;
     commentForm.elements.file.value = file.dataset.file;
-    commentForm.elements.line.value = numberOf(line);
+    commentForm.elements.line.value = line.parentNode.start + [...line.parentNode.children].indexOf(line);
     line.append(commentForm);
     commentForm.elements.text.focus();
   });
 }
 
-// The table of sums comes from the feedback page, which has every exercise on one page.
-for (const link of all("#sums a[href^='#exercise-']")) link.href = `?exercise=${link.hash.slice("#exercise-".length)}`;
-
-// Marking.
-
-const marking = one("form.marking");
-if (marking) {
-  const items = all("[name=item]", marking), none = marking.elements.none, sum = one("output");
+function prepareMarking(form) {
+  const items = all("[name=item]", form), none = one("[name=none]", form), other = one("[name=points]", form), sum = one("output", form);
   const showSum = () => {
     const chosen = items.filter((item) => item.checked);
-    const points = chosen.reduce((total, item) => total + Number(item.dataset.worth), 0);
-    sum.value = chosen.length || none.checked ? +Math.min(Math.max(points, 0), sum.dataset.maximum).toFixed(4) : "–";
+    const points = chosen.reduce((total, item) => total + Number(item.dataset.worth), Number(other.value.replace(",", ".")) || 0);
+    sum.value = chosen.length || none.checked || other.value ? +Math.min(Math.max(points, 0), sum.dataset.maximum).toFixed(4) : "–";
   };
-  marking.addEventListener("input", ({ target }) => {
-    if (target === none) items.forEach((item) => (item.checked = false));
-    else if (items.includes(target)) none.checked = false;
+  form.addEventListener("input", ({ target }) => {
+    if (target === none) {
+      items.forEach((item) => (item.checked = false));
+      other.value = "";
+    } else if (target.name !== "comment") none.checked = false;
     showSum();
   });
   showSum();
-  // Moving to another answer saves this one.
-  for (const link of all("#answer a[data-key]")) {
-    link.onclick = (event) => {
-      if (!unsaved.has(marking)) return;
-      event.preventDefault();
-      save(marking, link.href);
-    };
-  }
   one("#names").onclick = ({ currentTarget: button }) => {
     document.cookie = `gradelab-names=${button.ariaPressed === "true" ? "shown" : "hidden"}; path=/; SameSite=Strict`;
-    reloadKeepingDrafts();
+    whileBusy(() => show(location.href));
   };
 }
-one(".side [aria-current]")?.scrollIntoView({ block: "nearest" });
+
+prepare();

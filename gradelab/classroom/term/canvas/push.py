@@ -14,7 +14,6 @@ from pathlib import Path
 
 import click
 
-from gradelab.classroom.batch.decisions import read_decisions
 from gradelab.classroom.batch.graded_folder import GradedFolder
 from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.publish.student_files import paths_of
@@ -48,7 +47,7 @@ class Grade:
 
 def push(out: Path, *, ask: bool) -> int:
     """Returns the exit status: 1 if Canvas ends up without some settled total."""
-    with closing(GradedFolder(out, read_decisions(out))) as folder:
+    with closing(GradedFolder(out)) as folder:
         canvas = _assignment_of(folder)
         published = folder.publish_class()
         if published.uploaded is None:

@@ -1,0 +1,67 @@
+"""Doubts about when work was handed in, and what an output folder remembers to settle them."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+
+from gradelab.classroom.batch.decisions.folding import Decisions
+from gradelab.classroom.batch.decisions.kinds import ExtensionGiven, TimeGiven
+from gradelab.classroom.batch.roll import Roll
+from gradelab.classroom.batch.store import Store, StoredWork
+from gradelab.classroom.platforms.roster.matching import Person
+from gradelab.findings import Finding, Kind
+from gradelab.workers.versions import fingerprint
+
+_LATEST_ZONE = timedelta(hours=14)  # No clock is further ahead of UTC.
+
+
+def attempt_key(person: Person, work: StoredWork) -> str:
+    """Differs once the student has handed in again."""
+    return fingerprint(person.id if not person.submitter else person.submitter.uploads, work.key)
+
+
+def remember_attempts(roll: Roll, store: Store) -> None:
+    """Note which attempt each time in the adjustments is for, and when work without a time was first seen."""
+    for person in roll.people.values():
+        given = roll.decisions_on(person.id).last(TimeGiven)
+        if (given or _unknown_time(person)) and (work := store.work(person.id)):
+            roll.state.first_seen.setdefault(attempt_key(person, work), datetime.now(UTC))
+            if given and given.source:
+                roll.state.timed.setdefault(_name_of(given), attempt_key(person, work))
+
+
+def findings_on_time(roll: Roll, person: Person, work: StoredWork, decisions: Decisions) -> Iterator[Finding]:
+    """A time that is not known holds the total if it could cost points."""
+    given, attempt = decisions.last(TimeGiven), attempt_key(person, work)
+    if not roll.has_penalty:
+        if person.submitter and person.submitter.marked_late and not given and roll.late_by != "platform":
+            detail = "The platform marks the work as late. The assignment has no late penalty."
+            yield Finding(Kind.LATE_FREE, detail)
+    elif given:
+        # Release 0.2.0 named the work alone.
+        if (given.work or roll.state.timed.get(_name_of(given))) not in (None, attempt, work.key):
+            yield Finding(Kind.STALE_TIME, "A time was given by hand, and the student has handed in again.")
+    elif (unknown := _unknown_time(person)) and not _is_within_extension(roll, attempt, decisions):
+        yield unknown
+
+
+def _unknown_time(person: Person) -> Finding | None:
+    if not person.submitter or person.submitter.submitted_at:
+        return None
+    if person.submitter.marked_late:
+        return Finding(
+            Kind.LATE_UNKNOWN, "The platform marks the work as late, but does not say by how much."
+        )
+    return next((item for item in person.attention if item.kind is Kind.LATE_UNKNOWN), None)
+
+
+def _is_within_extension(roll: Roll, attempt: str, decisions: Decisions) -> bool:
+    """The work cannot have been handed in later than batch first saw it."""
+    assert roll.policy
+    seen = roll.state.first_seen.get(attempt) or datetime.now(UTC)
+    latest = seen if roll.policy.zone else (seen + _LATEST_ZONE).replace(tzinfo=None)
+    extensions = [each.to for each in decisions.of(ExtensionGiven)]
+    return bool(extensions) and not roll.policy.judge(latest, extensions).days
+
+
+def _name_of(given: TimeGiven) -> str:
+    return f"{given.student} {given.moment}"
