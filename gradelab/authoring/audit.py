@@ -1,7 +1,7 @@
 """Proves a course: grades right and wrong answers, and tallies what the graders made of them."""
 
 import textwrap
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -9,23 +9,17 @@ import click
 
 from gradelab.authoring.examples import ExamplesTask
 from gradelab.authoring.structure import check_problems, file_problems
-from gradelab.authoring.trials import Plan, Result, Trial
+from gradelab.authoring.trials import Trial, trials_of
 from gradelab.course.layout import Course
 from gradelab.support.errors import InputError
 from gradelab.support.progress import progress
 from gradelab.support.text import printable
 from gradelab.workers.pool import LocalWorkers, Setup, stream
 
-COLUMNS = {
-    "right accepted": "right\naccepted",
-    "right rejected": "right\nrejected",
-    "wrong accepted": "wrong\naccepted",
-    "wrong rejected": "wrong\nrejected",
-    "named": "mistakes\nnamed",
-    "killed": "mutants\nkilled",
-    "excused": "mutants\nexcused",
-    "survived": "mutants\nsurviving",
-}
+COLUMNS = (
+    *("right accepted", "right rejected", "wrong accepted", "wrong rejected", "mistakes named"),
+    *("mutants killed", "mutants excused", "mutants surviving"),
+)
 
 
 def run_audit(
@@ -38,51 +32,41 @@ def run_audit(
     update: bool = False,
 ) -> int:
     """Print the table and the problems. Returns the exit status."""
-    problems: dict[str, list[str]] = {
-        exercise: list(file_problems(course, exercise)) for exercise in exercises
-    }
-    setup = Setup(course, exercises, "unconfined" if unconfined else "best")
+    problems = {exercise: list(file_problems(course, exercise)) for exercise in exercises}
     sound = [exercise for exercise in exercises if not problems[exercise]]
     if update and sound:
         update_examples(course, sound)
     trials: list[Trial] = []
-    for exercise in exercises:
-        try:
-            if not problems[exercise]:
-                plan = Plan(course, exercise)
-                problems[exercise] += plan.stale_excuses()
-                trials += plan.trials(seeds, with_mutants)
-        except InputError as error:
-            problems[exercise].append(str(error))
-
-    results: dict[int, Result] = {}
-    with closing(LocalWorkers(setup, jobs)) as workers:
-        for exercise, stale in stream(workers, ((name, ExamplesTask(name, False)) for name in sound)):
-            if stale.result():  # Every trial would fail for this one reason.
-                problems[exercise].append(stale.result())
-                trials = [trial for trial in trials if trial.exercise != exercise]
+    with closing(
+        LocalWorkers(Setup(course, exercises, "unconfined" if unconfined else "best"), jobs)
+    ) as workers:
+        outdated = {exercise: workers.submit(ExamplesTask(exercise, may_write=False)) for exercise in sound}
+        for exercise in sound:
+            try:
+                own, problems[exercise] = trials_of(course, exercise, seeds, with_mutants)
+            except InputError as error:
+                own, problems[exercise] = [], [str(error)]
+            if problem := outdated[exercise].result():  # Every trial would fail for this one reason.
+                own, problems[exercise] = [], [*problems[exercise], problem]
+            trials += own
         for exercise, problem in workers.submit(check_problems).result():
             problems[exercise].append(problem)
-        for index, future in stream(workers, enumerate(progress(trials, "Auditing"))):
-            results[index] = future.result()
+        verdicts = {
+            at: done.result() for at, done in stream(workers, enumerate(progress(trials, "Auditing")))
+        }
 
-    tallies: dict[str, Counter[str]] = defaultdict(Counter)
-    reported = set()
-    for index, trial in enumerate(trials):
-        tallies[trial.exercise].update(_columns(trial, results[index]))
-        answer = (trial.exercise, trial.kind, trial.label)
-        if answer not in reported and (problem := trial.problem(results[index])):
-            reported.add(answer)  # Once, however many seeds show it.
-            problems[trial.exercise].append(problem)
+    tallies = {exercise: Counter[str]() for exercise in exercises}
+    first_problems: dict[tuple[str, str, str], str] = {}  # Each answer's, however many seeds show one.
+    for at, trial in enumerate(trials):
+        tallies[trial.exercise].update(verdicts[at].columns)
+        if verdicts[at].problem:
+            first_problems.setdefault((trial.exercise, trial.kind, trial.variant.label), verdicts[at].problem)
+    for (exercise, *_), problem in first_problems.items():
+        problems[exercise].append(problem)
 
-    click.echo(_table({exercise: tallies[exercise] for exercise in exercises}))
-    click.echo("An answer counts once for each seed that it was graded on.")
-    stubs = {trial.exercise: results[index] for index, trial in enumerate(trials) if trial.kind == "stub"}
-    for exercise, result in stubs.items():
-        if result.points and not problems[exercise]:
-            click.echo(
-                f"Note: the stub of {exercise} earns {result.points:g} as it is. See {result.first_pass}."
-            )
+    click.echo(f"{_table(tallies)}\nAn answer counts once for each seed that it was graded on.")
+    for note in dict.fromkeys(verdicts[at].note for at in sorted(verdicts) if verdicts[at].note):
+        click.echo(f"Note: {printable(note, len(note))}")
     found = [(exercise, problem) for exercise in exercises for problem in problems[exercise]]
     for exercise, problem in found:
         headline, _, detail = printable(problem).partition("\n")
@@ -100,20 +84,9 @@ def update_examples(course: Course, exercises: Sequence[str]) -> None:
             workers.submit(ExamplesTask(exercise, may_write=True)).result()
 
 
-def _columns(trial: Trial, result: Result) -> list[str]:
-    if trial.kind == "mutant":
-        return ["killed" if not result.passed_all else "excused" if trial.is_excused else "survived"]
-    if trial.kind == "stub":
-        return []
-    verdict = (
-        f"{'wrong' if trial.kind == 'wrong' else 'right'} {'accepted' if result.passed_all else 'rejected'}"
-    )
-    return [verdict, "named"] if trial.kind == "wrong" and trial.is_named(result) else [verdict]
-
-
 def _table(tallies: dict[str, Counter[str]]) -> str:
     tallies = tallies | {"total": sum(tallies.values(), Counter())}
-    headings = zip(*(heading.split("\n") for heading in COLUMNS.values()), strict=True)
+    headings = zip(*(heading.split() for heading in COLUMNS), strict=True)
     rows = [("", *heading) for heading in headings]
     rows += [(name, *(f"{tally[column]:,}" for column in COLUMNS)) for name, tally in tallies.items()]
     width = max(map(len, tallies))

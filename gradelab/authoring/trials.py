@@ -1,17 +1,16 @@
 """The answers that an audit grades, and what each must score."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gradelab import common
 from gradelab.authoring.mutants import mutants
 from gradelab.authoring.structure import is_existing_suite
 from gradelab.checks.declared.edges import NAME_PREFIX
-from gradelab.checks.variants import read_variants
+from gradelab.checks.variants import Variant, read_variants
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
-from gradelab.engine.report import total
+from gradelab.engine.report import CheckResult, total
 
 if TYPE_CHECKING:
     from gradelab.engine.grader import Grader
@@ -20,122 +19,112 @@ if TYPE_CHECKING:
 SEEDS_PER_VARIANT = 20
 
 
-@dataclass(frozen=True)
-class Result:
-    points: float
-    passed_all: bool
-    mistakes: frozenset[str]
-    first_pass: str
-    first_failure: str
+class Verdict(NamedTuple):
+    columns: list[str]  # Those of the audit's table in which the trial counts.
+    problem: str = ""  # What is wrong with the course, and the fix.
+    note: str = ""
 
 
 @dataclass(frozen=True)
 class Trial:
     kind: Literal["solution", "stub", "right", "wrong", "mutant"]
     exercise: str
-    label: str
-    submission: Submission = field(repr=False)
     seed: int
-    mistake: str | None = None
-    also: tuple[str, ...] = ()
-    line: int = 0
-    is_excused: bool = False  # A mutant that is right, or a stub that may pass some tests.
+    variant: Variant = field(default_factory=lambda: Variant("", True))  # A mutant is one too.
+    line: int = 0  # Where a mutant differs from the solution.
 
-    def __call__(self, grader: "Grader") -> Result:
+    def __call__(self, grader: "Grader") -> Verdict:
+        submission = grader.reference.submission
+        if self.kind == "stub":
+            submission = Submission.of(grader.course.read("exercises"))
+        elif self.variant.source:
+            submission = submission.with_answer(
+                self.exercise, f"{self.exercise}.py", self.variant.source.encode()
+            )
         checks = [check for check in grader.checks if check.exercise == self.exercise]
-        run = grader.run(self.submission, self.seed, checks, stop_at_failure=self.kind == "mutant")
-        results = run.results
-        lost = [check for check, result in results.items() if result.outcome not in ("passed", "unmarked")]
-        won = [check for check, result in results.items() if result.points]
-        loading = run.exercises[self.exercise]
-        skipped = (f"{line.where}: {line.reason}" for line in loading.skipped_lines)
-        reason = lost and (results[lost[0]].message or loading.load_error or next(skipped, ""))
-        return Result(
-            points=total(result.points for result in results.values()),
-            passed_all=not any(check.points or check.fault for check in lost)
-            if self.kind == "wrong"
-            else not lost,
-            mistakes=frozenset(result.mistake for result in results.values() if result.mistake),
-            first_pass=won[0].id if won else "",
-            first_failure=f"{lost[0].id}: {reason}" if lost else "",
+        run = grader.run(submission, self.seed, checks, stop_at_failure=self.kind == "mutant")
+        results, loading = list(run.results.values()), run.exercises[self.exercise]
+        lost = [each for each in results if each.outcome not in ("passed", "unmarked")]
+        skipped = next((f"{line.where}: {line.reason}" for line in loading.skipped_lines), "")
+        failure = f"\n{lost[0].id}: {lost[0].message or loading.load_error or skipped}" if lost else ""
+        if self.kind == "stub":
+            return self._on_stub(results, failure, is_existing_suite(grader.course, self.exercise))
+        if self.kind == "wrong":
+            return self._on_wrong(lost, failure)
+        return self._on_mutant(failure) if self.kind == "mutant" else self._on_right(results, failure)
+
+    def _on_stub(self, results: list[CheckResult], failure: str, is_lenient: bool) -> Verdict:
+        """A suite that was written for another tool often has a test or two that a stub passes."""
+        if is_lenient and not failure:
+            return Verdict([], "The stub passes every test. Take the answer out of it.")
+        if not (won := [each for each in results if each.points]):
+            return Verdict([])
+        if is_lenient:
+            points = total(each.points for each in won)
+            return Verdict(
+                [], note=f"the stub of {self.exercise} earns {points:g} as it is. See {won[0].id}."
+            )
+        return Verdict([], f"The stub earns points (seed {self.seed}). Give {won[0].id} a prerequisite.")
+
+    def _on_right(self, results: list[CheckResult], failure: str) -> Verdict:
+        if failure:
+            who, fix = (f"Right variant {self.variant.label!r}", "Test only what the stub states.")
+            who, fix = ("The solution", "Fix it or the check.") if self.kind == "solution" else (who, fix)
+            return Verdict(["right rejected"], f"{who} loses points (seed {self.seed}). {fix}{failure}")
+        inside = dict.fromkeys(each.id.partition("[")[0] for each in results if each.verdict_from == "inside")
+        note = (
+            f"these tests of {self.exercise} run only inside the answer's process, where a forged pass is "
+            "watched for but cannot be ruled out:" + "".join(f"\n    {each}" for each in inside)
         )
+        return Verdict(["right accepted"], note=note if inside and self.kind == "solution" else "")
 
-    def is_named(self, result: Result) -> bool:
-        """Whether it got its declared name, and no other cause. A kind of input is a fact, not a cause."""
-        others = result.mistakes - common.ALL - {self.mistake, *self.also}
-        return self.mistake in result.mistakes and all(name.startswith(NAME_PREFIX) for name in others)
+    def _on_wrong(self, lost: list[CheckResult], failure: str) -> Verdict:
+        variant, seed = self.variant, f"seed {self.seed}"
+        if not any(each.max_points or each.outcome == "grader_error" for each in lost):
+            problem = f"Wrong variant {variant.label!r} gets full marks ({seed}). Add a check that it fails."
+            return Verdict(["wrong accepted"], problem)
+        named = {each.mistake for each in lost if each.mistake}
+        # A kind of input is a fact about the failure, and not a rival cause.
+        rivals = named - common.ALL - {variant.mistake, *variant.also}
+        if variant.mistake in named and all(name.startswith(NAME_PREFIX) for name in rivals):
+            return Verdict(["wrong rejected", "mistakes named"])
+        problem = (
+            f"Wrong variant {variant.label!r} declares {variant.mistake}, and is named "
+            f"{', '.join(sorted(named)) or 'nothing'} ({seed}). "
+            f"Fix the recognizer or the declaration.{failure}"
+        )
+        return Verdict(["wrong rejected"], problem if variant.mistake else "")
 
-    def problem(self, result: Result) -> str:
-        """What is wrong with the course if this trial ended so, and the fix; empty if nothing is."""
-        seed = f"seed {self.seed}"
-        match self.kind:
-            case "solution" if not result.passed_all:
-                return f"The solution loses points ({seed}). Fix it or the check.\n{result.first_failure}"
-            case "stub" if self.is_excused:
-                return "The stub passes every test. Take the answer out of it." * result.passed_all
-            case "stub" if result.points:
-                return f"The stub earns points ({seed}). Give {result.first_pass} a prerequisite."
-            case "right" if not result.passed_all:
-                advice = "Test only what the stub states."
-                return f"Right variant {self.label!r} loses points ({seed}). {advice}\n{result.first_failure}"
-            case "wrong" if result.passed_all:
-                return f"Wrong variant {self.label!r} gets full marks ({seed}). Add a check that it fails."
-            case "wrong" if self.mistake and not self.is_named(result):
-                names = ", ".join(sorted(result.mistakes)) or "nothing"
-                return (
-                    f"Wrong variant {self.label!r} declares {self.mistake}, and is named {names} ({seed}). "
-                    f"Fix the recognizer or the declaration.\n{result.first_failure}"
-                )
-            case "mutant" if result.passed_all and not self.is_excused:
-                return (
-                    f"A mutant survives at solutions/{self.exercise}.py, line {self.line}. Add a check "
-                    f'that it fails or, if it is right too, excuse it:\nequivalent("{self.label}", "why")'
-                )
-            case "mutant" if self.is_excused and not result.passed_all:
-                return (
-                    f"The mutant {self.label!r} is excused as equivalent, yet loses points. "
-                    f"Remove the excuse or fix the check.\n{result.first_failure}"
-                )
-        return ""
+    def _on_mutant(self, failure: str) -> Verdict:
+        name, is_excused = self.variant.label, self.variant.is_right
+        if failure:
+            problem = f"The mutant {name!r} is excused as equivalent, yet loses points. "
+            return Verdict(
+                ["mutants killed"], f"{problem}Remove the excuse or fix the check.{failure}" * is_excused
+            )
+        problem = (
+            f"A mutant survives at solutions/{self.exercise}.py, line {self.line}. Add a check "
+            f'that it fails or, if it is right too, excuse it:\nequivalent("{name}", "why")'
+        )
+        return Verdict(["mutants excused"]) if is_excused else Verdict(["mutants surviving"], problem)
 
 
-class Plan:
-    """The trials of one exercise."""
-
-    def __init__(self, course: Course, exercise: str) -> None:
-        self._exercise, self._is_existing_suite = exercise, is_existing_suite(course, exercise)
-        self._stubs = Submission.of(course.read("exercises"))
-        self._solutions = Submission.of(course.read("solutions"))
-        with course.importable():
-            declared = read_variants(course.root, exercise)
-        self._variants = declared.variants
-        self._mutants = list(mutants(declared.solution))
-        self._excuses = [excuse for excuse in declared.excuses if excuse.reason.strip()]
-        if any(excuse.mutant == "*" for excuse in self._excuses):  # An open-ended exercise.
-            self._mutants, self._excuses = [], []
-
-    def stale_excuses(self) -> Iterator[str]:
-        for excuse in self._excuses:
-            if not any(excuse.covers(mutant.name) for mutant in self._mutants):
-                yield f"There is no mutant {excuse.mutant!r} to excuse. Remove it or correct the name."
-
-    def trials(self, seeds: int, with_mutants: bool) -> Iterator[Trial]:
-        exercise = self._exercise
-        for seed in range(seeds):
-            yield Trial("solution", exercise, "", self._solutions, seed)
-            yield Trial("stub", exercise, "", self._stubs, seed, is_excused=self._is_existing_suite)
-        share = min(seeds, SEEDS_PER_VARIANT)
-        for index, variant in enumerate(self._variants):
-            submission = self._replacing_solution(variant.source)
-            for seed in range(index * share, (index + 1) * share):
-                kind: Literal["right", "wrong"] = "right" if variant.is_right else "wrong"
-                yield Trial(
-                    kind, exercise, variant.label, submission, seed % seeds, variant.mistake, variant.also
-                )
-        for name, line, source in self._mutants if with_mutants else ():
-            submission = self._replacing_solution(source)
-            is_excused = any(excuse.covers(name) for excuse in self._excuses)
-            yield Trial("mutant", exercise, name, submission, 0, line=line, is_excused=is_excused)
-
-    def _replacing_solution(self, source: str) -> Submission:
-        return self._solutions.with_answer(self._exercise, f"{self._exercise}.py", source.encode())
+def trials_of(course: Course, exercise: str, seeds: int, with_mutants: bool) -> tuple[list[Trial], list[str]]:
+    """An exercise's trials, and the problems with its excuses. Raises InputError for broken variants."""
+    with course.importable():
+        declared = read_variants(course.root, exercise)
+    excuses = [excuse for excuse in declared.excuses if excuse.reason.strip()]
+    is_open_ended = any(excuse.mutant == "*" for excuse in excuses)
+    found = [] if is_open_ended else list(mutants(declared.solution))
+    trials = [Trial(kind, exercise, seed) for seed in range(seeds) for kind in ("solution", "stub")]
+    share = min(seeds, SEEDS_PER_VARIANT)
+    for index, variant in enumerate(declared.variants):
+        for turn in range(index * share, (index + 1) * share):
+            trials.append(Trial("right" if variant.is_right else "wrong", exercise, turn % seeds, variant))
+    for name, line, source in found if with_mutants else ():
+        is_excused = any(excuse.covers(name) for excuse in excuses)
+        trials.append(Trial("mutant", exercise, 0, Variant(name, is_excused, source=source), line))
+    stale = [each.mutant for each in excuses if found and not any(each.covers(name) for name, *_ in found)]
+    problems = [f"There is no mutant {name!r} to excuse. Remove it or correct the name." for name in stale]
+    # A grader keeps the hidden cases of its latest seed only, and drawing them costs more than a trial.
+    return sorted(trials, key=lambda trial: trial.seed), problems
