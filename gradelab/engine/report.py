@@ -84,6 +84,32 @@ class SkippedLine(Struct, kw_only=True):
     cost_points: bool  # Whether a check failed for want of it.
 
 
+class QuestionResult(Struct):
+    """The checks that share a `number`, such as a notebook question's visible and hidden tests."""
+
+    name: str
+    points: float
+    max_points: float
+    is_unmarked: bool  # Some of its points are still to be given by hand.
+
+    @classmethod
+    def each_of(cls, checks: list[CheckResult]) -> list[Self]:
+        groups = {
+            name: [each for each in checks if each.number == name]
+            for name in (c.number for c in checks)
+            if name
+        }
+        return [
+            cls(
+                name,
+                round(total(each.points for each in own), 6),
+                round(total(each.max_points for each in own), 6),
+                any(each.outcome == "unmarked" for each in own),
+            )
+            for name, own in groups.items()
+        ]
+
+
 class ExerciseResult(Struct, kw_only=True):
     """One exercise. `score` is null after a fault of the grader."""
 
@@ -96,12 +122,19 @@ class ExerciseResult(Struct, kw_only=True):
     refused: list[str] = []  # What the answer tried and the sandbox does not allow, in fixed words.
     stalled: bool = False  # The wall clock ended a check, so another run may score differently.
     findings: list[Finding] = []  # Reasons to doubt the score. They show nothing of a hidden check's inputs.
+    questions: list[QuestionResult] = []
     checks: list[CheckResult] = []
 
     def scored(self, checks: list[CheckResult]) -> Self:
         is_faulty = any(check.outcome == "grader_error" for check in checks)
         score = None if is_faulty else total(check.points for check in checks)
-        return replace(self, checks=checks, score=score, max_score=total(each.max_points for each in checks))
+        return replace(
+            self,
+            checks=checks,
+            questions=QuestionResult.each_of(checks),
+            score=score,
+            max_score=total(each.max_points for each in checks),
+        )
 
     @property
     def is_finished(self) -> bool:

@@ -30,7 +30,7 @@ class Attempt:
         secret: Mapping[str, Path],
     ) -> None:
         """Runs the cells, beside the student's `own` files and the course's `public` and `secret` ones."""
-        self._master, self._runner, self._own = master, runner, own
+        self._master, self._runner, self.own = master, runner, own
         self._public, self._given = public, {**public, **secret}
         self.alignment = Alignment(master, cells)
         self._plan = self.alignment.plan()
@@ -84,7 +84,7 @@ class Attempt:
             wanted = "a package, more memory, the network, or something else that grading does not have"
             yield Kind.CUT_SHORT, f"{_named(hindered)} needed {wanted}."
         for reading, plan in self.alignment.other_plans():
-            other = self._runner.run(plan, self._given, self._own, stops=trace.stops)
+            other = self._runner.run(plan, self._given, self.own, stops=trace.stops)
             if better := [each.name for each in questions if other.earned(each) > trace.earned(each)]:
                 yield Kind.REARRANGED, f"Run {reading}, the notebook earns more for {', '.join(better)}."
                 return
@@ -104,7 +104,7 @@ class Attempt:
         if not unexplained:
             return self.trace.only(public)
         plan: Plan = [each if isinstance(each, Step) else each.visible() for each in self._plan]
-        return self._runner.run(plan[: unexplained[-1]], self._public, self._own, stops=self.trace.stops)
+        return self._runner.run(plan[: unexplained[-1]], self._public, self.own, stops=self.trace.stops)
 
     def _earlier_error(self, question: Question, trace: Trace) -> str:
         """A test often fails only because a cell above it did, most likely one of the question's own."""

@@ -1,6 +1,8 @@
 """What a marker sees of a written question: the question, the answer and the mark scheme."""
 
 import base64
+import mimetypes
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -14,16 +16,30 @@ SHOWN_CHARACTERS = 20_000
 
 
 def marking_sheet(
-    master: Master, question: WrittenQuestion, answer: list[tuple[Cell, Effect | None]]
+    master: Master,
+    question: WrittenQuestion,
+    answer: list[tuple[Cell, Effect | None]],
+    files: Mapping[str, bytes],
 ) -> dict[str, str]:
     """Three small notebooks, by heading. `answer` has the student's cells, and what running each did."""
     asking = [cell for cell in master.released[question.first : question.place + 1] if not cell.is_answer]
     parts = {
         "Question": [replace(cell, outputs=[]) for cell in asking],
-        "Answer": [_as_run(cell, effect) for cell, effect in answer] or [ELSEWHERE],
+        "Answer": [_as_run(_with_pictures(cell, files), effect) for cell, effect in answer] or [ELSEWHERE],
         "Mark scheme": question.scheme,
     }
     return {name: msgspec.json.encode(Notebook(cells)).decode() for name, cells in parts.items() if cells}
+
+
+def _with_pictures(cell: Cell, files: Mapping[str, bytes]) -> Cell:
+    """An answer may show a file that was handed in beside it, such as a photograph of a proof."""
+    kinds = {name: mimetypes.guess_type(name)[0] or "" for name in files if name in cell.text}
+    pictures = {
+        name: {kind: base64.b64encode(files[name]).decode()}
+        for name, kind in kinds.items()
+        if kind.startswith("image/")
+    }
+    return replace(cell, attachments=pictures | (cell.attachments or {}))
 
 
 def _as_run(cell: Cell, effect: Effect | None) -> Cell:

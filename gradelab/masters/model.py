@@ -30,7 +30,9 @@ class Cell(Struct, omit_defaults=True):
 
     @property
     def text(self) -> str:
-        return "".join(self.source).encode(errors="replace").decode().replace("\r\n", "\n")
+        return (
+            "".join(self.source).encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+        )
 
     @property
     def words(self) -> str:

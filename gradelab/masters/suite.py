@@ -150,7 +150,9 @@ class MasterSuite:
             step.number: each for step, each in attempt.trace.effects.items() if isinstance(step, Step)
         }
         answer = [(attempt.alignment.cells[number], effects.get(number)) for number in numbers or ()]
-        return replace(result_of(check, None), sheet=marking_sheet(self.master, question, answer))
+        return replace(
+            result_of(check, None), sheet=marking_sheet(self.master, question, answer, attempt.own)
+        )
 
 
 def _excusing(question: Question, solution: Trace) -> Question:

@@ -9,6 +9,7 @@ from jinja2 import ChoiceLoader, Environment, FileSystemLoader
 from gradelab.classroom.batch.decisions.kinds import is_for_team
 from gradelab.classroom.batch.decisions.log import disagree
 from gradelab.classroom.batch.publish import pages
+from gradelab.classroom.batch.publish.listing import notebook_listing
 from gradelab.classroom.desk.class_index import handle_of
 from gradelab.classroom.desk.desk import Desk
 from gradelab.course.source import is_code
@@ -41,6 +42,7 @@ def _environment() -> Environment:
         "handle": handle_of,
         "is_for_team": is_for_team,
         "link": lambda page, **values: url_for(f"desk.{page}", **values),
+        "notebook_listing": notebook_listing,
         "student_link": lambda student, **values: url_for(
             "desk.student", handle=handle_of(student), **values
         ),

@@ -81,7 +81,7 @@ class Decisions(Struct, frozen=True):
         if exercise.score is None or (checks == exercise.checks and not changes):
             return exercise
         score = _within([*(exact(check.points) for check in checks), *changes], exercise.max_score)
-        return replace(exercise, checks=checks, score=score)
+        return replace(exercise.scored(checks), score=score)
 
     def _marked(self, check: CheckResult) -> CheckResult:
         if not (mark := self.mark_on(check)):

@@ -1,13 +1,14 @@
 """A student's code as numbered lines of HTML, with the comments that people left on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from markupsafe import Markup, escape
 
 from gradelab.classroom.batch.decisions.kinds import CommentMade
 from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.batch.store import Store
-from gradelab.course.source import is_code, source_of
+from gradelab.course.source import is_code, is_notebook, source_of
+from gradelab.masters.model import notebook_from
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
 
@@ -19,10 +20,42 @@ class Listing:
     file: str
     lines: list[str]  # HTML.
     comments: dict[int, list[CommentMade]]  # By line number, from 1.
+    # Of a notebook, by line number: the outputs and text cells after it, and the cell that it heads.
+    following: dict[int, Markup] = field(default_factory=dict)
+    headings: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def breaks(self) -> list[int]:
+        """The lines after which something other than code is shown, and the last line."""
+        return sorted({*self.comments, *self.following, len(self.lines)})
 
     def html(self, start: int, end: int) -> Markup:
-        """The lines after line `start`, up to line `end`, as list items."""
-        return Markup("".join([f"<li>{line}</li>" for line in self.lines[start:end]]))
+        """The lines after line `start`, up to line `end`, as list items, numbered within each cell."""
+        heading = max((line for line in self.headings if line <= start + 1), default=0)
+        items = []
+        for number, line in enumerate(self.lines[start:end], start + 1):
+            if number in self.headings:
+                heading = number
+                items.append(f'<li class="cell">Cell {self.headings[number]}</li>')
+            else:
+                items.append(f'<li value="{number - heading}">{line}</li>' if heading else f"<li>{line}</li>")
+        return Markup("".join(items))
+
+
+def notebook_listing(file: str, data: bytes, highlight: bool = True) -> Listing:
+    """Its lines are those of `source_of`, which is how comments count them."""
+    from gradelab.classroom.batch.publish.notebooks import cell_html  # Its libraries are slow to import.
+
+    listing, source = Listing(file, [], {}), list[str]()
+    for number, cell in enumerate(notebook_from(file, data).cells, 1):
+        if cell.is_code:
+            listing.headings[len(source) + 1] = number
+            source += ["", *cell.text.split("\n")]
+        if html := cell_html(cell):
+            listing.following[len(source)] = listing.following.get(len(source), Markup()) + html
+    text = "\n".join(source)
+    listing.lines = _lines(printable(text, 10 * len(text)), highlight) if source else []
+    return listing
 
 
 def listings(
@@ -35,14 +68,16 @@ def listings(
     answers = [answer for name, answer in card.work.answers.items() if exercise in (None, name)]
     found = []
     for file in dict.fromkeys(file for answer in answers for file in answer.files if is_code(file)):
-        if (source := _source(file, store.content(card.work.files[file]))) is None:
+        if (source := _source(file, data := store.content(card.work.files[file]))) is None:
             continue
         on_file = [each for each in card.decisions.comments if each.file == file and each.line]
-        lines = _lines(source, highlight or bool(on_file))
-        comments: dict[int, list[CommentMade]] = {}
+        if data and is_notebook(file):
+            listing = notebook_listing(file, data, highlight or bool(on_file))
+        else:
+            listing = Listing(file, _lines(source, highlight or bool(on_file)), {})
         for comment in sorted(on_file, key=lambda each: each.line):
-            comments.setdefault(min(comment.line, len(lines)), []).append(comment)
-        found.append(Listing(file, lines, comments))
+            listing.comments.setdefault(min(comment.line, len(listing.lines)), []).append(comment)
+        found.append(listing)
     return found
 
 

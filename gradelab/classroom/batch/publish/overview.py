@@ -107,6 +107,15 @@ def own_words(rows: list[Row]) -> dict[tuple[str, str], list[tuple[Row, str]]]:
     return dict(sorted(found.items(), key=lambda item: -len(item[1])))
 
 
+def question_points(rows: list[Row]) -> dict[tuple[str, str, float], list[float]]:
+    """What each student earned, by exercise, question and its maximum."""
+    found = defaultdict(list)
+    for row in sorted(rows, key=lambda row: -len(row.questions)):  # The fullest row sets the order.
+        for exercise, name, points, maximum in row.questions:
+            found[exercise, name, maximum].append(points)
+    return found
+
+
 def histogram(totals: list[Decimal], maximum: Decimal | None) -> list[int]:
     """Students in each tenth of the maximum. The last tenth includes full marks."""
     counts = Counter(min(int(total * BINS / maximum), BINS - 1) for total in totals if maximum)

@@ -121,6 +121,7 @@ def class_page(roll: Roll, published: "PublishedClass", outlines: dict[str, Outl
         rates=by_exercise,
         hardest=overview.hardest(rates),
         mistakes=overview.common_mistakes(rows, STUDENTS_NAMED),
+        questions=overview.question_points(rows),
         words=overview.own_words(rows),
         script_hash=base64.b64encode(hashlib.sha256(_asset("class.js").encode()).digest()).decode(),
         adjusted=any(row.tally.late_penalty or row.tally.adjustment for row in rows),

@@ -46,6 +46,7 @@ class Row(Struct, array_like=True, gc=False):
     given_score: Decimal | None = None
     is_adjusted: bool = False
     is_accepted: bool = False  # Whether someone has accepted a finding on the student.
+    questions: list[tuple[str, str, float, float]] = []  # Exercise, question, points, maximum; once marked.
 
     @property
     def standing(self) -> str:
@@ -91,6 +92,12 @@ def summarize(card: Scorecard) -> Row:
     notes = {(id, label): text for id, check in checks for label, text in check.notes.items()}
     row.notes = [
         (id, printable(label, 200), printable(text, len(text))) for (id, label), text in notes.items()
+    ]
+    row.questions = [
+        (exercise.id, each.name, each.points, each.max_points)
+        for exercise in card.answered
+        for each in exercise.questions
+        if not each.is_unmarked
     ]
     return row
 
