@@ -10,7 +10,7 @@ pytestmark = pytest.mark.points(0)
 
 
 def test_entries(student, note):
-    """There are three entries of three parts"""
+    """The number and form of the entries"""
     entries = read_entries(student)
     notes = {}  # By the technique's usual name, so that a class's sentences can be read topic by topic.
     for entry in entries:
@@ -26,7 +26,7 @@ def test_entries(student, note):
 
 @pytest.mark.requires("test_entries")
 def test_names(student):
-    """The entries name three different techniques from the lesson"""
+    """The names of the techniques"""
     seen = set()
     for entry in read_entries(student):
         if not entry.technique:
@@ -41,7 +41,7 @@ def test_names(student):
 
 @pytest.mark.requires("test_entries")
 def test_letters_and_sentences(student):
-    """Each entry has one letter from the list, and a sentence"""
+    """Each entry's letter and sentence"""
     for number, entry in enumerate(read_entries(student), 1):
         if not entry.letter:
             fail(f"Entry {number} has {entry.written[1]!r:.100} for its letter.", known.NOT_A_CHOICE)

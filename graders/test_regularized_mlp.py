@@ -12,12 +12,12 @@ test_max_norm_examples, test_max_norm_edge_examples = example_checks("max_norm",
 
 @pytest.mark.points(0.75)
 def test_jitter_noise(student, rng):
-    """jitter adds independent normal noise of the right size"""
+    """jitter's noise"""
     expect_normal_noise(student.jitter, rng.uniform(1, 5, (250, 160)), 0.3, rng)
 
 
 @pytest.mark.points(0.5)
 @pytest.mark.requires("test_jitter_noise")
 def test_jitter_edges(student, rng):
-    """jitter draws afresh from rng, and copes with integers, small arrays and sigma = 0"""
+    """jitter on edge cases"""
     expect_edges(student.jitter, rng)

@@ -1,11 +1,12 @@
 """Hidden checks for debug_eval_dropout."""
 
 import numpy as np
+import pytest
 
 from gradelab import random_checks
-from graders.hidden.support.networks import network_inputs
-from graders.support.debug_eval_dropout import Training
-from graders.support.networks import large_networks, logits_of, random_network, transparent
+from graders.hidden.support.networks import large_networks, network_inputs
+from graders.support.debug_eval_dropout import expect_training_on
+from graders.support.networks import logits_of, random_network, transparent
 
 ROWS = np.array([[1.0, 3.0, 2.0], [2.0, 1.0, 3.0]])
 
@@ -18,17 +19,6 @@ def classes(params, X):
     """The predicted classes, with every third one changed."""
     logits = logits_of(params, X)
     return (logits.argmax(axis=1) + (np.arange(len(X)) % 3 == 1)) % logits.shape[1]
-
-
-def expect_random_networks(training):
-    """is right in training for random networks and rates"""
-    for p in training.rng.uniform([0.1, 0.55], [0.45, 0.9]).tolist():
-        training.expect_networks([(None, *random_network(training.rng, n=100, d=5, h=7, k=9))], p)
-
-
-def expect_large_networks(training):
-    """is right in training for large networks"""
-    training.expect_networks(list(large_networks(training.rng)), 0.3)
 
 
 EVALUATION = network_inputs("X", training=False).without("defaults")
@@ -54,8 +44,27 @@ SCORING = (
 test_random_forward, test_random_forward_edges = random_checks(
     "forward", EVALUATION, (0.75, 0.25), requires="test_evaluation"
 )
-test_random_training = Training.check(expect_random_networks, 0.25, after="test_network")
-test_large_training = Training.check(expect_large_networks, 0.25, after="test_random_training")
+
+
+@pytest.mark.points(0.25)
+@pytest.mark.requires("test_network")
+def test_random_training(exercise, rng):
+    """forward in training, on random networks and rates"""
+
+    def verify(forward):
+        for p in rng.uniform([0.1, 0.55], [0.45, 0.9]).tolist():
+            expect_training_on(forward, rng, [(None, *random_network(rng, n=100, d=5, h=7, k=9))], p)
+
+    exercise.check("forward", verify)
+
+
+@pytest.mark.points(0.25)
+@pytest.mark.requires("test_random_training")
+def test_large_training(exercise, rng):
+    """forward in training, on large networks"""
+    exercise.check("forward", lambda forward: expect_training_on(forward, rng, large_networks(rng), 0.3))
+
+
 test_random_predict, test_random_predict_edges = random_checks(
     "predict", PREDICTION, (1.25, 0.25), requires="test_predict_steady"
 )

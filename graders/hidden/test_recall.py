@@ -45,18 +45,18 @@ def expect_right(student, count):
 
 @pytest.mark.points(3)
 def test_one(student):
-    """One technique is matched with how it works"""
+    """Matching one technique with how it works"""
     expect_right(student, 1)
 
 
 @pytest.mark.points(3)
 def test_two(student):
-    """A second technique is matched with how it works"""
+    """Matching a second technique"""
     expect_right(student, 2)
 
 
 @pytest.mark.points(4)
 @pytest.mark.requires("test_entries")
 def test_three(student):
-    """A third technique is matched with how it works"""
+    """Matching a third technique"""
     expect_right(student, 3)

@@ -54,7 +54,7 @@ test_max_norm, test_max_norm_edges = random_checks("max_norm", COLUMNS, (0.75, 0
 @pytest.mark.points(0.75)
 @pytest.mark.requires("test_jitter_noise")
 def test_jitter_sizes(student, rng):
-    """jitter adds the right noise for a tiny and a huge sigma
+    """jitter with a tiny and a huge sigma
 
     A right answer fails with probability below 7e-10.
     """
@@ -68,5 +68,5 @@ def test_jitter_sizes(student, rng):
 @pytest.mark.points(0.25)
 @pytest.mark.requires("test_jitter_noise")
 def test_jitter_random_edges(student, rng):
-    """jitter copes with edge cases on other inputs"""
+    """jitter on random edge cases"""
     noise.expect_edges(student.jitter, rng)

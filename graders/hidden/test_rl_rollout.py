@@ -4,30 +4,12 @@ import numpy as np
 import pytest
 
 from gradelab import Inputs, Mistake, array, fail, random_checks
-from graders.hidden.support.networks import network_inputs
+from graders.hidden.support.networks import large_networks, network_inputs
 from graders.support import rl_rollout as rollouts
-from graders.support.networks import large_networks, random_network
-from graders.support.rl_rollout import Rollout, acting, log_policy
+from graders.support.networks import random_network
+from graders.support.rl_rollout import acting, expect_right_on, log_policy, take_actions
 
 EFFECT = Mistake("wrong-effect", "Run the file, and compare each choice with what it prints.")
-
-
-def expect_random_networks(rollout):
-    """is right for random networks and rates"""
-    for p in rollout.rng.uniform([0.05, 0.5], [0.1, 0.9]).tolist():
-        rollout.expect_networks([(None, *random_network(rollout.rng, n=30, d=5, h=7, scale=0.1))], p)
-    order = rollout.rng.permutation(1000) % 2
-    probs = rollout.rng.dirichlet([3, 3, 3, 3], 2)
-    actions = rollout.actions(probs[order], 1)
-    for row in range(2):
-        rollouts.expect_frequencies(actions[order == row], probs[row])
-
-
-def expect_large_networks(rollout):
-    """is right for large networks"""
-    params, states = random_network(rollout.rng, n=3, d=1, h=1, k=3000, scale=1e-3)
-    params["b2"][-1] = 30
-    rollout.expect_networks([*large_networks(rollout.rng), ("k is 3000", params, states)])
 
 
 def possible_actions(params, states, rng):
@@ -76,8 +58,28 @@ POLICY = (
 for tiny in 5e-4, 5e-7, 1e-30:
     POLICY = POLICY.edge("some probabilities are tiny", probs=np.array([[tiny] * 19 + [1 - 19 * tiny]] * 2))
 
-test_random_rollouts = Rollout.check(expect_random_networks, 0.5, after="test_log_probs test_each_state")
-test_large_rollouts = Rollout.check(expect_large_networks, 0.25, after="test_random_rollouts")
+
+@pytest.mark.points(0.5)
+@pytest.mark.requires("test_log_probs", "test_each_state")
+def test_random_rollouts(student, rng):
+    """rollout on random networks and rates"""
+    for p in rng.uniform([0.05, 0.5], [0.1, 0.9]).tolist():
+        expect_right_on(student.rollout, rng, [(None, *random_network(rng, n=30, d=5, h=7, scale=0.1))], p)
+    order, probs = rng.permutation(1000) % 2, rng.dirichlet([3, 3, 3, 3], 2)
+    actions = take_actions(student.rollout, rng, probs[order], 1)
+    for row in range(2):
+        rollouts.expect_frequencies(actions[order == row], probs[row])
+
+
+@pytest.mark.points(0.25)
+@pytest.mark.requires("test_random_rollouts")
+def test_large_rollouts(student, rng):
+    """rollout on large networks"""
+    params, states = random_network(rng, n=3, d=1, h=1, k=3000, scale=1e-3)
+    params["b2"][-1] = 30
+    expect_right_on(student.rollout, rng, [*large_networks(rng), ("k is 3000", params, states)])
+
+
 test_random_ratio, test_random_ratio_edges = random_checks(
     "probability_ratio", RATIO, (1, 0.25), requires="test_ratio_steady"
 )
@@ -86,7 +88,7 @@ test_random_entropy, test_random_entropy_edges = random_checks("entropy", POLICY
 
 @pytest.mark.points(0.75)
 @pytest.mark.requires("test_letter")
-def test_effect(student, solution):
-    """effect_of_dropout picks what goes wrong"""
-    if rollouts.read_letter(student) != solution.effect_of_dropout():
+def test_effect(student):
+    """effect_of_dropout's choice"""
+    if rollouts.read_letter(student) != "C":
         fail("That is not what goes wrong.", EFFECT)

@@ -1,25 +1,15 @@
-"""Statistics of where a function drops units.
+"""Tests of whether random draws, such as the zeros of a mask, are independent of each other.
 
-They look at the distribution and never at the stream, so any way of drawing passes. Most take a `Dropout`
-probe. Their docstrings begin with the title of a check, and bound the chance that a right answer fails.
+Each docstring bounds the chance of a false alarm, in which a right answer fails.
 """
 
 import math
 from itertools import combinations
-from statistics import NormalDist
 
 import numpy as np
 
-from gradelab import Mistake, call, fail, plausible
-from graders.support.dropout_probes import activations, is_zero
+from gradelab import Mistake, call, fail
 
-NOTHING_DROPPED = Mistake("nothing-dropped", "No unit becomes 0 in training. A share p of them should.")
-ALL_DROPPED = Mistake("everything-dropped", "Every unit becomes 0. A share 1 - p of them should survive.")
-KEEP_PROBABILITY = Mistake("p-is-keep-probability", "A share p is kept. p is the share that is dropped.")
-P_IGNORED = Mistake("p-ignored", "The same share of the units is dropped, whatever p is.")
-NORMAL_DRAWS = Mistake("normal-draws", "These are the shares that normal draws give, in place of uniform.")
-DROPPED_TWICE = Mistake("dropped-twice", "A share (1 - p) ** 2 survives, as it does after two masks.")
-DROP_RATE = Mistake("drop-rate-off", "The chance that a unit is dropped is not p.")
 UNEVEN = Mistake("uneven-drop-rate", "The chance that a unit is dropped depends on its place in the array.")
 SHARED_MASK = Mistake("shared-mask", "Entries share their draws. Each one should be decided on its own.")
 EXACT_COUNT = Mistake("exact-count", "The number of zeros is fixed. With a coin for each unit, it varies.")
@@ -27,82 +17,25 @@ FIXED_DRAWS = Mistake("fixed-draws", "The call makes the same draws, whichever g
 GLOBAL_RANDOM = Mistake("global-random", "Some of the randomness does not come from the argument rng.")
 RNG_COPIED = Mistake("rng-not-advanced", "The draws follow rng but do not advance it, so they repeat.")
 
-SMALL = (40, 50)
-# For each p, the rows of a first sample, and of a second that is drawn unless the first is within NEAR of p.
-SAMPLE_ROWS = {0.12: (900, 3000), 0.88: (900, 3000), 0.5: (2400, 6000)}
-COLUMNS, NEAR = 12, 0.007
 
-_below = NormalDist().cdf
-MISTAKEN_RATES = [
-    (KEEP_PROBABILITY, lambda p: 1 - p),
-    (NORMAL_DRAWS, _below),
-    (NORMAL_DRAWS, lambda p: _below(-p)),
-    (NORMAL_DRAWS, lambda p: _below(1 - p)),
-    (NORMAL_DRAWS, lambda p: _below(p - 1)),
-    (DROPPED_TWICE, lambda p: 1 - (1 - p) ** 2),
-]
-
-
-def expect_some_dropped(layer):
-    """drops some units and keeps others
-
-    False alarms: 2**-1999.
-    """
-    [dropped] = layer.dropped((SMALL, 0.5))
-    if dropped.any() and not dropped.all():
-        return
-    # Enough calls to tell one coin for the whole array from no coin at all.
-    if any(each.all() != dropped.all() for each in layer.dropped(*[((4, 25), 0.5)] * 40)):
-        fail("Each call drops either all units or none.", SHARED_MASK)
-    if dropped.any():
-        fail("Every entry of the result is 0.", ALL_DROPPED)
-    fail("No entry of the result is 0.", NOTHING_DROPPED)
-
-
-def expect_drop_rates(layer):
-    """drops a share p of the units
-
-    False alarms: 3e-10. A rate that is 0.02 off, either way and at one p alone, is caught with chance 0.9994
-    or more, by the binomial distribution.
-    """
-    samples = layer.dropped(*[((rows, COLUMNS), p) for p, (rows, _) in SAMPLE_ROWS.items()])
-    masks = dict(zip(SAMPLE_ROWS, samples, strict=True))
-    draws = masks[0.5].tobytes()
-    if 0.1 < masks[0.5].mean() < 0.9 and (period := draws.find(draws[:400], 1)) > 0:
-        expect_independent_units(layer)
+def expect_no_repeats(dropped):
+    """A long mask of fair coins is not one block over and over. False alarms: below 1e-100."""
+    draws = dropped.tobytes()
+    if 0.1 < dropped.mean() < 0.9 and (period := draws.find(draws[:400], 1)) > 0:
+        expect_unshared(dropped)
         fail(f"In {len(draws):,} units, the mask repeats itself after {period:,}.", SHARED_MASK)
 
-    def follows(rate):
-        return all(plausible(np.count_nonzero(it), it.size, rate(p), 5e-11) for p, it in masks.items())
 
-    if follows(lambda p: p):  # Otherwise the first samples are proof enough.
-        for p in [p for p in masks if abs(masks[p].mean() - p) > NEAR]:
-            [masks[p]] = layer.dropped(((SAMPLE_ROWS[p][1], COLUMNS), p))
-    if follows(lambda p: p):
-        return
-    expect_independent_units(layer)  # Draws that depend on each other can miss any rate.
-    worst = max(masks, key=lambda p: abs(masks[p].mean() - p))
-    layer.latest = layer.arguments(activations(masks[worst].shape), worst, True)
-    mistaken = [*MISTAKEN_RATES, (P_IGNORED, lambda p: masks[0.5].mean())]
-    shares = ", ".join(f"{masks[p].mean():.1%} at p={p}" for p in sorted(masks))
-    mistake = next((each for each, rate in mistaken if follows(rate)), DROP_RATE)
-    fail(f"The share dropped is {shares}.", mistake)
-
-
-def expect_independent_units(layer):
-    """decides each unit on its own
-
-    False alarms: 4e-10.
-    """
-    calls = [(activations(shape), 0.5, True) for shape in ((20, 20), SMALL, SMALL, SMALL)]
-    masks = np.array(layer.each(calls, lambda *call: expect_unshared(is_zero(layer.read(*call))))[1:])
+def expect_independent(draw_mask):
+    """`draw_mask()` gives a 40 by 50 table of fair coins, tossed one by one. False alarms: 4e-10."""
+    masks = np.array([expect_unshared(draw_mask()) for _ in range(3)])
     if (masks[0] == masks[1]).all():
         masks = masks[:1]  # A mask that repeats from call to call is left to expect_fresh.
     expect_uncorrelated(masks, "the result")
     for part, axis in ("row", 2), ("column", 1):
         if np.ptp(counts := masks.sum(axis=axis)) <= 1:
             fail(f"Every {part} has {counts.flat[0]} zeros, give or take one.", EXACT_COUNT)
-    if len(masks) > 1 and has_fixed_count(masks, lambda: layer.dropped((SMALL, 0.5))[0]):
+    if len(masks) > 1 and has_fixed_count(masks, draw_mask):
         fail(f"Nine calls in a row each gave {masks[0].sum()} zeros, give or take one.", EXACT_COUNT)
     overall = masks.mean()
     for part, axes in ("row", (0, 2)), ("column", (0, 1)):
@@ -165,13 +98,3 @@ def expect_fresh(sample, rng, what):
         follows_rng = not np.array_equal(first, sample(rows, np.random.default_rng(rng.integers(1 << 62))))
         mistake = RNG_COPIED if follows_rng else FIXED_DRAWS
         fail(f"{what} makes the same draws in two calls in a row.", mistake)
-
-
-def expect_fresh_masks(layer):
-    """draws a fresh mask from rng in each call"""
-
-    def sample(rows, rng):
-        a = activations((rows, 30))
-        return is_zero(layer.read(layer.call(rng, a, 0.5, True), a))
-
-    expect_fresh(sample, layer.rng, layer.name)

@@ -45,8 +45,3 @@ def unusual_networks(rng):
     yield "the values are huge", params | {n: abs(params[n]) for n in ("W2", "b2")}, X
     yield "the inputs are integers", random_network(rng)[0], rng.integers(-2, 3, (30, 2))
     yield "the network holds integers too", INTEGER_NETWORK, np.tile(INTEGER_ROWS, (10, 1))
-
-
-def large_networks(rng):
-    yield "there are over 1000 rows", *random_network(rng, n=1031, h=2, k=3)
-    yield "k is 600", *random_network(rng, n=9, k=600)

@@ -24,10 +24,14 @@ OFF_CENTRE = Mistake("noise-not-centred", "The noise does not have a mean of 0."
 NOT_NORMAL = Mistake("noise-not-normal", "The noise has the right mean and spread, but it is not normal.")
 SHARED = Mistake("noise-not-independent", "The entries do not each get a draw of their own.")
 DEPENDS_ON_X = Mistake("noise-depends-on-x", "The noise changes with the values in X.")
-ZERO_SIGMA = Mistake("fails-when-sigma-is-0", "Ordinary inputs work. It fails when sigma = 0.")
-SMALL = Mistake("fails-on-small-sizes", "Ordinary inputs work. It fails when X has one row or one column.")
-HUGE = Mistake("fails-at-extreme-values", "Ordinary inputs work. It fails when the values in X are huge.")
-INTEGERS = Mistake("fails-on-integers", "Ordinary inputs work. It fails when X holds integers.")
+ZERO_SIGMA = Mistake("fails-when-sigma-is-0", "It fails when sigma = 0, though ordinary inputs work.")
+SMALL = Mistake(
+    "fails-on-small-sizes", "It fails when X has one row or one column, though ordinary inputs work."
+)
+HUGE = Mistake(
+    "fails-at-extreme-values", "It fails when the values in X are huge, though ordinary inputs work."
+)
+INTEGERS = Mistake("fails-on-integers", "It fails when X holds integers, though ordinary inputs work.")
 
 FALSE_ALARM = 2e-11
 # The chance that a standard normal value lies below each of these points.

@@ -5,26 +5,30 @@ import re
 import numpy as np
 
 from gradelab import Mistake, as_array, as_tuple, common, expect, expect_rate, fail
-from graders.support.dropout_probes import Probe
 from graders.support.networks import logits_of, transparent
+from graders.support.random_calls import fails_when, on_copies
 
 NOT_AN_ACTION = Mistake("not-an-action", "An action is an integer from 0 to k - 1, and not a float.")
 NOT_A_CHOICE = Mistake("not-a-choice", "Return exactly one letter from the list, as text.")
 
 
-class Rollout(Probe):
-    name, parameters = "rollout", "params states p"
-
-    def actions(self, probs, repeats, p=0.3):
-        """The actions in `repeats` copies of states that have the rows of `probs` as their policy."""
-        return self.each([(*acting(probs, repeats), p)], read_actions)[0]
-
-    def expect_networks(self, rows, p=0.3):
-        """Each row is (edge, params, states)."""
-        self.at_edges([(*row, p) for row in rows], expect_log_probs)
+def take_actions(rollout, rng, probs, repeats, p=0.3):
+    """The actions in `repeats` copies of states that have the rows of `probs` as their policy."""
+    params, states = acting(probs, repeats)
+    return read_actions(on_copies(rollout, params, states, p, rng=rng), params, states)
 
 
-def read_actions(result, params, states, *_):
+def expect_right_on(rollout, rng, networks, p=0.3):
+    """Each network is (what is unusual about it, params, states). False alarms: 1e-15 an action and row."""
+    for when, params, states in networks:
+        with fails_when(when):
+            result = on_copies(rollout, params, states, p, rng=rng, must_not_change=bool(when))
+            if (due := due_log_probs(result, params, states)).min() < np.log(1e-15):
+                fail(f"actions[{due.argmin()}] has the probability {np.exp(due.min()):g}.")
+            expect(result[1], due, "log_probs")
+
+
+def read_actions(result, params, states):
     first, second = as_tuple(result, 2, "result")
     actions = as_array(first, (len(states),), "actions")
     if (strays := actions[actions != actions.round().clip(0, len(params["b2"]) - 1)]).size:
@@ -45,15 +49,8 @@ def log_policy(params, states):
     return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
 
 
-def due_log_probs(result, params, states, *_):
+def due_log_probs(result, params, states):
     return log_policy(params, states)[np.arange(len(states)), read_actions(result, params, states)]
-
-
-def expect_log_probs(result, params, states, *_):
-    """A rollout reports its actions' log-probabilities. False alarms: 1e-15 for each of n * k entries."""
-    if (due := due_log_probs(result, params, states)).min() < np.log(1e-15):
-        fail(f"actions[{due.argmin()}] has the probability {np.exp(due.min()):g}.")
-    expect(result[1], due, "log_probs")
 
 
 def expect_frequencies(actions, probs):

@@ -26,10 +26,10 @@ def train_with_early_stopping(weights, train_epoch, val_loss, max_epochs, patien
 
 wrong("last-weights-or-no-copy", "the last weights", "return best_weights", "return weights")
 wrong("last-weights-or-no-copy", "no copy", "weights.copy()", "weights")
-wrong("last-weights-or-no-copy", "a list of row views", "weights.copy()", "list(weights)")
+wrong("fails-on-other-shapes", "a list of row views", "weights.copy()", "list(weights)")
 wrong("fails-on-other-shapes", "flattened", "weights.copy()", "weights.flatten()")
 wrong("fails-at-extreme-values", "float32", "weights.copy()", "weights.astype(np.float32)")
-wrong("best-weights-wrong", "rounded", "weights.copy()", "weights.round(3)")
+wrong(None, "rounded", "weights.copy()", "weights.round(3)")
 wrong(
     "fails-at-one-ending",
     "unless stopped",
@@ -39,11 +39,17 @@ wrong(
 wrong("counter-not-reset", "never reset", "epoch, 0", "epoch, waited if epoch else 0")
 wrong("stops-one-early", "one early", "waited >= patience", "waited and waited >= patience - 1")
 wrong("stops-one-late", "one late", "waited >= patience", "waited > patience")
-wrong("patience-wrong", "always 10", "waited >= patience", "waited >= 10")
+wrong(None, "always 10", "waited >= patience", "waited >= 10")
 wrong("fails-when-patience-is-1", "at least 2", "waited >= patience", "waited >= max(patience, 2)")
 wrong("fails-on-long-runs", "patience capped", "waited >= patience", "waited >= min(patience, 100)")
 wrong("fails-on-spikes", "gives up", ">= patience", ">= patience or 1e6 < loss - best_loss < 1e99")
-wrong("best-epoch-is-last", "the lowest is never updated", "= loss, epoch, 0", "= np.inf, epoch, 0")
+wrong(
+    "best-epoch-is-last",
+    "the lowest is never updated",
+    "= loss, epoch, 0",
+    "= np.inf, epoch, 0",
+    also=["trains-to-the-end"],
+)
 wrong("epoch-not-validated", "the best", "val_loss(weights)", "val_loss(best_weights if epoch else weights)")
 wrong(
     "not-compared-with-lowest",
@@ -82,7 +88,10 @@ wrong("wrong-weights-passed", "uses the result", "train_epoch(weights)", "weight
 wrong("wrong-weights-passed", "rolls back", "waited += 1", "waited += 1; weights[:] = best_weights")
 wrong("max-epochs-wrong", "one more", "range(max_epochs)", "range(max_epochs + 1)")
 wrong("epochs-run-wrong", "the last epoch's number", "epoch + 1", "epoch")
-wrong("epochs-run-wrong", "assumes an early stop", "epoch + 1", "best_epoch + patience + 1")
+wrong("fails-at-one-ending", "assumes an early stop", "epoch + 1", "best_epoch + patience + 1")
+wrong("epochs-run-wrong", "the limit", "epoch + 1", "max_epochs")
+wrong("patience-ignored", "no wait", "waited >= patience", "waited")
+wrong("max-epochs-wrong", "one fewer", "range(max_epochs)", "range(max(max_epochs - 1, 1))")
 wrong("counted-from-one", "from 1", "best_epoch, epoch + 1", "best_epoch + 1, epoch + 1")
 wrong("best-epoch-is-last", "the last epoch", "best_epoch, epoch + 1", "epoch, epoch + 1")
 wrong("fails-when-epoch-0-is-best", "0 means unset", "best_epoch, epoch +", "best_epoch or epoch, epoch +")

@@ -65,6 +65,12 @@ wrong("policy-changed", "dropout taken out of policy", "if training:", "if False
 
 # probability_ratio
 wrong("dropout-left-on", "in the ratio", "training=False, rng=rng)\n    return", "rng=rng)\n    return")
+wrong(
+    "draws-at-random",
+    "acts again",
+    "len(actions)), actions]",
+    "len(now)), rollout(params, states, p, rng=rng)[0]]",
+)
 wrong(INVERTED, "old over new", "/ np.exp(old_log_probs)", "** -1 * np.exp(old_log_probs)")
 wrong(DIFFERENCE, "subtracted", "/ np.exp(old", "- np.exp(old")
 wrong(LOGS_MIXED, "no exp", "np.exp(old_log_probs)", "old_log_probs")

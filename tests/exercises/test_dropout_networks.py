@@ -10,7 +10,7 @@ from sklearn.neural_network import MLPClassifier
 from exercises import rl_rollout as rollout_stub
 from gradelab import plausible
 from graders import test_rl_rollout as rollout_checks
-from graders.support import masks
+from graders.support import dropout
 from solutions import debug_eval_dropout, dropout_mask, rl_rollout
 
 
@@ -71,15 +71,15 @@ def test_fixing_one_fault_earns_part_and_names_the_other(grade, write, tmp_path,
 
 def chance_of_passing(rate, true_rate, first, second):
     """That of a first sample within NEAR of `rate`, plus that of a plausible second sample."""
-    near = [count for count in range(first + 1) if abs(count / first - rate) <= masks.NEAR]
+    near = [count for count in range(first + 1) if abs(count / first - rate) <= dropout.NEAR]
     accepted = [count for count in range(second + 1) if plausible(count, second, rate, 5e-11)]
     return stats.binom.pmf(near, first, true_rate).sum() + stats.binom.pmf(accepted, second, true_rate).sum()
 
 
 @pytest.mark.parametrize("error", [-0.02, 0.02])
 def test_a_rate_that_is_off_is_caught_as_often_as_stated(error):
-    for p, rows in masks.SAMPLE_ROWS.items():
-        assert chance_of_passing(p, p + error, *(masks.COLUMNS * count for count in rows)) < 1 - 0.9994
+    for p, rows in dropout.SAMPLE_ROWS.items():
+        assert chance_of_passing(p, p + error, *(dropout.COLUMNS * count for count in rows)) < 1 - 0.9994
     for rate in 0.04, 0.94, 0.02:
         draws = rollout_checks.FIRST_DRAWS, rollout_checks.SECOND_DRAWS
         assert chance_of_passing(rate, rate + error, *draws) < 1 - 0.9991
@@ -89,4 +89,4 @@ def test_a_wrong_mask_is_not_charged_again_in_dropout(grade, write, tmp_path):
     source = inspect.getsource(dropout_mask).replace(">= p", "< p")
     report, _ = grade("dropout_mask", "--submission", write(tmp_path, {"dropout_mask.py": source}))
     lost = [check["title"] for check in report["exercises"][0]["checks"] if check["outcome"] != "passed"]
-    assert lost and all(title.startswith("dropout_mask ") for title in lost)
+    assert lost and all(title.startswith("dropout_mask") for title in lost)

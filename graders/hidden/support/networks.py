@@ -1,9 +1,9 @@
-"""Declared inputs for debug_eval_dropout and rl_rollout."""
+"""Hidden inputs for debug_eval_dropout and rl_rollout."""
 
 import numpy as np
 
 from gradelab import Inputs, array, number
-from graders.support.networks import INTEGER_NETWORK, INTEGER_ROWS
+from graders.support.networks import INTEGER_NETWORK, INTEGER_ROWS, random_network
 
 
 def network_inputs(rows, lowest_b2=-1, **more):
@@ -25,3 +25,8 @@ def network_inputs(rows, lowest_b2=-1, **more):
         .edge(f"{rows} holds integers", **{rows: array("n d", of=[2, -1, 3, 0, 1, -2, 4])})
         .edge("the network holds integers too", n=3, params=INTEGER_NETWORK, **{rows: INTEGER_ROWS})
     )
+
+
+def large_networks(rng):
+    yield "there are over 1000 rows", *random_network(rng, n=1031, h=2, k=3)
+    yield "k is 600", *random_network(rng, n=9, k=600)
