@@ -1,10 +1,9 @@
-"""Tries many honest cures on the capstone, and prints the table of docs/teaching.md.
+"""Tries many honest cures on the capstone, and prints how much the seed moves their points.
 
 Run `python -m benchmarks.tame_overfitting [SPLITS]`. It needs scikit-learn.
 """
 
 import sys
-from collections import Counter
 from functools import partial
 from types import SimpleNamespace
 
@@ -14,12 +13,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 from exercises import tame_overfitting as stub
-from graders.hidden.test_tame_overfitting import gain_from_memory
-from graders.support.tame_overfitting import STEPS, reaches
-from graders.test_tame_overfitting import PRACTICE_MARGIN, diagnose, measure
+from graders.hidden.test_tame_overfitting import POINTS_IN_DOUBT, gain_from_memory
+from graders.support.tame_overfitting import mean_accuracy, points_for
+from graders.test_tame_overfitting import diagnose, measure
 from solutions import tame_overfitting as reference
 
-GRADINGS = 2000
+GRADINGS = 1000
 
 
 def network(X, y, X_val, y_val, *, rng, l2=0, l1=0, p=0, sigma=0, limit=0, stop=False, units=64, steps=400):
@@ -103,32 +102,22 @@ CURES = {
 }
 
 
-def points(accuracies, rng):
-    """The score of one grading, with its splits drawn from those that were measured."""
-    score = 0
-    for step in STEPS:
-        if not reaches(step, partial(rng.choice, accuracies)):
-            break
-        score = STEPS[step]
-    return score
-
-
 def main(splits=30):
-    print("| Cure | Held-out | Spread | Points | Practice says | Gain from memory |")
-    print("|---|---|---|---|---|---|")
+    """Each grading draws its splits from those that were measured. The range holds 99% of the gradings."""
+    print("| Cure | Held-out | Spread | Points | Range | Practice says | Gain from memory |")
+    print("|---|---|---|---|---|---|---|")
     for name, fit in CURES.items():
         student, rng = SimpleNamespace(fit=fit), np.random.default_rng(0)
         trials = [measure(student, rng) for _ in range(splits)]
         gain = np.mean([gain_from_memory(student, rng) for _ in range(splits // 6)])
         accuracies = np.array([trial["held-out"] for trial in trials])
-        scores = Counter(points(accuracies, rng) for _ in range(GRADINGS))
-        shares = [f"{score} ({count:,})" for score, count in scores.most_common()]
+        resampled = partial(rng.choice, accuracies)
+        scores = [points_for(mean_accuracy(resampled, POINTS_IN_DOUBT)) for _ in range(GRADINGS)]
+        low, middle, high = np.quantile(scores, [0.005, 0.5, 0.995])
         _, mistake = diagnose({key: np.mean([trial[key] for trial in trials]) for key in trials[0]})
-        is_tamed = accuracies.mean() > max(STEPS) - PRACTICE_MARGIN
-        verdict = "tamed" if is_tamed else mistake.name if mistake else "neither"
-        cells = [name, f"{accuracies.mean():.3f}", f"{accuracies.std(ddof=1):.3f}"]
-        cells += [", ".join(shares).removesuffix(f" ({GRADINGS:,})"), verdict, f"{gain:+.2f}"]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        verdict = "passed" if middle == 10 else mistake.name if mistake else "no name"
+        cells = [name, f"{accuracies.mean():.3f}", f"{accuracies.std(ddof=1):.3f}", f"{middle:.1f}"]
+        print(f"| {' | '.join(cells)} | {low:.1f} to {high:.1f} | {verdict} | {gain:+.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,10 +11,8 @@ practice run shows your training, validation and held-out accuracy, and says whe
 model overfits or underfits.
 
 Points rise with accuracy on held-out digits, whose labels are all right, averaged over
-several random splits of the data. To allow for bad luck, 0.02 below a step still counts.
-
-    held-out accuracy    0.80    0.87    0.91
-    points                  4       7      10
+random splits of the data. They rise evenly, from 0 at 0.76 to all 10 at 0.89. Practice
+estimates your points from fewer splits than marking uses, so leave a little room.
 
 Rules:
 

@@ -5,17 +5,17 @@ import pytest
 
 from gradelab import Mistake, fail
 from graders.support.tame_overfitting import (
-    MARGIN,
+    FULL_POINTS,
     MAX_SPLITS,
+    NO_POINTS,
     SECONDS_A_FIT,
-    STEPS,
     draw_split,
-    reaches,
+    mean_accuracy,
+    points_for,
     train_on,
 )
 
-# Practice allows less for luck than marking does, so that a pass here is a pass there.
-PRACTICE_MARGIN = MARGIN / 2
+POINTS_IN_DOUBT = 1.25  # Marking uses the same scale and tries more splits. This keeps practice quick.
 
 UNSTEADY = Mistake("noise-in-predict", "Dropout and jitter belong in training. predict should draw nothing.")
 OVERFITS = Mistake("overfits", "Add a regularizer, or make one stronger.")
@@ -48,6 +48,8 @@ def diagnose(figures):
         return f"Asked twice, the model changes its mind on {figures['unsteady']:.0%} of the rows.", UNSTEADY
     if figures["missed"] > max(0.1, figures["memorized"]):
         return f"The model underfits: it {memorized}, but also {missed}.", UNDERFITS
+    if figures["memorized"] > 0.95 and figures["held-out"] < NO_POINTS:  # Not yet begun, so no mistake.
+        return f"The model overfits as much as the one handed out: it {memorized}. Add a regularizer.", None
     if figures["memorized"] > 0.15:
         return f"The model overfits: it {memorized}, and {missed}.", OVERFITS
     return (
@@ -60,7 +62,7 @@ def diagnose(figures):
 @pytest.mark.points(0)
 @pytest.mark.limits(cpu_seconds=SECONDS_A_FIT)
 def test_probabilities(student, rng):
-    """fit returns a function that gives class probabilities"""
+    """The class probabilities from fit's model"""
     split = draw_split(rng)
     train_on(student, split, rng)(split.held_out)
 
@@ -69,24 +71,18 @@ def test_probabilities(student, rng):
 @pytest.mark.requires("test_probabilities")
 @pytest.mark.limits(cpu_seconds=SECONDS_A_FIT * MAX_SPLITS)
 def test_cured(student, rng, note):
-    """The model reaches the top step of held-out accuracy"""
+    """Held-out accuracy"""
     trials = []
 
     def try_new_split():
         trials.append(measure(student, rng))
         return trials[-1]["held-out"]
 
-    is_cured = reaches(max(STEPS), try_new_split, PRACTICE_MARGIN, min_splits=4)
+    points = points_for(mean_accuracy(try_new_split, POINTS_IN_DOUBT))
     figures = {name: np.mean([trial[name] for trial in trials]) for name in trials[0]}
-    accuracies = ", ".join(f"{name} {figures[name]:.2f}" for name in ("training", "validation", "held-out"))
-    label = f"Accuracy over {len(trials)} splits"
-    if is_cured:
-        note(label, f"{accuracies}. The overfitting is tamed.")
-        return
-    reached = [step for step in sorted(STEPS)[:-1] if figures["held-out"] > step - PRACTICE_MARGIN]
-    points, next_step = STEPS[reached[-1]] if reached else 0, sorted(STEPS)[len(reached)]
-    diagnosis, mistake = diagnose(figures)
-    standing = (
-        f"That is worth about {points} points. The next step is a held-out accuracy of {next_step:.2f}."
-    )
-    fail(f"{label}: {accuracies}.\n{diagnosis}\n{standing}", mistake)
+    accuracies = ", ".join(f"{name} {figures[name]:.3f}" for name in ("training", "validation", "held-out"))
+    note(f"Accuracy over {len(trials)} splits", accuracies)
+    note("Estimated points", f"{points:g}")
+    if points < 10:
+        diagnosis, mistake = diagnose(figures)
+        fail(f"{diagnosis}\nPoints start at {NO_POINTS} held-out, and all 10 take {FULL_POINTS}.", mistake)

@@ -1,41 +1,31 @@
-"""Hidden checks for tame_overfitting: held-out accuracy in steps, if no digits are remembered."""
-
-from functools import partial
+"""Hidden checks for tame_overfitting: points for held-out accuracy, if no digits are remembered."""
 
 import numpy as np
 import pytest
 
 from gradelab import Mistake, fail
 from graders.support.tame_overfitting import (
+    FULL_POINTS,
     MAX_SPLITS,
     SECONDS_A_FIT,
-    STEPS,
-    averages_above,
     draw_split,
-    held_out_accuracy,
-    reaches,
+    mean_accuracy,
+    points_for,
+    train_on,
 )
 
+NOT_YET_FULL = Mistake("below-full-accuracy", f"Points rise with accuracy, and all 10 take {FULL_POINTS}.")
 REMEMBERS = Mistake(
     "remembers-the-digits",
     "The model does far better on the public digits than on new ones. Learn from the arguments of fit alone.",
 )
 
-LOW, MIDDLE, TOP = STEPS
-MANY_FITS = pytest.mark.limits(cpu_seconds=SECONDS_A_FIT * MAX_SPLITS)
+POINTS_IN_DOUBT = 0.55  # Either way, so that two seeds differ by a point at most.
+MEMORY_SPLITS = 25
 
 
-def expect_step(student, rng, step):
-    accuracies = []
-
-    def try_new_split():
-        accuracies.append(held_out_accuracy(student, draw_split(rng), rng))
-        return accuracies[-1]
-
-    if not reaches(step, try_new_split):
-        fail(
-            f"Held-out accuracy is {np.mean(accuracies):.3f} over {len(accuracies)} splits, short of {step}."
-        )
+def held_out_accuracy(student, split, rng):
+    return np.mean(train_on(student, split, rng)(split.held_out) == split.y[split.held_out])
 
 
 def with_new_shapes(split, rng):
@@ -49,42 +39,30 @@ def with_new_shapes(split, rng):
 def gain_from_memory(student, rng):
     """How much more accurate the model is on the public digits than on new shapes, in one split."""
     split = draw_split(rng)
-    return held_out_accuracy(student, split, rng) - held_out_accuracy(
-        student, with_new_shapes(split, rng), rng
-    )
+    usual = held_out_accuracy(student, split, rng)
+    return usual - held_out_accuracy(student, with_new_shapes(split, rng), rng)
 
 
 @pytest.mark.points(0)
 @pytest.mark.requires("test_probabilities")
-@pytest.mark.limits(cpu_seconds=SECONDS_A_FIT * MAX_SPLITS * 2)
+@pytest.mark.limits(cpu_seconds=SECONDS_A_FIT * MEMORY_SPLITS * 2)
 def test_no_remembering(student, rng):
-    """The model learns from the arguments of fit alone"""
-    if averages_above(0.08, partial(gain_from_memory, student, rng), 0.1):
-        fail(
-            "Its accuracy falls by more than 0.08 when half of the classes are turned on their sides.",
-            REMEMBERS,
-        )
+    """Learning from the arguments of fit alone"""
+    excess = 0  # Each split's gain beyond 0.08 is added up, until the sum is clear either way.
+    for _ in range(MEMORY_SPLITS):
+        excess += gain_from_memory(student, rng) - 0.08
+        if abs(excess) >= 0.1:
+            break
+    if excess > 0:
+        fail("Its accuracy falls by over 0.08 when half of the classes are turned on their sides.", REMEMBERS)
 
 
-@pytest.mark.points(STEPS[LOW])
+@pytest.mark.points(10)
 @pytest.mark.requires("test_no_remembering")
-@MANY_FITS
-def test_low_step(student, rng):
-    """Held-out accuracy reaches 0.80"""
-    expect_step(student, rng, LOW)
-
-
-@pytest.mark.points(STEPS[MIDDLE] - STEPS[LOW])
-@pytest.mark.requires("test_low_step")
-@MANY_FITS
-def test_middle_step(student, rng):
-    """Held-out accuracy reaches 0.87"""
-    expect_step(student, rng, MIDDLE)
-
-
-@pytest.mark.points(STEPS[TOP] - STEPS[MIDDLE])
-@pytest.mark.requires("test_middle_step")
-@MANY_FITS
-def test_top_step(student, rng):
-    """Held-out accuracy reaches 0.91"""
-    expect_step(student, rng, TOP)
+@pytest.mark.limits(cpu_seconds=SECONDS_A_FIT * MAX_SPLITS)
+def test_accuracy(student, rng, award):
+    """Held-out accuracy on new splits"""
+    accuracy = mean_accuracy(lambda: held_out_accuracy(student, draw_split(rng), rng), POINTS_IN_DOUBT)
+    award(points := points_for(accuracy))
+    if points < 10:
+        fail(f"Held-out accuracy is {accuracy:.3f}.", NOT_YET_FULL if points else None)

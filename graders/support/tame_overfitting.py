@@ -1,7 +1,4 @@
-"""Draws splits of the digits, tries an answer on them, and decides whether it reaches a step of accuracy.
-
-docs/teaching.md derives the bound on missing a step by luck.
-"""
+"""Draws splits of the digits, tries an answer on them, and turns its accuracy into points."""
 
 from functools import cache
 from pathlib import Path
@@ -11,9 +8,8 @@ import numpy as np
 
 from gradelab import Mistake, as_array, fail
 
-STEPS = {0.80: 4, 0.87: 7, 0.91: 10}  # The points for each held-out accuracy.
-MARGIN = 0.02  # The pass mark lies this far below a step, so that a model on the step is safe.
-MAX_SPLITS = 25
+NO_POINTS, FULL_POINTS = 0.76, 0.89  # Between these held-out accuracies, points rise evenly from 0 to 10.
+MAX_SPLITS = 60
 SECONDS_A_FIT = 10  # Twice what the stub allows, in case the grading machine is slower than the student's.
 TRAINING_ROWS, VALIDATION_ROWS = 30, 15  # Of each class. One in five is mislabelled.
 
@@ -89,23 +85,23 @@ def train_on(student, split, rng):
     return classify
 
 
-def held_out_accuracy(student, split, rng):
-    return np.mean(train_on(student, split, rng)(split.held_out) == split.y[split.held_out])
+def points_for(accuracy):
+    return round(float(np.interp(accuracy, [NO_POINTS, FULL_POINTS], [0, 10])), 1)
 
 
-def averages_above(mark, draw, decisive_lead, min_splits=1):
-    """Whether `draw()`, a figure from a new split, is above `mark` on average.
+def mean_accuracy(try_new_split, points_in_doubt):
+    """The mean of `try_new_split()`, over splits enough that three standard errors are worth so few points.
 
-    Each split's lead over the mark is added up until the sum is decisive, either way. So a clear
-    case takes few splits, and a close one many.
+    A model that is clearly at either end of the scale takes three splits, and an erratic one in between many.
     """
-    lead = 0
-    for count in range(1, MAX_SPLITS + 1):
-        lead += draw() - mark
-        if abs(lead) >= decisive_lead and count >= min_splits:
+    accuracies = [try_new_split(), try_new_split()]
+    while len(accuracies) < MAX_SPLITS:
+        accuracies.append(try_new_split())
+        count, mean = len(accuracies), np.mean(accuracies)
+        # A few splits can agree by chance, so the variance starts from that of a typical model.
+        variance = (count * np.var(accuracies) + 2 * 0.018**2) / (count + 1)
+        margin = 3 * np.sqrt(variance / count)
+        low, middle, high = (points_for(mean + side * margin) for side in (-1, 0, 1))
+        if max(high - middle, middle - low) <= points_in_doubt:
             break
-    return lead > 0
-
-
-def reaches(step, draw_accuracy, margin=MARGIN, min_splits=1):
-    return averages_above(step - margin, draw_accuracy, 0.15, min_splits)
+    return mean

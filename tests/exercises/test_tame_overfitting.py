@@ -1,4 +1,4 @@
-"""The capstone rewards cures in steps, never by luck, and gives shortcuts nothing."""
+"""The capstone rewards cures smoothly, with little luck, and gives shortcuts nothing."""
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -8,7 +8,15 @@ import pytest
 from sklearn.datasets import load_digits as sklearn_digits
 
 from exercises import tame_overfitting as stub
-from graders.support.tame_overfitting import STEPS, draw_split, load_digits, reaches
+from graders.hidden.test_tame_overfitting import POINTS_IN_DOUBT
+from graders.support.tame_overfitting import (
+    FULL_POINTS,
+    NO_POINTS,
+    draw_split,
+    load_digits,
+    mean_accuracy,
+    points_for,
+)
 from graders.test_tame_overfitting import measure
 from plots.tame_overfitting import AS_HANDED_OUT
 from tests.support import ROOT, checks
@@ -66,16 +74,12 @@ SHORTCUTS = {
         "    return stub_fit(X, looked_up(X).argmax(axis=1), X_val, y_val, rng=rng)"
     ),
 }
-DROPOUT = STUB.replace(
-    "        probabilities =",
-    "        hidden *= 2 * (rng.random(hidden.shape) < 0.5)\n        probabilities =",
-).replace("* (hidden > 0)", "* (hidden > 0) * 2")
 L2 = STUB.replace("lr * grads[name]", "lr * (grads[name] + 0.01 * params[name] * (name[0] == 'W'))")
 # Its first fit takes longer than an ordinary check may.
 SLOW = SOLUTION.replace("import numpy", "import time\nimport numpy").replace(
     "    lam, sigma =", "    while time.process_time() < 4:\n        pass\n    lam, sigma ="
 )
-ANSWERS = {"stub": STUB, "dropout": DROPOUT, "L2": L2, "slow": SLOW}
+ANSWERS = {"stub": STUB, "L2": L2, "slow": SLOW}
 ANSWERS |= {name: PEEKING + ending for name, ending in SHORTCUTS.items()}
 
 
@@ -91,8 +95,8 @@ def graded(grade, write, tmp_path_factory):
 
 
 def test_points_rise_with_the_cure(graded):
-    scores = {name: graded[name][0]["score"] for name in ("stub", "dropout", "L2", "slow")}
-    assert scores == {"stub": 0, "dropout": 4, "L2": 7, "slow": 10}
+    scores = {name: graded[name][0]["score"] for name in ("stub", "L2", "slow")}
+    assert scores == {"stub": 0, "L2": pytest.approx(9, abs=0.6), "slow": 10}
 
 
 @pytest.mark.parametrize("name", SHORTCUTS)
@@ -109,21 +113,28 @@ def test_undoing_the_disguise_is_accurate_and_is_recognized(graded, name):
     assert results["test_no_remembering"]["mistake"] == "remembers-the-digits"
 
 
-def test_practice_shows_the_figures_and_a_diagnosis(graded):
-    stub_screen, l2_screen, cured_screen = (
-        " ".join(graded[name][1].split()) for name in ("stub", "L2", "slow")
-    )
-    assert "training 1.00, validation 0." in stub_screen
-    assert "The model overfits" in stub_screen
-    assert "about 7 points. The next step is a held-out accuracy of 0.91" in l2_screen
-    assert "held-out 0.9" in cured_screen
-    assert "The model underfits" in graded["a constant guess"][1]
+@pytest.mark.parametrize("name", ["stub", "L2", "slow"])
+def test_practice_estimates_the_score(graded, name):
+    report, _ = graded[name]
+    estimate = checks(report)["test_cured"]["notes"]["Estimated points"]
+    assert float(estimate) == pytest.approx(report["score"], abs=1)
 
 
-def test_a_model_on_a_step_does_not_miss_it_and_one_well_below_does_not_reach_it():
-    rng = np.random.default_rng(0)
-    assert all(reaches(0.87, partial(rng.normal, 0.87, 0.02)) for _ in range(20_000))
-    assert not any(reaches(0.87, partial(rng.normal, 0.83, 0.02)) for _ in range(20_000))
+def test_practice_diagnoses_a_model_but_names_no_mistake_in_the_stub(graded):
+    stub, l2, guess = (checks(graded[name][0]) for name in ("stub", "L2", "a constant guess"))
+    assert "overfits as much as the one handed out" in stub["test_cured"]["message"]
+    assert not any(check["mistake"] for check in stub.values())
+    assert (l2["test_cured"]["mistake"], guess["test_cured"]["mistake"]) == ("overfits", "underfits")
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "spread", "lowest", "highest"),
+    [(0.73, 0.023, 0, 0), (0.78, 0.02, 1, 2.1), (0.863, 0.017, 7.4, 8.4), (0.902, 0.011, 10, 10)],
+)
+def test_the_seed_moves_the_score_little(accuracy, spread, lowest, highest):
+    draw = partial(np.random.default_rng(0).normal, accuracy, spread)
+    scores = [points_for(mean_accuracy(draw, POINTS_IN_DOUBT)) for _ in range(20)]
+    assert lowest <= min(scores) <= max(scores) <= min(highest, min(scores) + 1)
 
 
 def test_a_split_is_what_the_stub_says():
@@ -136,7 +147,7 @@ def test_a_split_is_what_the_stub_says():
         (1347, 0),
     ]
     assert (split.X.min(), split.X.max()) == (0, 1)
-    assert all(f"{step:.2f}" in stub.__doc__ for step in STEPS)
+    assert all(f"{end:.2f}" in stub.__doc__ for end in (NO_POINTS, FULL_POINTS))
 
 
 def test_the_plot_shows_the_stubs_true_figures():
