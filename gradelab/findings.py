@@ -133,7 +133,13 @@ class Kind(StrEnum):
     )
     TIMEOUT = "timeout", "Answers that ran out of time", "If the limit is too tight, raise cpu_seconds."
     LOAD_ERROR = "load-error", "Answers that did not load whole", "Give points if the slip deserves them."
-    UNMARKED = "unmarked", "Answers to mark by hand", "Mark them.", True, Remedy.MARK | Remedy.ACCEPT
+    UNMARKED = (
+        "unmarked",
+        "Answers to mark by hand",
+        "Mark each against its rubric.",
+        True,
+        Remedy.MARK | Remedy.ACCEPT,
+    )
     GRADER_ERROR = (
         "grader-error",
         "The grader failed",
@@ -204,7 +210,8 @@ class Kind(StrEnum):
     LATE_UNKNOWN = (
         "late-unknown",
         "Work that may be late, without a time",
-        "Give the time at which it was handed in, or an extension that had not ended when it was downloaded.",
+        "Give the time at which it was handed in. "
+        "An extension will do if it had not ended when batch first saw the work.",
         True,
         Remedy.TIME | Remedy.ROUTINE,
     )
@@ -227,7 +234,13 @@ class Kind(StrEnum):
         "Late work that cost nothing",
         "To take points off, set a late policy, and run batch with --update-terms.",
     )
-    UNTIMED = "untimed", "Work without a time", "If any was late, give the time at which it was handed in."
+    UNTIMED = (
+        "untimed",
+        "Work without a time",
+        "If any was late, give the time at which it was handed in.",
+        False,
+        Remedy.TIME | Remedy.ACCEPT,
+    )
     ADJUSTMENT_UNMATCHED = (
         "adjustment-unmatched",
         "Adjustments whose student is uncertain",

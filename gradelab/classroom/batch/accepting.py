@@ -1,9 +1,12 @@
 """Accepting findings in bulk, with `--accept` or at the desk, and saying first what that does to totals."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from gradelab.classroom.batch.decisions.kinds import FindingAccepted
+from gradelab.classroom.batch.publish.publisher import Publisher
 from gradelab.classroom.batch.roll import Roll, class_token
 from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.platforms.roster.cells import plain
@@ -37,48 +40,43 @@ def choice_of(roll: Roll, names: Sequence[str]) -> Choice:
 
 
 class Acceptance:
-    """`general` are the findings that concern no student in particular."""
+    """What accepting the chosen findings would do. Nothing is written."""
 
     def __init__(
-        self, roll: Roll, cards: Iterable[Scorecard], general: Iterable[Finding], choice: Choice
+        self, publisher: Publisher, students: Iterable[str], general: Iterable[Finding], choice: Choice
     ) -> None:
         def chosen(findings: Iterable[Finding]) -> list[Finding]:
             return [item for item in findings if Remedy.ACCEPT in item.kind.settled_by and choice(item)]
 
-        self._roll, self._general = roll, chosen(general)
-        self.students = [(card, found) for card in cards if (found := chosen(card.findings))]
-
-    def decisions(self) -> list[FindingAccepted]:
-        return [
-            *(FindingAccepted("", class_token(item), item.detail) for item in self._general),
-            *(
-                FindingAccepted(card.person.id, card.token(item), item.detail)
-                for card, found in self.students
-                for item in found
-            ),
-        ]
-
-    def outcome(self, card: Scorecard, accepted: list[Finding]) -> str:
-        """What becomes of one student's total."""
-        if card.tally.total is None:
-            return "stays blank"
-        if card.status != "held":
-            return "is not held"
-        if any(item.kind.holds and item not in accepted for item in card.findings):
-            return "stays held for another reason"
-        if self._roll.upload and not card.person.entry:
-            return "is left out of the upload, having no row on the roster"
-        warnings = dict.fromkeys(_WARNINGS[item.kind] for item in accepted if item.kind in _WARNINGS)
-        return " ".join(
-            ["is released", *(["at 0"] if not card.tally.total else []), " and ".join(warnings)]
-        ).strip()
+        self.decisions = [FindingAccepted("", class_token(item), item.detail) for item in chosen(general)]
+        self._cleared = [each.detail for each in self.decisions]
+        self._totals: defaultdict[str, list[str]] = defaultdict(list)  # By what becomes of them.
+        for before in map(publisher.scorecard, students):
+            if found := chosen(before.findings):
+                id, made = before.person.id, publisher.roll.decisions_on(before.person.id)
+                self.decisions += (
+                    new := [FindingAccepted(id, before.token(item), item.detail) for item in found]
+                )
+                after = publisher.scorecard(id, replace(made, made=[*made.made, *new]))
+                outcome = _outcome(before, after, has_roster=bool(publisher.roll.upload))
+                warnings = dict.fromkeys(_WARNINGS[item.kind] for item in found if item.kind in _WARNINGS)
+                self._totals[", ".join([outcome, *warnings])].append(
+                    f"{id} ({plain(after.tally.total) or 'blank'})"
+                )
 
     def effects(self, named: int) -> Iterator[str]:
-        """A line for each outcome, with the first `named` students."""
-        yield from (f"No longer stands in the way: {item.detail}" for item in self._general)
-        outcomes = [(self.outcome(*each), each[0]) for each in self.students]
-        for outcome, count in Counter(outcome for outcome, _ in outcomes).most_common():
-            cards = [card for each, card in outcomes if each == outcome][:named]
-            who = ", ".join(f"{card.person.id} ({plain(card.tally.total) or 'none'})" for card in cards)
-            more = f" and {count - named:,} more" if count > named else ""
-            yield f"{'1 total' if count == 1 else f'Each of {count:,} totals'} {outcome}: {who}{more}."
+        """A line for each outcome, with the first `named` students and their totals."""
+        yield from (f"Accepted for the class: {detail}" for detail in self._cleared)
+        for outcome, totals in self._totals.items():
+            more = f" and {len(totals) - named:,} more" if totals[named:] else ""
+            yield f"{len(totals):,} {outcome}: {', '.join(totals[:named])}{more}."
+
+
+def _outcome(before: Scorecard, after: Scorecard, has_roster: bool) -> str:
+    if after.status == "held":
+        return "still held for another reason"
+    if before.status != "held" or after.tally.total is None:
+        return "unchanged"
+    if has_roster and not after.person.entry:
+        return "left out of the upload, for lack of a row on the roster"
+    return "released" if after.tally.total else "released at 0"

@@ -30,12 +30,12 @@ def assign_late_policy(roll: Roll, given: LateBy | None) -> bool:
 
 def accept(publisher: Publisher, published: PublishedClass, choice: Choice) -> bool:
     """Say what `--accept` does, and then do it. Returns whether the class needs publishing again."""
-    cards = (publisher.scorecard(id) for id, row in published.rows.items() if row.findings)
-    acceptance = Acceptance(publisher.roll, cards, published.general, choice)
+    students = (id for id, row in published.rows.items() if row.findings)
+    acceptance = Acceptance(publisher, students, published.general, choice)
     effects = [line for effect in acceptance.effects(SHOWN) for line in wrapped(effect, 2)]
     click.echo("\n".join(["", click.style("What --accept does", bold=True), *(effects or ["  Nothing."])]))
     if not effects or (sys.stdin.isatty() and not click.confirm("Accept?", default=True)):
         return False
-    publisher.roll.log.add(acceptance.decisions())
+    publisher.roll.log.add(acceptance.decisions)
     publisher.rows.clear()
     return True

@@ -44,22 +44,22 @@ class GradedFolder:
         roster = folder.copy_of(state.roster) if state.roster else None
         adjustments = [folder.copy_of(file) for file in state.adjustments]
         self.roll = Roll(state, download.restored(), roster, adjustments, log or DecisionLog(root))
-        self._publisher = Publisher(root, self.store, self.roll)
-        self._publisher.maximum = download.maximum
+        self.publisher = Publisher(root, self.store, self.roll)
+        self.publisher.maximum = download.maximum
         self._lock = threading.RLock()
 
     def scorecard(self, student: str) -> Scorecard:
         """The student as they stand now, with every decision that the log has read. Nothing is written."""
-        return self._publisher.scorecard(student)
+        return self.publisher.scorecard(student)
 
     def row(self, card: Scorecard) -> Row:
-        return self._publisher.row_of(card)
+        return self.publisher.row_of(card)
 
     def publish_class(self) -> PublishedClass:
         """Bring every file in the folder up to date."""
         with self._writing():
-            self._publisher.rows.clear()
-            published = self._publisher.publish_class(self._download.notes)
+            self.publisher.rows.clear()
+            published = self.publisher.publish_class(self._download.notes)
             baselines = {id: Baseline.of(row) for id, row in published.rows.items()}
             self.store.put("class", "baselines at the desk", baselines)
         return published

@@ -73,6 +73,7 @@ def describe_results(
     if published.attention:
         lines += ["", style("Needs attention", fg="yellow", bold=True)]
         lines += [line for section in published.attention for line in _section(section, published.rows)]
+        lines += ["", f"To settle them one by one, run the review command on {printable(str(out))}."]
     written = {"Overview": out / "class.html", "Scores": out / "gradebook.csv"}
     files = {label: str(path) for label, path in written.items()}
     if published.uploaded is not None:

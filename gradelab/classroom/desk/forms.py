@@ -35,11 +35,9 @@ def rubric_of(desk: Desk, pile: Pile) -> dict[str, RubricItem]:
 
 def acceptance_of(desk: Desk, kind: Kind) -> tuple[Acceptance, str]:
     """Accepting every finding of a kind, and a fingerprint of what that would do."""
-    cards = [desk.card(student) for student in list(desk.index.queue.get(kind, ()))]
-    acceptance = Acceptance(
-        desk.folder.roll, cards, desk.publisher.last.general, lambda item: item.kind is kind
-    )
-    return acceptance, fingerprint(acceptance.decisions(), list(acceptance.effects(len(cards))))
+    students, general = list(desk.index.queue.get(kind, ())), desk.publisher.last.general
+    acceptance = Acceptance(desk.folder.publisher, students, general, lambda item: item.kind is kind)
+    return acceptance, fingerprint(acceptance.decisions, list(acceptance.effects(len(students))))
 
 
 class DecisionForm:
@@ -49,7 +47,7 @@ class DecisionForm:
     def decisions(self) -> list[Decision]:
         if self._text("kind") == "accept-all":
             acceptance, effect = acceptance_of(self._desk, Kind(self._text("finding")))
-            return [*_known(acceptance if effect == self._text("effect") else None).decisions()]
+            return [*_known(acceptance if effect == self._text("effect") else None).decisions]
         readers: dict[str, Callable[[], Decision]] = {
             "mark": self._mark,
             "points": self._points,

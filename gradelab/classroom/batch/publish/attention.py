@@ -9,12 +9,7 @@ from gradelab.support.text import printable
 
 _WAYS = {
     Remedy.LATE_BY: "Give --late-by platform or --late-by gradelab.",
-    Remedy.TIME: "Use the submitted or extension column of --adjustments.",
-    Remedy.POINTS
-    | Remedy.FILE
-    | Remedy.MATCH
-    | Remedy.MARK
-    | Remedy.REDECIDE: "The review command can settle each.",
+    Remedy.TIME: "A file of --adjustments takes it in its submitted column.",
 }
 
 
@@ -40,11 +35,12 @@ class Section:
     @property
     def advice(self) -> str:
         """The kind's advice, and how to follow it from a terminal."""
-        remedies = self.kind.settled_by if self.holds or self.stops_upload else Remedy.NONE
-        ways = [way for remedy, way in _WAYS.items() if remedy & remedies]
-        if Remedy.ACCEPT in remedies:
-            one = " or --accept STUDENT" if self.holds else ""
-            ways.append(f"To upload the totals as they are, give --accept {self.kind}{one}.")
+        remedies = self.kind.settled_by
+        ways = [way for remedy, way in _WAYS.items() if remedy in remedies]
+        if Remedy.ACCEPT in remedies and Remedy.MARK not in remedies and (self.holds or self.stops_upload):
+            ways.append(
+                f"Or accept {'the totals as they are' if self.holds else 'this'}: --accept {self.kind}"
+            )
         return " ".join([self.kind.advice, *ways])
 
     @property

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from gradelab.classroom.batch.decisions.folding import Decisions
 from gradelab.classroom.batch.publish import pages
 from gradelab.classroom.batch.publish.attention import (
     Section,
@@ -56,8 +57,8 @@ class Publisher:
             upload and upload.points_possible,
         )
 
-    def scorecard(self, student: str) -> Scorecard:
-        return scorecard(self.roll, self.store, self.roll.people[student])
+    def scorecard(self, student: str, decided: Decisions | None = None) -> Scorecard:
+        return scorecard(self.roll, self.store, self.roll.people[student], decided)
 
     def row_of(self, card: Scorecard) -> Row:
         row = summarize(card)

@@ -1,0 +1,113 @@
+"""A Canvas class with teams and late work: settling its holds from the terminal, and at the desk."""
+
+import json
+import os
+import pty
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.answers import RIGHT
+from tests.classroom.review.desks import COURSE, RunningDesk, book_of
+from tests.classroom.term import HALF_RIGHT, Run, rows_of
+from tests.conftest import ROOT
+
+PEOPLE = {11: "Ann", 12: "Bo", 13: "Cy", 14: "Di", 15: "Ed", 16: "Flo", 17: "Gus", 18: "Hal", 19: "Ida"}
+ROSTER = "Student,ID,SIS Login ID,Section,Group,HW (7)\n" + "".join(
+    f'"Sample, {name}",{id},{name.lower()},A,{"Team Red" * (id < 13)},\n' for id, name in PEOPLE.items()
+)
+DOWNLOAD = {
+    "teamred_11_901_a.py": HALF_RIGHT,
+    "teamred_11_902_essay.py": "WHY = 'It overfits.'",
+    "samplecy_LATE_13_903_a.py": RIGHT,
+    "sampledi_LATE_14_904_a.py": RIGHT,
+    "sampleed_15_905_a.pdf": "%PDF",
+    "sampleflo_16_906_a.py": "import not_installed\n" + RIGHT.replace("2 * a", "not_installed.twice(a)"),
+    "samplegus_17_907_a.py": HALF_RIGHT,
+    "samplegus_17_908_a-1.py": RIGHT.replace("3 * a", "a"),
+    "samplegus_17_909_a_final.py": RIGHT,
+    "sampleida_18_910_a.py": RIGHT,
+}
+
+
+@pytest.fixture(scope="module")
+def canvas(tmp_path_factory, write, gradelab):
+    room = write(tmp_path_factory.mktemp("canvas"), COURSE | {"roster.csv": ROSTER})
+    write(room / "first", DOWNLOAD)
+    screen = Run(
+        gradelab, room, "first", "out", "--roster=roster.csv", "--column=HW", "--exercise=all"
+    ).screen
+    assert "Give --late-by platform or --late-by gradelab" in screen and "--accept late-unknown" in screen
+    return room
+
+
+@pytest.fixture
+def room(canvas, tmp_path):
+    return shutil.copytree(canvas, tmp_path / "room")
+
+
+def uploaded(out):
+    return {row["ID"]: row["HW (7)"] for row in rows_of(out / "upload.csv") if row["ID"]}
+
+
+def test_accept_takes_a_kind_says_what_it_does_and_all_leaves_unread_work(room, gradelab):
+    assert (
+        "match 'late-unknwon'"
+        in Run(gradelab, room, "first", "out", "--accept=late-unknwon", status=2).screen
+    )
+    run = Run(gradelab, room, "first", "out", "--accept=late-unknown")
+    assert "2 released, with no late penalty: 13 (4), 14 (4)." in run.screen
+    assert uploaded(run.out) == {"13": "4", "14": "4"}
+    run = Run(gradelab, room, "first", "out", "--accept=all")
+    assert "1 left out of the upload" in run.screen
+    assert {id for id, (status, _) in run.book.items() if status == "held"} >= {"11", "12", "15"}
+    assert "16" in uploaded(run.out)
+    run = Run(gradelab, room, "first", "out", "--accept=ed")
+    assert "1 released at 0" in run.screen and uploaded(run.out)["15"] == "0"
+
+
+def test_one_of_the_two_takes_the_late_penalty_and_a_time_is_for_one_upload(room, gradelab, write):
+    write(room, {"times.csv": "student,submitted,deadline\n13,2026-02-05 09:00,\n14,,2099-01-01"})
+    run = Run(gradelab, room, "first", "out", "--adjustments=times.csv")
+    assert uploaded(run.out) == {"14": "4"} and "might be penalized twice" in run.screen
+    assert uploaded(Run(gradelab, room, "first", "out", "--late-by=platform").out)["13"] == "4"
+    assert uploaded(Run(gradelab, room, "first", "out", "--late-by=gradelab").out)["13"] == "3.6"
+    assert "then 10% off a day" in (run.out / "feedback/13.html").read_text("utf-8")
+
+    (room / "first/samplecy_LATE_13_903_a.py").rename(room / "first/samplecy_LATE_13_977_a.py")
+    run = Run(gradelab, room, "first", "out", "--accept=all")
+    assert run.book["13"] == ("held", "3.6") and "given for an earlier upload" in run.screen
+    write(room, {"times.csv": "student,submitted,deadline\n13,2026-02-07 09:00,\n14,,2099-01-01"})
+    assert uploaded(Run(gradelab, room, "first", "out").out)["13"] == "2.8"
+
+
+def test_a_terminal_is_asked_once_who_is_late_and_before_anything_is_accepted(room):
+    def batch(typed, *options):
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, typed)
+        command = [sys.executable, ROOT / "grade.py", "batch", "first", "--out=out", "--course=.", *options]
+        with open(keyboard), open(terminal) as stdin:
+            return subprocess.check_output(command, cwd=room, stdin=stdin, text=True, timeout=60)
+
+    assert "Does a late policy in Canvas" in batch(b"y\n") and book_of(room / "out")["13"] == ("graded", "4")
+    screen = batch(b"n\n", "--accept=flo")
+    assert "Does a late policy" not in screen and "Accept?" in screen
+    assert book_of(room / "out")["16"][0] == "held"
+
+
+def test_a_team_is_one_answer_and_gets_one_total_unless_the_marker_says_otherwise(room):
+    with RunningDesk(room / "out") as desk:
+        assert "0 of 1 marked" in desk.send("mark")[1]
+        first, second = desk.form("mark", "mark"), desk.form("mark", "mark")
+        second["student"] = desk.form(desk.student("12"), "points")["student"]
+        desk.send("decide", first | {"item": "Names overfitting"})
+        assert json.loads(desk.send("decide", second | {"item": "Gives an example"})[1])["conflict"]
+        assert {desk.published()[id][0] for id in ("11", "12")} == {"held"}
+        desk.decide(desk.student("12"), "again")
+        desk.decide(desk.student("11"), "points", points="2", reason="Close", team="on")
+        desk.decide(desk.student("12"), "points", points="1", reason="Not so close", team="on")
+        assert [desk.published()[id] for id in ("11", "12")] == [("graded", "4")] * 2
+        desk.decide(desk.student("12"), "points", points="-1", reason="Absent")
+        assert [desk.published()[id][1] for id in ("11", "12")] == ["4", "3"]
