@@ -222,6 +222,13 @@ class Kind(StrEnum):
         True,
         Remedy.LATE_BY,
     )
+    SLIP_DAYS = (
+        "slip-days",
+        "Late work that waits for slip days",
+        "Run `gradelab term` on the folder that holds the term's output folders.",
+        True,
+        Remedy.NONE,
+    )
     STALE_TIME = (
         "stale-time",
         "Times that were given for an earlier upload",

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from gradelab.classroom.batch.decisions.folding import Decisions
 from gradelab.classroom.batch.decisions.kinds import ExtensionGiven, TimeGiven
+from gradelab.classroom.batch.policy.totals import Circumstances, Tally
 from gradelab.classroom.batch.roll import Roll
 from gradelab.classroom.batch.store import Store, StoredWork
 from gradelab.classroom.platforms.roster.matching import Person
@@ -42,6 +43,12 @@ def findings_on_time(roll: Roll, person: Person, work: StoredWork, decisions: De
             yield Finding(Kind.STALE_TIME, "A time was given by hand, and the student has handed in again.")
     elif (unknown := _unknown_time(person)) and not _is_within_extension(roll, attempt, decisions):
         yield unknown
+
+
+def days_to_pay_for(roll: Roll, person: Person, circumstances: Circumstances, tally: Tally) -> int:
+    """The days late that cost either slip days or points."""
+    counts = tally.earned is not None and circumstances.given_score is None and not roll.is_excused(person)
+    return circumstances.late.days if circumstances.late and roll.has_penalty and counts else 0
 
 
 def _unknown_time(person: Person) -> Finding | None:

@@ -81,6 +81,7 @@ class Roll:
         self.upload = Upload.choose(listed, self.terms.column or None, self.terms.title) if listed else None
         self.policy = read_policy(self.terms.late)
         self.deadline = shown(self.policy.local(self.policy.deadline)) if self.policy else ""
+        self.slip_days = self.policy.slip_days if self.policy else 0
         self.late_by = self._late_by("canvas" in (download.platform, listed and listed.format))
         self.policy = None if self.late_by == "platform" else self.policy
 
@@ -139,6 +140,8 @@ class Roll:
             elsewhere.append(
                 kinds.ExtensionGiven(student, "Granted on the platform", until, source="the roster")
             )
+        if self.slip_days and (spent := self.state.slip_days.get(student)):
+            elsewhere.append(kinds.SlipDaysSpent(student, *spent, source="the term command"))
         decisions.made[:0] = *elsewhere, *self._granted.get(student, ())
         return decisions
 
@@ -146,6 +149,9 @@ class Roll:
         return Circumstances.of(
             person.submitter.submitted_at if person.submitter else None, decisions, self.policy
         )
+
+    def is_excused(self, person: Person) -> bool:
+        return bool(self.upload and person.entry and self.upload.is_excused(person.entry))
 
     def is_accepted(self, finding: Finding) -> bool:
         """For a finding that concerns nobody in particular."""
@@ -187,6 +193,9 @@ class Roll:
                 "the platform applies the late policy" if self.deadline else "the assignment has no deadline"
             )
             found.append(Finding(Kind.ADJUSTMENT_UNUSED, f"Extensions have no effect, because {cause}."))
+        if self.slip_days and self.late_by == "platform":
+            detail = "The platform's late policy would ignore slip days. Turn it off, or remove slip_days."
+            found.append(Finding(Kind.NO_UPLOAD, detail))
         if self.has_penalty and self.download.platform != "canvas":  # Canvas marks the work that is late.
             timeless = (
                 id for id, each in self.people.items() if each.submitter and not each.submitter.submitted_at

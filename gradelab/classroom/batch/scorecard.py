@@ -16,7 +16,7 @@ from gradelab.classroom.batch.decisions.kinds import (
     PointsGiven,
     ScoreGiven,
 )
-from gradelab.classroom.batch.lateness import attempt_key, findings_on_time
+from gradelab.classroom.batch.lateness import attempt_key, days_to_pay_for, findings_on_time
 from gradelab.classroom.batch.policy.findings import findings_on
 from gradelab.classroom.batch.policy.totals import ZERO, Circumstances, Tally
 from gradelab.classroom.batch.roll import Roll
@@ -113,7 +113,12 @@ def scorecard(roll: Roll, store: Store, person: Person, decided: Decisions | Non
     if is_let_go and person.submitter and not person.entry:
         rowless = Finding(Kind.NOT_ON_ROSTER, "Has no row on the roster, so is left out of upload.csv.")
         unsettled += [] if _is_settled(rowless, work, decisions) else [rowless]
-    may_lose_points = tally.late_penalty or any(item.kind is Kind.LATE_UNKNOWN for item in unsettled)
+    days, spent = days_to_pay_for(roll, person, circumstances, tally), circumstances.slip_days
+    if days and roll.slip_days and not (spent and spent.days_late == days):
+        unsettled.append(
+            Finding(Kind.SLIP_DAYS, "The work is late, and the student may have slip days left.")
+        )
+    may_lose_points = (days and tally.earned) or any(item.kind is Kind.LATE_UNKNOWN for item in unsettled)
     if may_lose_points and not roll.late_by and circumstances.given_score is None:
         unsettled.append(
             Finding(Kind.LATE_POLICY, "The work is late, and Canvas may have a late policy too.")

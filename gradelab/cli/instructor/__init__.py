@@ -6,6 +6,7 @@ COMMANDS = [
     batch.batch,
     review.review,
     review.explain,
+    term.term,
     term.canvas,
     handout.handout,
     gradescope.gradescope,

@@ -42,5 +42,8 @@ def batch(**arguments: Any) -> None:
     """
     from gradelab.classroom.batch.request import Request
     from gradelab.classroom.batch.run import run_batch
+    from gradelab.classroom.term.slip_days import update_term_of
 
-    raise SystemExit(run_batch(Request(**arguments)))
+    status = run_batch(Request(**arguments))
+    update_term_of(arguments["out"])
+    raise SystemExit(status)

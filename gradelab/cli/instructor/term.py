@@ -10,6 +10,18 @@ from gradelab.cli import options
 from gradelab.support.errors import InputError
 
 
+@click.command()
+@click.argument("directory", type=options.FOLDER, metavar="DIR")
+def term(directory: Path) -> None:
+    """Spend slip days across a term, and write term.csv.
+
+    DIR holds the folders that batch wrote, one for each assignment.
+    """
+    from gradelab.classroom.term.slip_days import run_term
+
+    run_term(directory)
+
+
 @click.group()
 def canvas() -> None:
     """Fetch submissions from Canvas, and post grades to it.

@@ -213,6 +213,12 @@ def test_lateness_is_paid_for_once(room, canvas):
     assert "(2). Both Canvas and gradelab" in room.push(status=1)
     assert canvas.scores() == {1: 8}
 
+    room.pull()
+    assert room.batch()[2] == ("graded", "4")
+    assert "less Canvas's late penalty" in room.push()
+    assert canvas.scores() == {1: 8, 2: 6}
+    assert "nothing new to post" in room.push("")
+
 
 def test_an_unconfined_answer_is_not_given_the_token(room, canvas):
     enrol_all(canvas, [1], RIGHT.replace("2 * a", "a if 'CANVAS_API_TOKEN' in os.environ else 2 * a"))
@@ -243,3 +249,15 @@ def test_bad_input_is_named_and_nothing_is_written(room, canvas, write):
     room.batch("--roster", write(room.folder, {"list.csv": "id\n1\n"}) / "list.csv")
     assert "not graded from a folder that canvas pull wrote" in room.push(status=2)
     assert not canvas.scores()
+
+
+def test_push_carries_no_penalty_that_slip_days_remove(room, canvas, write):
+    write(room.folder, {"pyproject.toml": f"{SETTINGS}{LATE}slip_days = 1\n"})
+    canvas.enrol(1, "Late Sample")
+    canvas.hand_in(1, {"a.py": RIGHT}, TWO_DAYS_LATE)
+    room.pull()
+    room.batch()
+    assert "Held, so not posted" in room.push() and not canvas.scores()
+    room.run("term", ".")
+    room.push()
+    assert canvas.scores() == {1: 6} and "1 used on this assignment" in canvas.pages(1)[0]

@@ -195,6 +195,17 @@ class ExtensionGiven(OnStudent, frozen=True, tag="extension"):
         return f"Extension {'until' if self.until else 'of'} {self.length}: {self.reason}"
 
 
+class SlipDaysSpent(OnStudent, frozen=True, tag="slip-days"):
+    """Made by `term`, which sees every assignment."""
+
+    days_late: int  # As it found them.
+    used: int
+    left: int  # After this assignment.
+
+    def __str__(self) -> str:
+        return f"Slip days: {self.used} used on this assignment, and {self.left} left after it"
+
+
 class ScoreGiven(OnStudent, frozen=True, tag="score"):
     """A total in place of the graded one."""
 
@@ -269,6 +280,7 @@ Decision = (
     | RubricChanged
     | TimeGiven
     | ExtensionGiven
+    | SlipDaysSpent
     | ScoreGiven
     | TotalAdjusted
     | FindingAccepted

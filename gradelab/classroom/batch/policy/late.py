@@ -21,14 +21,16 @@ class _Settings(msgspec.Struct, forbid_unknown_fields=True):
     timezone: str = ""
     grace_minutes: Annotated[float, msgspec.Meta(ge=0, le=1e6)] = 0
     max_percent: Percent = 100
+    slip_days: Annotated[int, msgspec.Meta(ge=0, le=366)] = 0
 
 
-class Lateness(msgspec.Struct, frozen=True):
+class Lateness(msgspec.Struct, frozen=True, omit_defaults=True):
     """How late one submission was. `deadline` is the student's own, on the course's clock."""
 
     deadline: str
     days: int
     percent: Decimal
+    slip_days: int = 0  # How many of the days cost nothing.
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class LatePolicy:
     grace: timedelta
     percent_per_day: Decimal
     max_percent: Decimal
+    slip_days: int = 0  # For the whole term.
 
     def local(self, moment: datetime) -> datetime:
         """`moment` on the course's clock. A time without a zone is taken to be on it already."""
@@ -50,7 +53,7 @@ class LatePolicy:
             )
         return moment.astimezone(self.zone)
 
-    def judge(self, submitted: date, extensions: list[timedelta | datetime]) -> Lateness:
+    def judge(self, submitted: date, extensions: list[timedelta | datetime], slip_days: int = 0) -> Lateness:
         """Each started day after the deadline counts, once the grace is over. The longest extension holds."""
         regular = self.local(self.deadline)
         granted = [
@@ -64,7 +67,10 @@ class LatePolicy:
         # Grace is real time. Days go by the wall clock, so they end at the same hour all year.
         late = _instant(arrived) - _instant(deadline) > self.grace
         days = max(1, math.ceil((arrived - deadline) / timedelta(days=1))) if late else 0
-        return Lateness(shown(deadline), days, min(days * self.percent_per_day, self.max_percent))
+        free = min(days, slip_days)
+        return Lateness(
+            shown(deadline), days, min((days - free) * self.percent_per_day, self.max_percent), free
+        )
 
     @property
     def rule(self) -> str:
@@ -98,7 +104,8 @@ def read_policy(table: dict[str, Any]) -> LatePolicy | None:
             f'{_WHERE}: there is no timezone {settings.timezone!r}. Use a name such as "America/New_York".'
         )
     grace = timedelta(minutes=settings.grace_minutes)
-    return LatePolicy(deadline, zone, grace, exact(settings.percent_per_day), exact(settings.max_percent))
+    percents = exact(settings.percent_per_day), exact(settings.max_percent)
+    return LatePolicy(deadline, zone, grace, *percents, settings.slip_days)
 
 
 def shown(moment: date) -> str:

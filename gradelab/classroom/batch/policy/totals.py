@@ -7,7 +7,13 @@ from typing import NamedTuple
 import msgspec
 
 from gradelab.classroom.batch.decisions.folding import Decisions
-from gradelab.classroom.batch.decisions.kinds import ExtensionGiven, ScoreGiven, TimeGiven, TotalAdjusted
+from gradelab.classroom.batch.decisions.kinds import (
+    ExtensionGiven,
+    ScoreGiven,
+    SlipDaysSpent,
+    TimeGiven,
+    TotalAdjusted,
+)
 from gradelab.classroom.batch.policy.late import Lateness, LatePolicy, shown
 from gradelab.classroom.platforms.roster.cells import CENT, plain, signed
 
@@ -52,11 +58,12 @@ class Circumstances(msgspec.Struct, frozen=True):
     submitted_at: str | None
     late: Lateness | None
     adjustments: list[WordedAdjustment]
+    slip_days: SlipDaysSpent | None = None
 
     @classmethod
     def of(cls, arrived: datetime | None, decisions: Decisions, policy: LatePolicy | None) -> "Circumstances":
         time, score = decisions.last(TimeGiven), decisions.last(ScoreGiven)
-        extensions = decisions.of(ExtensionGiven)
+        extensions, slip_days = decisions.of(ExtensionGiven), decisions.last(SlipDaysSpent)
         submitted, late = time.moment if time else arrived, None
         worded = [
             *([WordedAdjustment(time.reason, submitted=shown(submitted))] if time and submitted else []),
@@ -66,8 +73,10 @@ class Circumstances(msgspec.Struct, frozen=True):
         ]
         if policy and submitted:
             submitted = policy.local(submitted) if isinstance(submitted, datetime) else submitted
-            late = policy.judge(submitted, [each.to for each in extensions])
-        return cls(shown(submitted) if submitted else None, late, worded)
+            late = policy.judge(
+                submitted, [each.to for each in extensions], slip_days.used if slip_days else 0
+            )
+        return cls(shown(submitted) if submitted else None, late, worded, slip_days)
 
     @property
     def given_score(self) -> Decimal | None:
@@ -95,7 +104,8 @@ class Circumstances(msgspec.Struct, frozen=True):
         steps, so_far = [], (tally.earned or ZERO) - tally.late_penalty
         if self.late and self.late.days and tally.earned is not None:
             days = f"{self.late.days} day{'s' if self.late.days > 1 else ''}"
-            words = f"{days} late: {plain(self.late.percent)}% off"
+            covered = f", {self.late.slip_days} covered by slip days" if self.late.slip_days else ""
+            words = f"{days} late{covered}: {plain(self.late.percent)}% off"
             steps.append(Step(words, -tally.late_penalty, due=self.late.deadline))
         if given := next((each for each in self.adjustments if each.score is not None), None):
             instead = "" if tally.earned is None else f", in place of {plain(so_far)}"

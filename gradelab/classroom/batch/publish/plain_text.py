@@ -20,6 +20,7 @@ def feedback_text(roll: Roll, card: Scorecard, row: Row) -> str:
     if scaled := scaled_total(roll, row):
         lines[0] += f", which is {plain(scaled[0])} of {plain(scaled[1])} in the gradebook"
     lines += map(str, card.circumstances.steps(card.tally))
+    lines += [str(card.circumstances.slip_days)] if card.circumstances.slip_days else []
     for exercise in card.report.exercises if card.work_status == "graded" else []:
         score = plain(row.scores[exercise.id]) if exercise.id in row.scores else "no file, 0"
         lines.append(f"{exercise.id}: {score} of {plain(exact(exercise.max_score))}")

@@ -84,6 +84,9 @@ class Upload:
             return None if self.column is None else read_points(self.roster, self.column)
         return None
 
+    def is_excused(self, entry: Entry) -> bool:
+        return self.column is not None and entry.cells[self.column].casefold() in _EXCUSED
+
     def scaled(self, score: Decimal, maximum: Decimal | None) -> Decimal:
         """A score out of `maximum` as it is uploaded."""
         points = self.points_possible
@@ -121,7 +124,7 @@ class Upload:
             if sheet and sheet.is_locked(entry.cells):
                 detail = "The worksheet says that the grade cannot be changed, so it is not in upload.csv."
                 attention.append(Finding(Kind.LOCKED, detail, student=student))
-            elif old.casefold() in _EXCUSED:
+            elif self.is_excused(entry):
                 attention.append(
                     Finding(Kind.EXCUSED, f"Is excused, so upload.csv keeps {old}.", student=student)
                 )

@@ -16,11 +16,14 @@ import click
 
 from gradelab.classroom.batch.graded_folder import GradedFolder
 from gradelab.classroom.batch.model import Submitter
+from gradelab.classroom.batch.publish.rows import Row
 from gradelab.classroom.batch.publish.student_files import paths_of
+from gradelab.classroom.batch.roll import Roll
 from gradelab.classroom.platforms.downloads.pulled import UPLOAD
 from gradelab.classroom.platforms.roster.cells import CENT, number_or_none, plain
 from gradelab.classroom.term.canvas.api import Assignment, CanvasError, Submission
 from gradelab.classroom.term.canvas.pull import ADDRESS_HEADING
+from gradelab.classroom.term.slip_days import update_term_of
 from gradelab.support.errors import InputError
 from gradelab.support.progress import progress
 from gradelab.support.text import printable
@@ -47,27 +50,31 @@ class Grade:
 
 def push(out: Path, *, ask: bool) -> int:
     """Returns the exit status: 1 if Canvas ends up without some settled total."""
+    if not update_term_of(out):
+        raise InputError("Nothing was posted.")
     with closing(GradedFolder(out)) as folder:
         canvas = _assignment_of(folder)
         published = folder.publish_class()
         if published.uploaded is None:
             raise InputError(f"{out} has no upload yet, so nothing is posted. Its class.html says why.")
         with folder.folder.locked():  # No batch may change the pages between the preview and the posting.
-            with (out / "upload.csv").open(encoding="utf-8", newline="") as file:
-                scores = {cells[1]: number_or_none(cells[-1]) for cells in csv.reader(file)}
-            grades = {}
-            for student, row in published.rows.items():
-                person = folder.roll.people[student]
-                if person.entry:
-                    grades[int(person.entry.id)] = Grade(
-                        printable(f"{row.name} ({person.entry.id})"),
-                        scores.get(person.entry.id),
-                        row.status == "held",
-                        person.submitter,
-                        Path(paths_of(out, row.stem)[1]),
-                        bool(row.tally.late_penalty),
-                    )
-            return _Push(canvas, grades).run(ask)
+            return _Push(canvas, dict(_grades(out, folder.roll, published.rows))).run(ask)
+
+
+def _grades(out: Path, roll: Roll, rows: dict[str, Row]) -> Iterator[tuple[int, Grade]]:
+    with (out / "upload.csv").open(encoding="utf-8", newline="") as file:
+        scores = {cells[1]: number_or_none(cells[-1]) for cells in csv.reader(file)}
+    for person in (roll.people[student] for student in rows):
+        if person.entry and (user := person.entry.id).isdecimal():
+            row, name = rows[person.id], printable(f"{person.name} ({user})")
+            page, counts_lateness = (
+                Path(paths_of(out, row.stem)[1]),
+                bool(row.tally.late_penalty or roll.slip_days),
+            )
+            yield (
+                int(user),
+                Grade(name, scores.get(user), row.status == "held", person.submitter, page, counts_lateness),
+            )
 
 
 def _assignment_of(folder: GradedFolder) -> Assignment:

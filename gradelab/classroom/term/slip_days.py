@@ -1,0 +1,128 @@
+"""`term`: spends each student's slip days across the output folders of a term, and writes term.csv."""
+
+from collections import Counter, defaultdict
+from contextlib import ExitStack, closing
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+
+import click
+
+from gradelab.classroom.batch.folder import PRIVATE
+from gradelab.classroom.batch.graded_folder import GradedFolder
+from gradelab.classroom.batch.lateness import days_to_pay_for
+from gradelab.classroom.batch.publish.rows import Row, natural_order
+from gradelab.classroom.platforms.roster.cells import plain
+from gradelab.classroom.platforms.roster.tables import defused, to_csv
+from gradelab.classroom.term.students import students_of
+from gradelab.support.errors import InputError
+from gradelab.support.files import write_atomically
+from gradelab.support.text import printable
+
+TERM_FILE = "term.csv"
+
+
+def run_term(directory: Path) -> None:
+    """Starts from the full allowance each time, so that no earlier run or order of grading matters."""
+    with ExitStack() as stack:
+        roots = sorted(path for path in directory.iterdir() if (path / PRIVATE).is_dir())
+        folders = [stack.enter_context(closing(GradedFolder(root))) for root in roots]
+        if not folders:
+            raise InputError(f"{directory} holds no folders that batch wrote. Give the folder above them.")
+        folders.sort(key=_deadline_order)
+        _require_distinct(folders)
+        allowance, used = _allowance(folders), Counter[str]()
+        totals: defaultdict[str, dict[str, Decimal | str]] = defaultdict(dict)
+        updated = []
+        for folder, students in zip(folders, students_of(folders), strict=True):
+            if _spend(folder, students, allowance, used):
+                updated.append(folder.folder.root.name)
+            for id, row in folder.publish_class().rows.items():
+                is_excused = folder.roll.is_excused(folder.roll.people[id])
+                totals[students[id]][folder.folder.root.name] = "EX" if is_excused else _total(row)
+    names = [folder.folder.root.name for folder in folders]
+    write_atomically(directory / TERM_FILE, _table(names, totals, used))
+    spent = f"{len(+used)} of {len(totals)} students have used some of their {allowance} slip days."
+    unset = "No folder has slip days. To have them, set slip_days and run batch with --update-terms."
+    click.echo(
+        printable(f"Wrote {directory / TERM_FILE}, for {', '.join(names)}. {spent if allowance else unset}")
+    )
+    if updated:
+        click.echo(
+            printable(f"Slip days changed totals or feedback in {', '.join(updated)}. Upload those anew.")
+        )
+
+
+def update_term_of(out: Path) -> bool:
+    """A change in one folder can free slip days in another, so `term` runs again if it has run before.
+
+    Returns False if that failed.
+    """
+    directory = out.resolve().parent
+    try:
+        if (directory / TERM_FILE).is_file():
+            run_term(directory)
+    except InputError as error:
+        click.echo(printable(f"The term in {directory} is out of date until term has run. {error}"), err=True)
+        return False
+    return True
+
+
+def _deadline_order(folder: GradedFolder) -> tuple[float, tuple[str, str]]:
+    """By the class's deadline, which an extension does not reorder."""
+    deadline = folder.roll.deadline
+    return datetime.fromisoformat(deadline).timestamp() if deadline else 0, natural_order(
+        folder.folder.root.name
+    )
+
+
+def _require_distinct(folders: list[GradedFolder]) -> None:
+    seen: dict[object, Path] = {}
+    for folder in folders:
+        root, state = folder.folder.root, folder.roll.state
+        assignment = state.terms.name or (state.seed, folder.roll.deadline, state.terms.exercises)
+        if (first := seen.setdefault(assignment, root)) != root:
+            raise InputError(
+                f"{first} and {root} hold one assignment, which would count twice. Move one away."
+            )
+
+
+def _allowance(folders: list[GradedFolder]) -> int:
+    days = {each.folder.root.name: each.roll.slip_days for each in folders if each.roll.deadline}
+    if len(set(days.values())) > 1:
+        found = ", ".join(f"{name} has {number}" for name, number in days.items())
+        raise InputError(f"The folders differ in slip_days: {found}. Run batch on them with --update-terms.")
+    return max(days.values(), default=0)
+
+
+def _spend(folder: GradedFolder, students: dict[str, str], allowance: int, used: Counter[str]) -> bool:
+    """Adds to `used`, and records the spending in the folder. Returns whether that has changed."""
+    state, spending = folder.roll.state, {}
+    for id, student in students.items() if allowance else ():
+        card = folder.scorecard(id)
+        late = days_to_pay_for(folder.roll, card.person, card.circumstances, card.tally)
+        spent = min(late, allowance - used[student])
+        used[student] += spent
+        spending[id] = late, spent, allowance - used[student]
+    if has_changed := spending != state.slip_days:
+        state.slip_days = spending
+        with folder.folder.locked():
+            (folder.folder.root / "upload.csv").unlink(missing_ok=True)  # In case this run is cut short.
+            folder.folder.save(state)
+    return has_changed
+
+
+def _total(row: Row) -> Decimal | str:
+    if row.status == "graded" and row.tally.total is not None:
+        return row.tally.total
+    return "" if row.status == "missing" else "held"
+
+
+def _table(names: list[str], totals: dict[str, dict[str, Decimal | str]], used: Counter[str]) -> bytes:
+    rows = [["student", *map(defused, names), "total", "slip_days_used"]]
+    for student in sorted(totals, key=natural_order):
+        cells = [totals[student].get(name, "") for name in names]
+        points = sum((cell for cell in cells if isinstance(cell, Decimal)), Decimal(0))
+        shown = [cell if isinstance(cell, str) else plain(cell) for cell in cells]
+        rows.append([defused(student), *shown, "" if "held" in cells else plain(points), str(used[student])])
+    return to_csv(rows, encoding="utf-8-sig")
