@@ -132,6 +132,7 @@ class Kind(StrEnum):
         Remedy.ROUTINE,
     )
     TIMEOUT = "timeout", "Answers that ran out of time", "If the limit is too tight, raise cpu_seconds."
+    OUT_OF_MEMORY = "memory", "Answers that ran out of memory", "If the limit is too tight, raise memory_mib."
     LOAD_ERROR = "load-error", "Answers that did not load whole", "Give points if the slip deserves them."
     UNMARKED = (
         "unmarked",
@@ -139,6 +140,34 @@ class Kind(StrEnum):
         "Mark each against its rubric.",
         True,
         Remedy.MARK | Remedy.ACCEPT,
+    )
+    LOAD_LIMIT = (
+        "load-limit",
+        "Answers that passed a limit while loading",
+        "Read the code. If the limit is too tight, raise it and run batch again.",
+        True,
+        Remedy.ROUTINE,
+    )
+    REUSED_NAME = (
+        "reused-name",
+        "Functions whose name was given to something else",
+        "The function could not be checked. Read it, and give its points if it is right.",
+        True,
+        Remedy.ROUTINE,
+    )
+    OTHER_VERSION = (
+        "other-version",
+        "Answers that may be for another version of Python or of a package",
+        "Read the line. If it is a slip, accept the total. If it is right elsewhere, give the points.",
+        True,
+        Remedy.ROUTINE,
+    )
+    MERGE_CONFLICT = (
+        "merge-conflict",
+        "Files with an unresolved merge conflict",
+        "Where both sides define a function, the later one was graded. Ask the student which they meant.",
+        True,
+        Remedy.ROUTINE,
     )
     GRADER_ERROR = (
         "grader-error",

@@ -4,7 +4,6 @@ import re
 import sys
 import tomllib
 from collections.abc import Iterable
-from importlib import import_module
 from pathlib import Path
 
 import msgspec
@@ -14,18 +13,18 @@ from gradelab.support.text import decode
 
 MARKING = "marking.json"
 ALWAYS_THERE = ("numpy", "matplotlib")
-# Answers often use these, and newer releases add to them: itertools.batched, math.sumprod, np.trapezoid.
-GROWING_MODULES = """
-    collections contextlib copy dataclasses enum functools heapq itertools math operator random statistics
-    typing warnings numpy numpy.linalg numpy.random
-"""
+# By the Python that brought it, how a line looks that older ones cannot parse.
+NEWER_SYNTAX = {
+    (3, 12): r"""^\s*(?:(?:async )?def|class) +\w+\[|^\s*type +\w+(?:\[.*\])? *="""  # Type parameters.
+    r"""|\bf(["'])[^"'\n]*\{[^{}\n]*(?:\1|\\).*\}""",  # Its own quote or a backslash in an f-string's braces.
+    (3, 14): r"^\s*except +[\w.]+ *,",
+}
 
 
 class Marking(msgspec.Struct, frozen=True):
     python: tuple[int, int]
     packages: list[str]  # Those that are meant for answers, to name in advice.
     modules: frozenset[str]  # Every top-level module that can be imported, the standard library included.
-    contents: dict[str, frozenset[str]]  # The public names in each of GROWING_MODULES.
     data: dict[str, int] = {}  # The CRC-32 of each file that was handed out in data/, by path.
 
     def to_json(self) -> bytes:
@@ -39,6 +38,11 @@ def read_marking(root: Path) -> Marking | None:
         return msgspec.json.decode(path.read_bytes(), type=Marking) if path.is_file() else None
     except msgspec.DecodeError as error:
         raise InputError(f"{path} is damaged. Copy it from the handout again.") from error
+
+
+def looks_newer(line: str, python: tuple[int, int]) -> bool:
+    """Whether a line seems to be written for a later Python than this one."""
+    return any(version > python and re.search(form, line[:500]) for version, form in NEWER_SYNTAX.items())
 
 
 def declared_packages(root: Path) -> list[str]:
@@ -56,13 +60,9 @@ def describe_marking(requirements: Iterable[str], for_answers: Iterable[str] = (
     providers = packages_distributions()
     installed = {module for module in providers if declared & set(map(_name, providers[module]))}
     absent = declared - {_name(each) for names in providers.values() for each in names}
-    contents = {
-        name: frozenset(each for each in dir(import_module(name)) if not each.startswith("_"))
-        for name in GROWING_MODULES.split()
-    }
     modules = frozenset({"gradelab", *sys.stdlib_module_names, *installed, *absent})
     packages = [*ALWAYS_THERE, *(re.split(r"[^\w.-]", each)[0] for each in for_answers)]
-    return Marking(sys.version_info[:2], list(dict.fromkeys(packages)), modules, contents)
+    return Marking(sys.version_info[:2], list(dict.fromkeys(packages)), modules)
 
 
 def _with_dependencies(requirements: Iterable[str]) -> set[str]:

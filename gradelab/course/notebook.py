@@ -13,11 +13,6 @@ from gradelab.support.text import decode
 
 # In a notebook's text, this line comes before each code cell. Text cells count too, as on the screen.
 CELL_MARK = re.compile(r"^# <cell (\d+)>\n", re.MULTILINE)
-# A cell in another language, or one that writes a file which is not Python.
-NOT_PYTHON = re.compile(
-    r"\s*%%(?:!|(?:bash|sh|shell|script|cmd|system|sx|html|javascript|js|latex|markdown|svg|sql|R|perl|ruby)\b"
-    r"|(?:write)?file\b(?!.*\.py\b))"
-)
 INLINE_PICTURE = re.compile(r"data:image/[\w+.-]+;base64,[\w+/=]+")
 
 
@@ -40,12 +35,25 @@ def read_cells(path: str, data: bytes) -> list[Cell]:
         with suppress(ValueError, msgspec.DecodeError):
             return msgspec.json.decode(data, type=Notebook).cells
         # Slower, but it takes what Jupyter does: a NaN or half an emoji in an output, and other encodings.
-        return msgspec.convert(json.loads(decode(data, path), strict=False), Notebook).cells
+        notebook = json.loads(decode(data, path), strict=False)
+        if isinstance(notebook, dict) and "worksheets" in notebook:
+            notebook = _upgraded(notebook)
+        return msgspec.convert(notebook, Notebook).cells
     except msgspec.ValidationError as error:
-        problem = f"is not a notebook in Jupyter's format 4 ({error})"
+        problem = f"is not in Jupyter's notebook format ({error})"
     except (ValueError, RecursionError, InputError):
         problem = f"is damaged: {_damage(data)}"
     raise InputError(f"{path} {problem}. Save or download it again as .ipynb from Jupyter or Colab.")
+
+
+def _upgraded(notebook: dict[str, object]) -> object:
+    """A notebook in one of the formats from before 2015, in today's."""
+    try:
+        from nbformat import convert, reader  # It is slow to import.
+
+        return json.loads(json.dumps(convert(reader.reads(json.dumps(notebook)), 4)))
+    except Exception as error:  # nbformat may be missing, and has no error of its own for a bad notebook.
+        raise msgspec.ValidationError(f"an old format that could not be converted: {error}") from None
 
 
 def _damage(data: bytes) -> str:
@@ -61,20 +69,10 @@ def _damage(data: bytes) -> str:
 def notebook_source(path: str, data: bytes) -> str:
     """The code cells, each after its mark. Raises InputError if the notebook cannot be read."""
     return "".join(
-        f"# <cell {number}>\n{_python_of(cell.text)}\n"
+        f"# <cell {number}>\n{cell.text}\n"
         for number, cell in enumerate(read_cells(path, data), 1)
         if cell.cell_type == "code"
     )
-
-
-def _python_of(text: str) -> str:
-    if command := NOT_PYTHON.match(text):
-        return text[: command.end()] + text[command.end() :].partition("\n")[0]
-    if text.lstrip().startswith(">>> "):  # A kernel drops the prompts of pasted code.
-        text = re.sub(r"(?m)^ *(>>>|\.\.\.)( |$)", "", text)
-    # A kernel runs a cell that is indented as a whole.
-    indent = re.match(r"(?:[ \t]*(?:#.*|%%.*)?\n)*([ \t\xa0]*)", text)
-    return re.sub(f"(?m)^{indent[1]}", "", text) if indent and indent[1] else text
 
 
 def without_outputs(path: str, data: bytes) -> bytes:

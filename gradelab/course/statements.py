@@ -1,75 +1,78 @@
-"""Reads an answer's text as a list of top-level statements, so that a bad one loses only itself."""
+"""Reads an answer's text as a list of top-level statements, so that a bad one loses only itself.
+
+Nothing here runs or imports IPython. What is written in its syntax is left as text, for the loader.
+"""
 
 import ast
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import nullcontext
-from pathlib import PurePosixPath
+from textwrap import dedent
 
-from gradelab.course.notebook import CELL_MARK, NOT_PYTHON
+from gradelab.course.notebook import CELL_MARK
 from gradelab.course.statements_text import statement_texts
 
-NOTEBOOK_COMMAND = "It is a notebook command, and those are not run in grading."
-# Colab's export comments out the whole of a cell that begins with a magic such as %%time.
-COLAB_CELL = re.compile(r"(?m)(^# Commented out IPython magic.*\n)(# %%.*\n(?:#.*\n?)*)")
-# ... and in other cells, each line that holds a magic.
-COLAB_LINE = re.compile(r"(?m)^#( +)(%(?:time|run) )")
-# Jupyter's export of `%time code`, which may stand inside a function or after `x =`.
-EXPORTED_TIMING = re.compile(
-    r"""(?m)get_ipython\(\)\.run_line_magic\(["'](?:time|prun)["'], (["'].{0,500}["'])\)$"""
+# Colab's export comments out the whole of a cell that begins with `%%`, and in other cells each magic.
+COLAB_CELL = re.compile(r"(?m)(?<=ensure Python compatibility\.\n)(# %%.*\n(?:#.*\n?)*)")
+COLAB_LINE = re.compile(r"(?m)^# ( *%(?:time|run|env|cd|pylab)\b)")
+# These only watch a cell run. Without them, its statements can fail one by one.
+WATCHING_MAGIC = re.compile(r"^(\s*)%%(?:time|capture) *(?=\n)")
+# A cell magic, or code pasted with its prompts: IPython must read such a cell whole.
+WHOLE_CELL = re.compile(r"\s*(?=%%|>>> |In \[\d+\]: )")
+FIRST_NAME = re.compile(
+    r"(?:>>> |In \[\d+\]: )?(?:\s*@.*\n)*\s*(?:(?:async +)?(?:def|class) +(\w+)|(\w+) *=(?!=))"
 )
-FIRST_NAME = re.compile(r"(?:\s*@.*\n)*\s*(?:(?:async +)?(?:def|class) +(\w+)|(\w+) *=(?!=))")
+# A function in a `%%time` cell, which Jupyter's export turns into one string.
+EXPORTED_FUNCTION = re.compile(r"(?:'|\\n)def (\w+)\(")
 MAX_PADDING = 2000
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 class Skipped(ast.stmt):
-    """Stands where a statement cannot be run: it does not parse, or it is a notebook command."""
+    """Stands for text that is not Python: it has a syntax error, or is written for IPython."""
 
+    text: str
     reason: str
     fault_line: int
     names: tuple[str, ...] = ()  # What it appears to define.
     is_definition = False
-    written_module = ""  # The module that a `%%writefile` cell would have made of the code below it.
 
 
 def parse(source: str) -> list[ast.stmt]:
-    """The statements that the loader runs."""
-    if "# Commented out IPython magic" in source:
-        source = COLAB_LINE.sub(lambda match: match[1][1:] + match[2], COLAB_CELL.sub(_uncomment, source))
-    source = EXPORTED_TIMING.sub(_timed_code, source) if "run_line_magic" in source else source
     statements: list[ast.stmt] = []
-    line = 0
     # Python warns of "\d" in a string, and of "1if". Silencing it is slow, so only the commoner one is.
     with warnings.catch_warnings(action="ignore") if "\\" in source else nullcontext():
-        for cell in re.split(r"(?m)^(?=# <cell \d+>$)", source) if CELL_MARK.match(source) else [source]:
-            statements += _parse_cell(cell, line)
-            line += cell.count("\n")
-    return list(_without_tools(statements)) if "gradelab" in source else statements
+        for line, text, is_cell in _parts(source):
+            if is_cell and (blank := WHOLE_CELL.match(text)):
+                statements += parse_piece(text[blank.end() :], line + blank[0].count("\n"))
+                continue
+            found = parse_piece(text, line)
+            if found and isinstance(found[0], Skipped):
+                pieces = statement_texts(dedent(text) if is_cell else text)
+                found = [each for at, piece in pieces for each in parse_piece(piece, line + at)]
+            statements += (part for statement in found for part in _one_import_each(statement))
+    return statements
 
 
-def _timed_code(match: re.Match[str]) -> str:
-    try:
-        return str(ast.literal_eval(match[1])).strip().replace("\n", " ")
-    except (SyntaxError, ValueError):
-        return match[0]
+def _parts(source: str) -> Iterator[tuple[int, str, bool]]:
+    """Each stretch of code: how many lines precede it, its text, and whether it is a notebook's cell."""
+    is_notebook, line = bool(CELL_MARK.match(source)), 0
+    is_colab = not is_notebook and "# Commented out IPython magic" in source
+    parts = (
+        CELL_MARK.split(source)[2::2] if is_notebook else COLAB_CELL.split(source) if is_colab else [source]
+    )
+    for index, text in enumerate(parts):
+        is_cell = is_notebook or bool(index % 2)
+        line += is_notebook  # The cell's mark.
+        if is_colab:
+            text = re.sub("(?m)^# ?", "", text) if is_cell else COLAB_LINE.sub(r"\1", text)
+        yield line, WATCHING_MAGIC.sub(r"\1", text) if is_cell else text, is_cell
+        line += text.count("\n")
 
 
-def _uncomment(match: re.Match[str]) -> str:
-    if NOT_PYTHON.match(match[2][1:]):
-        return match[0]
-    return match[1] + re.sub("(?m)^# ?", "", match[2])
-
-
-def _parse_cell(text: str, line: int) -> list[ast.stmt]:
-    found = _parse_piece(text, line)
-    if found and isinstance(found[0], Skipped):
-        found = [each for at, piece in statement_texts(text) for each in _parse_piece(piece, line + at)]
-    return [part for statement in found for part in _expand(statement)]
-
-
-def _parse_piece(text: str, line: int) -> list[ast.stmt]:
+def parse_piece(text: str, line: int) -> list[ast.stmt]:
+    """The statements of `text`, which comes after `line` lines of its file, or else one Skipped."""
     padding = line if line < MAX_PADDING else 0
     try:
         # Blank lines are the quickest way to get the line numbers right, until there are very many.
@@ -78,81 +81,25 @@ def _parse_piece(text: str, line: int) -> list[ast.stmt]:
     except SyntaxError as error:
         # A line number in the message would count from the top of the notebook, not of the cell.
         reason = f"{type(error).__name__}: {re.sub(r' [(]?(detected at|on) line [0-9]+[)]?', '', error.msg)}"
-        fault_line = min((error.lineno or padding + 1) + line - padding, line + 1 + text.rstrip().count("\n"))
+        fault_line = (error.lineno or padding + 1) + line - padding
     except (ValueError, RecursionError, MemoryError):
         reason, fault_line = "SyntaxError: Python cannot read it", line + 1
-    skipped = _skipped(line + 1, reason)
-    skipped.fault_line, skipped.end_lineno = fault_line, line + 1 + text.rstrip().count("\n")
+    skipped, last_line = Skipped(), line + 1 + text.rstrip().count("\n")
+    skipped.text, skipped.reason, skipped.fault_line = text, reason, min(fault_line, last_line)
+    skipped.lineno, skipped.end_lineno = line + 1, last_line
     if named := FIRST_NAME.match(text):
         skipped.names, skipped.is_definition = (named[1] or named[2],), bool(named[1])
     return [skipped]
 
 
-def _skipped(line: int, reason: str) -> Skipped:
-    skipped = Skipped()
-    skipped.lineno = skipped.end_lineno = skipped.fault_line = line
-    skipped.reason = reason
-    return skipped
-
-
-def _expand(statement: ast.stmt) -> list[ast.stmt]:
-    """Splits `import a, b`, so that one missing module does not lose the other, and unwraps magics."""
+def _one_import_each(statement: ast.stmt) -> list[ast.stmt]:
+    """Splits `import a, b`, so that one missing module does not lose the other."""
     match statement:
         case ast.Import([_, _, *_] as aliases):
             return [ast.copy_location(ast.Import([alias]), statement) for alias in aliases]
         case ast.ImportFrom(module, [_, _, *_] as aliases, level):
             return [ast.copy_location(ast.ImportFrom(module, [each], level), statement) for each in aliases]
-        case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), arguments)):
-            texts = [str(each.value) for each in arguments if isinstance(each, ast.Constant)]
-            return _magic(statement.lineno, method, texts)
     return [statement]
-
-
-def _magic(line: int, method: str, texts: list[str]) -> list[ast.stmt]:
-    """What is kept of a call such as `get_ipython().run_cell_magic("time", "", body)`."""
-    command = _skipped(line, NOTEBOOK_COMMAND)
-    match method, texts:
-        case "run_cell_magic", [name, arguments, body] if not NOT_PYTHON.match(f"%%{name} {arguments}"):
-            command.written_module = _module_in(arguments) if name.endswith("file") else ""
-            return [*[command] * bool(command.written_module), *_on_line(line, body)]
-        case "run_line_magic", ["run", arguments] if _module_in(arguments) not in ("", "grade"):
-            return _on_line(line, f"from {_module_in(arguments)} import *")
-        case "run_line_magic", ["%time" | "%timeit" | "%capture" | "%prun", _]:
-            return []  # The body of the cell follows as ordinary statements.
-        case "run_line_magic", ["%writefile" | "%file", arguments]:
-            command.written_module = _module_in(arguments)
-    return [command]
-
-
-def _module_in(arguments: str) -> str:
-    paths = [PurePosixPath(word.strip("'\"")) for word in arguments.split() if not word.startswith("-")]
-    is_module = paths and paths[0].suffix in (".py", ".ipynb", "") and paths[0].stem.isidentifier()
-    return paths[0].stem if is_module else ""
-
-
-def _on_line(line: int, text: str) -> list[ast.stmt]:
-    """Parses code that stands in a string, and places all of it on that string's line."""
-    statements = _parse_cell(text, 0)
-    for node in (node for statement in statements for node in ast.walk(statement)):
-        if hasattr(node, "lineno"):
-            vars(node).update(lineno=line, end_lineno=line, fault_line=line, col_offset=0, end_col_offset=0)
-    return statements
-
-
-def _without_tools(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """Leaves out `from gradelab import check` and the calls of it, which are no part of the answer."""
-    tools: set[str] = set()
-    for statement in statements:
-        match statement:
-            case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module), level=0) if (
-                module.partition(".")[0] == "gradelab"
-            ):
-                tools |= bound_names(statement)
-            case _ if tools and not isinstance(statement, Definition) and tools & used_names(statement):
-                pass
-            case _:
-                tools -= bound_names(statement)
-                yield statement
 
 
 def bound_names(statement: ast.AST) -> set[str]:
@@ -211,7 +158,8 @@ def _used_in_defaults(definition: Definition) -> set[str]:
 
 def defined_names(source: str) -> frozenset[str]:
     """Every top-level name in `source`, even of a function that has a syntax error."""
-    return frozenset(name for statement in parse(source) for name in bound_names(statement)) - {"*"}
+    names = {name for statement in parse(source) for name in bound_names(statement)} - {"*"}
+    return frozenset(names.union(EXPORTED_FUNCTION.findall(source) if "run_cell_magic" in source else ()))
 
 
 def definitions(source: str) -> dict[str, ast.stmt]:

@@ -19,13 +19,11 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 INDENT = re.compile(r"(?:[^\S\n]|[\u200b-\u200f\u2060\ufeff])*")
-# The statement that follows these magics is Python, and is kept.
-TIMING = re.compile(r"((?:[\w.]+(?:, *[\w.]+)* *= *)?)%(?:time|prun) +")
 # `!ls`, `%magic`, `files = !ls`, `?name` and `name?`, up to the end of the line.
-COMMAND = re.compile(r"(?:(?:\w+ *= *)?[!%](?!=)|\?|[\w.*]+\?+ *(?=\n|$))(?:.*\\\n)*.*")
+COMMAND = re.compile(r"(?:(?:[\w., ]+= *)?[!%](?!=)|\?|[\w.*]+\?+ *(?=\n|$))(?:.*\\\n)*.*")
 CLAUSE = re.compile(r"(else|elif|except|finally)\b")
 BLOCK = re.compile(r"(@|(async|def|class|if|for|while|try|with|match)\b)")
-# No bracket can span such a line.
+# A bracket that is still open when such a line begins was never closed.
 DEFINITION = re.compile(r"(def|class|import) ")
 MAX_RESCANS = 100
 
@@ -37,25 +35,20 @@ class Line(NamedTuple):
     end: int
     indent: int
     code: str  # Without its indentation. Empty for a blank line or a comment.
-    text: str  # All of it, with odd spaces and notebook commands rewritten as Python.
+    text: str  # All of it, without comments, and with odd spaces made plain.
 
 
-class StatementText(NamedTuple):
-    line: int  # Counted from 0.
-    text: str
-
-
-def statement_texts(text: str) -> Iterator[StatementText]:
-    """The top-level statements of `text`. Line breaks are kept, so that line numbers hold."""
+def statement_texts(text: str) -> Iterator[tuple[int, str]]:
+    """The top-level statements of `text`, each after the number of lines that precede it."""
     group: list[Line] = []
     number = 0
     for line in _logical_lines(text):
         if line.code and not _continues(group, line):
-            yield StatementText(number, "".join(each.text for each in group))
+            yield number, "".join(each.text for each in group)
             number += sum(each.text.count("\n") for each in group)
             group = []
         group.append(line)
-    yield StatementText(number, "".join(each.text for each in group))
+    yield number, "".join(each.text for each in group)
 
 
 def _continues(group: list[Line], line: Line) -> bool:
@@ -95,10 +88,8 @@ def _scan(text: str, start: int, stop: int) -> tuple[Line, bool]:
     assert blank
     indent, position = blank[0].translate(ODD_SPACES), blank.end()
     parts, depth = [], 0
-    if timing := TIMING.match(text, position, stop):
-        parts, position = [timing[1]], timing.end()
-    elif command := COMMAND.match(text, position, stop):
-        parts, position = [_as_python(command[0])], command.end()
+    if command := COMMAND.match(text, position, stop):  # Its quotes and brackets need not be closed.
+        parts, position = [command[0]], command.end()
     for token in TOKEN.finditer(text, position, stop):
         position = token.end()
         depth += bool(token["endless"])
@@ -110,10 +101,3 @@ def _scan(text: str, start: int, stop: int) -> tuple[Line, bool]:
             break
     code = "".join(parts)
     return Line(start, position, len(indent.expandtabs()), code.strip(), indent + code), not depth
-
-
-def _as_python(command: str) -> str:
-    """The command as Jupyter's export to a script would write it."""
-    name, _, arguments = command.strip().removeprefix("%").partition(" ")
-    breaks = "\n" * command.count("\n")
-    return f"get_ipython().run_line_magic({name!r}, {arguments!r}{breaks})"

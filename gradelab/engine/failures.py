@@ -20,7 +20,7 @@ from gradelab.common import Mistake
 from gradelab.course.limits import Limits
 from gradelab.engine.answers import Answer, explain_absence, explain_circumstances
 from gradelab.engine.report import Outcome
-from gradelab.sandbox.loading.tracebacks import ADDRESS, narrate, where
+from gradelab.sandbox.loading.tracebacks import ADDRESS
 from gradelab.sandbox.standin.answer import SHOWN_ITEMS
 from gradelab.sandbox.standin.connection import Stopped
 from gradelab.sandbox.standin.proxies import MissingName
@@ -69,8 +69,8 @@ def explain_failure(error: BaseException, answer: Answer, limits: Limits) -> Fai
     if raised := answer.raised_by_student(error):
         if raised.builtin == "MemoryError":
             excess = f"{subject} needed more than {limits.memory_mib} MiB of memory (the memory_mib setting)."
-            return Failure("error", excess + where(raised, answer.loading.sources))
-        message = f"{subject} raised {narrate(raised, answer.loading.sources)}"
+            return Failure("error", excess + answer.loading.where(raised))
+        message = f"{subject} raised {answer.loading.narrate(raised)}"
         call, mistake = _attached(error, "failed_call") or _last_call(answer), _attached(error, "mistake")
         return Failure(
             "error", message + f"\nThe call:\n    {call}" * bool(call), mistake or _recognize(raised)

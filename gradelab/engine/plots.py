@@ -14,7 +14,6 @@ from gradelab.course.submission import Submission
 from gradelab.engine.answers import open_answer
 from gradelab.engine.failures import explain_failure
 from gradelab.sandbox.launch import Sandbox
-from gradelab.sandbox.loading.tracebacks import narrate
 from gradelab.sandbox.standin.answer import Conditions
 from gradelab.sandbox.standin.connection import Stopped
 from gradelab.support.errors import InputError
@@ -41,10 +40,6 @@ def draw(
             figure.savefig(picture, format=kind, dpi=100)
         except (Exception, Stopped) as error:
             failure = explain_failure(error, answer, sandbox.limits)
-            reason = (
-                narrate(answer.loading.error, answer.loading.sources)
-                if answer.loading.error
-                else failure.message
-            )
+            reason = answer.loading.error or failure.message
             raise InputError(f"{exercise} cannot be drawn yet. {reason}") from error
     return picture.getvalue()

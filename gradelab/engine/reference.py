@@ -6,9 +6,8 @@ from types import ModuleType
 from typing import Any
 
 from gradelab.course.layout import Course
-from gradelab.course.statements import NOTEBOOK_COMMAND
 from gradelab.course.submission import Submission
-from gradelab.engine.loading_report import skipped_line
+from gradelab.sandbox.loading.account import Loading
 from gradelab.sandbox.loading.loader import Loader
 from gradelab.sandbox.loading.program import Program
 from gradelab.support.errors import GraderFault, InputError
@@ -17,9 +16,9 @@ from gradelab.support.errors import GraderFault, InputError
 class SolutionLoader(Loader):
     """A solution's helpers can be imported only by that solution, which may do so inside a function."""
 
-    def given_names(self, source: str) -> dict[str, object]:
+    def given_names(self, source: str, module: ModuleType) -> dict[str, object]:
         scoped = {"__builtins__": vars(builtins) | {"__import__": self._import}}
-        return super().given_names(source) | (scoped if len(self.filenames) > 1 else {})
+        return super().given_names(source, module) | (scoped if len(self.filenames) > 1 else {})
 
     def _import(self, name: str, *arguments: Any) -> ModuleType:
         is_relative = any(arguments[3:])
@@ -50,8 +49,7 @@ class Reference:
         loader = SolutionLoader(program, str(self._folder), str(self._folder))
         with loader.modules.installed(), chdir(self._folder.parent):  # Where "data/x.csv" is found.
             module, loaded = loader.load()
-        for mishap in loaded.mishaps:
-            if mishap.is_skipped and mishap.reason != NOTEBOOK_COMMAND:
-                line = skipped_line(mishap, program.sources)
-                raise GraderFault(f"The solution does not load: {line.reason}\n{line.where}: {line.text}")
+        loading = Loading(program)
+        loading.take_in(loaded)
+        loading.require_whole()
         return module

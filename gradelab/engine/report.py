@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from gradelab.course.submission import Files
 from gradelab.findings import Finding
+from gradelab.sandbox.loading.tracebacks import SkippedLine as SkippedLine
 
 Outcome = Literal[
     "passed",
@@ -73,15 +74,6 @@ class CheckResult(Struct, kw_only=True):
             notes={},
             sheet={},
         )
-
-
-class SkippedLine(Struct, kw_only=True):
-    """A top-level statement that was left out when the answer was loaded."""
-
-    where: str  # Such as "recall.py, line 3".
-    text: str
-    reason: str
-    cost_points: bool  # Whether a check failed for want of it.
 
 
 class QuestionResult(Struct):

@@ -19,6 +19,7 @@ from gradelab.engine.answers import (
     answer_source,
     note_failure,
     note_loading,
+    note_unreadable,
     open_answer,
 )
 from gradelab.engine.check import OUR_FIXTURES, Check
@@ -178,7 +179,7 @@ class Run:
             if not self._answer.begin(conditions_of(check, self._course, self.seed)):
                 self._start_afresh(check)
         except InputError as error:
-            exercise.load_error = str(error)
+            note_unreadable(exercise, error)
             return Failure("error")
         except GraderFault as fault:
             return Failure("grader_error", str(fault))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from click import style
 
-from gradelab.course.statements import NOTEBOOK_COMMAND
 from gradelab.engine.causes import SHOWN, causes
 from gradelab.engine.report import CheckResult, ExerciseResult, SkippedLine
+from gradelab.sandbox.loading.notebooks import SHELL_COMMAND
 from gradelab.student.obstacles import Obstacle, lacks_package, refusal
 from gradelab.support.text import printable
 
@@ -26,7 +26,7 @@ def loading_lines(exercise: ExerciseResult, skipped: Sequence[SkippedLine]) -> l
     for line in skipped:
         if line.cost_points:
             lines.append(style(f"{MARGIN}x Skipped, and a check failed without it: {line.where}", fg="red"))
-        elif line.reason == NOTEBOOK_COMMAND:  # These are common, and need no explaining.
+        elif line.reason == SHELL_COMMAND:  # These are common, and need no explaining.
             lines.append(style(f"{MARGIN}- Skipped, at no cost: {line.where}: {line.text}", dim=True))
             continue
         else:

@@ -11,24 +11,12 @@ from msgspec.structs import replace
 
 from gradelab.sandbox.child.guard import GUARD
 from gradelab.sandbox.launch.process import OUT_OF_MEMORY
-from gradelab.sandbox.loading.dependence import LoadStep
 from gradelab.sandbox.loading.libraries import IMPORTS
 from gradelab.sandbox.loading.loader import Loader
-from gradelab.sandbox.loading.program import Program
+from gradelab.sandbox.loading.program import Loaded, Program
 from gradelab.sandbox.loading.workspace import unpack
 
 _decode_program = msgpack.Decoder(Program).decode
-
-
-class WatchedLoader(Loader):
-    """Tells the grader which statement it is about to run, so that one that never ends can be left out."""
-
-    interruptions = (MemoryError,)
-    notify: Callable[..., None] | None = None
-
-    def announce(self, step: LoadStep) -> None:
-        if self.notify:
-            self.notify("statement", step.path, step.position)
 
 
 class LoadedAnswer:
@@ -39,17 +27,21 @@ class LoadedAnswer:
         self._scratch = os.getcwd()
         os.chdir(home := unpack(self._program, self._scratch))
         sys.argv = [os.path.basename(self._program.path)]
-        self._loader = WatchedLoader(self._program, home)
+        self._loader = Loader(self._program, home)
+        self._loader.interruptions = (MemoryError,)
         self.filenames = self._loader.filenames
-        self._loader.modules.install()
         GUARD.on_refusal = self._report_refusal
         IMPORTS.is_library, IMPORTS.on_import = self._is_library, lambda begun: notify("importing", begun)
-        self._loader.notify = notify
+        # If a statement never ends, the grader then knows which one to leave out.
+        self._loader.announce = lambda step: notify("statement", step.path, step.position)
+        self.module, self._loaded = ModuleType(self._program.name), Loaded()
         try:
-            self.module, self._loaded = self._loader.load()
+            if self._program.runs_on_load:
+                self._loader.modules.install()
+                self.module, self._loaded = self._loader.load()
         except MemoryError:  # What the statement took may still be held, so a new child starts without it.
             os._exit(OUT_OF_MEMORY)
-        self._loader.notify = None
+        self._loader.announce = lambda step: None
 
     def reply(self) -> Any:
         """What the grader is told of the load."""
@@ -71,10 +63,10 @@ class LoadedAnswer:
         os.chdir(self._scratch)
 
     def _report_refusal(self, what: str) -> None:
-        if not self._loader.running:
-            return self._notify("refused", what)
-        mishap = self._loader.record.mishap(self._loader.running[-1])
-        mishap.refused = tuple(dict.fromkeys([*mishap.refused, what]))
+        if self._loader.running:
+            self._loader.note_refusal(what)
+        else:
+            self._notify("refused", what)
 
     def _is_library(self, name: str) -> bool:
         """Raises if the answer asks for a package that is installed here, but not where it will be marked."""

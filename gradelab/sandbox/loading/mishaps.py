@@ -1,4 +1,4 @@
-"""Records what goes wrong while an answer loads, and works out what each mishap affects."""
+"""Records what goes wrong while an answer loads, and which names each mishap left missing or wrong."""
 
 import ast
 import builtins
@@ -6,73 +6,75 @@ import re
 from collections.abc import Iterator, Mapping
 from types import ModuleType
 
-from gradelab.course.statements import Definition, Skipped
-from gradelab.sandbox.loading.dependence import Dependence, LoadStep
+from gradelab.sandbox.loading.notebooks import STILL_THE_STUB
 from gradelab.sandbox.loading.program import Mishap
+from gradelab.sandbox.loading.steps import Step, what_each_makes, what_each_name_needs
 
 MISHAPS_KEPT = 200
-NOT_ASSIGNMENTS = Definition | ast.Import | ast.ImportFrom | ast.Expr
 BUILT_IN_FUNCTIONS = frozenset(name for name, value in vars(builtins).items() if callable(value))
 
 
 class LoadRecord:
-    def __init__(self, sources: Mapping[str, str], modules: Mapping[str, ModuleType]) -> None:
-        self._sources, self._modules = sources, modules
-        self.steps: list[LoadStep] = []  # In the order in which they began.
-        self._mishaps: dict[LoadStep, Mishap] = {}
+    def __init__(self, modules: Mapping[str, ModuleType]) -> None:
+        self._modules = modules
+        self.steps: list[Step] = []  # In the order in which they began.
+        self._mishaps: dict[Step, Mishap] = {}
 
-    def mishap(self, step: LoadStep) -> Mishap:
+    def mishap(self, step: Step) -> Mishap:
         """The step's entry, to be filled in."""
-        line = getattr(step.statement, "fault_line", step.statement.lineno)
-        return self._mishaps.setdefault(step, Mishap(step.path, line))
+        return self._mishaps.setdefault(step, Mishap(step.path, step.statement.lineno))
 
-    def conclude(self) -> list[Mishap]:
-        for step, name in self._replaced_functions():
-            self.mishap(step).replaced = name
+    def conclude(self) -> tuple[list[Mishap], dict[str, set[str]]]:
+        """The mishaps, and the names that each top-level name needs."""
+        for step, name in self._reused_names():
+            self.mishap(step).reused, self.mishap(step).lost = name, frozenset([name])
         if not self._mishaps:
-            return []
-        dependence = Dependence(self.steps)
+            return [], {}
+        made = what_each_makes(self.steps)
+        needs = what_each_name_needs(made)
+        bound = set(vars(builtins)).union(*map(vars, self._modules.values()))
+        undefined = set().union(*needs.values()) - bound
+        bound_later: dict[str, set[str]] = {path: set() for path in self._modules}
+        for step in reversed(self.steps):
+            mishap = self._mishaps.get(step)
+            if mishap and not mishap.reused and mishap.reason != STILL_THE_STUB:
+                mishap.lost = frozenset(_lost(step, made[step], undefined) - bound_later[step.path])
+                mishap.is_masked = not mishap.lost.isdisjoint(vars(self._modules[step.path]))
+            if not (mishap and mishap.is_skipped):
+                bound_later[step.path] |= step.binds
         # A long notebook may have hundreds. Those that can cost points are the ones to keep.
-        steps = list(self._mishaps)
-        if len(steps) > MISHAPS_KEPT:
-            kept = set(sorted(steps, key=dependence.need, reverse=True)[:MISHAPS_KEPT])
-            steps = [step for step in steps if step in kept]
-        for step in steps:
-            mishap = self._mishaps[step]
-            names = {mishap.replaced} if mishap.replaced else self._lost_names(step, dependence)
-            mishap.affects = dependence.affected(names, step.path)
-            mishap.is_masked = not names.isdisjoint(vars(self._modules[step.path]))
-        return [self._mishaps[step] for step in steps]
+        kept = sorted(self._mishaps, key=lambda step: (not step.is_definition, not self._mishaps[step].lost))
+        chosen = set(kept[:MISHAPS_KEPT])
+        return [mishap for step, mishap in self._mishaps.items() if step in chosen], needs
 
-    def _ran(self, step: LoadStep) -> bool:
-        return not (step in self._mishaps and self._mishaps[step].is_skipped)
-
-    def _lost_names(self, step: LoadStep, dependence: Dependence) -> set[str]:
-        """What a step would have made, and no later step has."""
-        names = dependence.makes[step]
-        if "*" in names or (isinstance(step.statement, Skipped) and not names):
-            # There is no telling what it defines, so it is suspected of the names that nothing defines.
-            undefined = set().union(*(other.uses for other in self.steps if other.path == step.path))
-            undefined -= vars(self._modules[step.path]).keys() | vars(builtins).keys()
-            lines = self._sources[step.path].split("\n")[
-                step.statement.lineno - 1 : step.statement.end_lineno
-            ]
-            return undefined if "*" in names else undefined & set(re.findall(r"\w+", "\n".join(lines)))
-        later = self.steps[self.steps.index(step) + 1 :]
-        return names.difference(*(each.binds for each in later if each.path == step.path and self._ran(each)))
-
-    def _replaced_functions(self) -> Iterator[tuple[LoadStep, str]]:
+    def _reused_names(self) -> Iterator[tuple[Step, str]]:
         """Finds `loss = loss(X, y)` and `sum = 0`: a function's name that now holds something else."""
-        assignments = [each for each in self.steps if not isinstance(each.statement, NOT_ASSIGNMENTS)]
-        if not assignments:
-            return
-        defining = (each for each in self.steps if isinstance(each.statement, Definition | ast.ImportFrom))
-        functions = BUILT_IN_FUNCTIONS.union(*(each.binds for each in defining))
         for path, module in self._modules.items():
-            values = vars(module)
-            for name in sorted(functions & values.keys()):
-                if not callable(values[name]) and not name.startswith("__"):
-                    steps = (each for each in reversed(self.steps) if each.path == path and self._ran(each))
-                    last = next((each for each in steps if name in each.binds), None)
-                    if last and last in assignments:
-                        yield last, name
+            values = {
+                name for name, value in vars(module).items() if not callable(value) and name[:2] != "__"
+            }
+            steps = [step for step in self.steps if step.path == path] if values else []
+            defining = [step for step in steps if step.is_definition or step.is_import]
+            functions = {name for step in defining if step.is_definition for name in step.binds}
+            others = BUILT_IN_FUNCTIONS.union(
+                *(step.binds for step in defining if isinstance(step.statement, ast.ImportFrom))
+            )
+            for name in sorted(values & (functions | others)):
+                last = next((step for step in reversed(steps) if name in step.binds), None)
+                if last and last not in defining and (name in functions or _calls(defining, name)):
+                    yield last, name
+
+
+def _calls(steps: list[Step], name: str) -> bool:
+    nodes = (node for step in steps for node in ast.walk(step.statement))
+    return any(isinstance(node, ast.Call) and getattr(node.func, "id", "") == name for node in nodes)
+
+
+def _lost(step: Step, made: set[str], undefined: set[str]) -> set[str]:
+    if "*" in made or re.match(
+        r"%(run|pylab)\b|get_ipython\(\)\.run_line_magic\('(run|pylab)'", step.command
+    ):
+        return undefined  # There is no telling what it defines.
+    if step.command and not step.is_definition:
+        return made | (undefined & step.reads) | set(re.findall(r"(?m)(?:^|time |')(\w+) = ", step.command))
+    return made

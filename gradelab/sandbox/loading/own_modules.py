@@ -1,13 +1,16 @@
-"""Lets Python import the student's modules, which exist only as text."""
+"""Lets Python import the student's modules, through the loader that skips bad lines."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from importlib.machinery import ModuleSpec, PathFinder
+from itertools import takewhile
 from types import ModuleType, SimpleNamespace
 
 from gradelab.course.imports import ROOT_PACKAGE, ModuleIndex, package_of
+from gradelab.sandbox.loading.libraries import is_importing
 from gradelab.sandbox.loading.program import Program
 
 
@@ -24,10 +27,10 @@ class OwnSpec(ModuleSpec):
 class OwnModules:
     """An import finder. Each file is one module, by however many names it is imported."""
 
-    def __init__(self, program: Program, run: Callable[[ModuleType, str], None]) -> None:
-        self._program, self._run = program, run
+    def __init__(self, program: Program, home: str, run: Callable[[ModuleType, str], None]) -> None:
+        self._program, self._home, self._run = program, home, run
+        self._usual_path = set(sys.path)
         self.by_path: dict[str, ModuleType] = {}
-        self.aliases: dict[str, str] = {}  # More names that may be imported, with their paths.
 
     @cached_property
     def _index(self) -> ModuleIndex:
@@ -36,15 +39,24 @@ class OwnModules:
 
     def path_of(self, name: str) -> str | None:
         """The file that `import name` loads: empty for a plain folder, None if it is not the student's."""
-        path = self._index.find(name)
-        if path is None:
-            return self.aliases.get(name)
         top = name.partition(".")[0]
-        if top in (ROOT_PACKAGE, "exercises") or self._index.is_beside_answer(top):
-            return None if _is_library(top, sys.modules.get(top)) else path
-        return (
-            None if top in sys.stdlib_module_names or PathFinder.find_spec(top, _library_folders()) else path
-        )
+        on_disk = None if top in (self._program.name, *self._program.answers) else self._on_disk(name)
+        if (path := on_disk or self._index.find(name)) is None:
+            return None
+        if on_disk or top in (ROOT_PACKAGE, "exercises") or self._index.is_beside_answer(top):
+            return None if _is_library(top) else path
+        is_installed = top in sys.stdlib_module_names or PathFinder.find_spec(top, _library_folders())
+        return None if is_installed else path
+
+    def _on_disk(self, name: str) -> str | None:
+        """The file that Python would find beside the answer, or in a folder that it added to sys.path."""
+        ahead = takewhile(lambda folder: folder not in self._usual_path, sys.path)
+        for folder in (*ahead, "", *(folder for folder in sys.path if folder not in self._usual_path)):
+            stem = os.path.join(self._home, folder, *name.split("."))
+            for file in filter(os.path.isfile, (f"{stem}/__init__.py", f"{stem}.py")):
+                if os.path.abspath(file).startswith(os.path.dirname(self._home) + os.sep):
+                    return self._program.path_at(os.path.relpath(file, self._home).replace(os.sep, "/"))
+        return None
 
     def spec(self, name: str, path: str) -> OwnSpec:
         is_package = not path or path.rpartition("/")[2].startswith("__init__.")
@@ -53,7 +65,7 @@ class OwnModules:
         return spec
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        found = self.path_of(name)
+        found = None if is_importing() else self.path_of(name)  # A student's code.py is not for a library.
         return None if found is None else self.spec(name, found)
 
     def create_module(self, spec: OwnSpec) -> ModuleType | None:
@@ -89,28 +101,20 @@ class OwnModules:
 
     def _namesakes(self) -> list[str]:
         """The imported modules, libraries aside, that have a name by which one of ours could be imported."""
-        endings = (ROOT_PACKAGE, "exercises", *self._index.last_names, *self.aliases)
+        endings = (ROOT_PACKAGE, "exercises", *self._index.last_names)
         likely = [name for name in list(sys.modules) if name.endswith(endings)]
-        ours = [name for name in likely if name in self.aliases or self._index.find(name) is not None]
-        return [name for name in ours if not _is_library(name, sys.modules[name])]
-
-
-def _attributes(module: object) -> dict[str, object]:
-    """Without asking the module, which may be a lazy one."""
-    return object.__getattribute__(module, "__dict__") if isinstance(module, ModuleType) else {}
-
-
-def _is_own(module: object) -> bool:
-    return isinstance(_attributes(module).get("__spec__"), OwnSpec)
+        return [name for name in likely if self._index.find(name) is not None and not _is_library(name)]
 
 
 def _library_folders() -> list[str]:
     return [path for path in sys.path if str(path).endswith(("site-packages", "dist-packages"))]
 
 
-def _is_library(name: str, module: object) -> bool:
-    """Whether an imported module is Python's or an installed package's, which no file may displace."""
-    if module is None or _is_own(module):
+def _is_library(name: str) -> bool:
+    """Whether Python's or an installed package's module is imported by this name. No file may displace it."""
+    if not isinstance(module := sys.modules.get(name), ModuleType):
         return False
-    file = str(_attributes(module).get("__file__"))
-    return name.partition(".")[0] in sys.stdlib_module_names or file.startswith(tuple(_library_folders()))
+    attributes = object.__getattribute__(module, "__dict__")  # Asking a lazy module would load it.
+    is_installed = str(attributes.get("__file__")).startswith(tuple(_library_folders()))
+    is_standard = name.partition(".")[0] in sys.stdlib_module_names
+    return (is_installed or is_standard) and not isinstance(attributes.get("__spec__"), OwnSpec)

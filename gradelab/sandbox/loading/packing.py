@@ -1,68 +1,85 @@
-"""Gathers what a child needs to load one answer: its sources, its data files, and what marking lacks."""
+"""Gathers what a child needs to load one answer: its text, the student's files, and what marking has."""
 
 import posixpath
 import re
-import sys
+from collections.abc import Mapping
+from contextlib import suppress
 
 from gradelab.course.layout import Course
+from gradelab.course.limits import SCRATCH_FILES
 from gradelab.course.marking import read_marking
-from gradelab.course.source import TOO_LARGE, size_limit
-from gradelab.course.source_data import data_files, data_places
-from gradelab.course.statements import Skipped, parse
-from gradelab.course.submission import DATA_BYTES, Files, Submission
+from gradelab.course.source import TOO_LARGE, is_code, source_of
+from gradelab.course.submission import DATA_BYTES, Submission
+from gradelab.sandbox.loading.notebooks import FROM_A_NOTEBOOK
 from gradelab.sandbox.loading.program import Program
+from gradelab.support.errors import InputError
 
-ABSOLUTE_PATH = re.compile(
-    r"""(?P<quote>["'])(?:/(?:content|home|Users|kaggle)\b|~|[A-Za-z]:)[^"'{}\n]{0,200}[/\\](?P<name>[^"'/\\\n]{1,100})(?P=quote)"""
-)
+FILES_WRITTEN = SCRATCH_FILES - 50  # With their folders. The rest is for what the answer writes.
+PATH_STRING = re.compile(r"""(?<=["'])[^"'\n{}*\0]{1,200}\.\w+(?=["'])""")
+OUT_OF_REACH = re.compile(r"/(?:content|home|Users|kaggle)\b|~|[A-Za-z]:|\.\./\.\./")
 
 
 def build_program(course: Course, exercise: str, submission: Submission) -> Program:
     """Raises InputError if the answer's file cannot be read."""
     submission = submission.for_exercise(course, exercise)
-    sources = submission.sources(exercise)
-    answers = {name: path for name, path in submission.answers.items() if path in sources}
-    program = Program(exercise, sources, answers)
-    _add_data(program, submission.files, course)
-    if program.data:
-        program.sources = {path: _with_local_paths(text, program) for path, text in sources.items()}
+    program = Program(exercise, submission.sources(exercise), dict(submission.answers))
+    program.answers = {name: path for name, path in program.answers.items() if path in program.sources}
+    _add_files(program, submission.files, course)
+    if not all(map(is_code, program.files)):
+        _mend_paths(program)
+    for name, path in program.answers.items():  # So that plain Python, too, imports each by its name.
+        if path.endswith(".py") and not path.endswith("/__init__.py"):
+            program.files[f"{name}.py"] = program.files.get(program.place_of(path), b"")
+    if FROM_A_NOTEBOOK.search(program.sources[program.path]):
+        with suppress(InputError):
+            program.stub = "\n".join(source_of(*each) for each in course.stub_files(exercise).items())
     if marking := read_marking(course.root):
         program.modules = marking.modules
-        if sys.version_info[:2] > marking.python:
-            program.banned = {path: _too_new(source, marking.python) for path, source in sources.items()}
     return program
 
 
-def _add_data(program: Program, files: Files, course: Course) -> None:
-    room = DATA_BYTES
-    for place, path in data_places(program.folder, data_files(program.sources.values(), files)).items():
-        data = files[path]
-        if data != TOO_LARGE and len(data) <= min(size_limit(path), room):
-            program.data[place] = data
+def _add_files(program: Program, files: Mapping[str, bytes], course: Course) -> None:
+    """All that fit: the answer's modules first, then the smallest."""
+    room, entries = DATA_BYTES, set[str]()
+    for path in sorted(files, key=lambda path: (path not in program.sources, len(files[path]), path)):
+        place, data = program.place_of(path), files[path]
+        place = re.sub(r"^(\.\./)+", "../", place)  # Nothing can lie above the scratch folder.
+        if data != TOO_LARGE and len(data) <= room and len(entries) < FILES_WRITTEN:
+            program.files.setdefault(place.encode(errors="replace").decode(), data)
             room -= len(data)
-        elif not (course.data / posixpath.basename(path)).exists():  # Else the course's own copy serves.
-            program.lacks_data = True
+            entries.update((place, *(place[: slash.start()] for slash in re.finditer("/", place))))
+        elif not is_code(path) and not (course.data / posixpath.basename(path)).exists():
+            program.lacks_data = True  # Otherwise the course's own copy serves.
 
 
-def _with_local_paths(source: str, program: Program) -> str:
-    """A path on the student's own machine, such as Colab's "/content/x.csv", means their own file."""
-    names = [posixpath.basename(place) for place in program.data]
-    places = {name: place for name, place in zip(names, program.data, strict=True) if names.count(name) == 1}
+def _mend_paths(program: Program) -> None:
+    """Makes a path lead to the student's file, where it did so only on their own machine.
 
-    def local(match: re.Match[str]) -> str:
-        place = places.get(match["name"], "")
-        return f"{match['quote']}{place}{match['quote']}" if re.fullmatch(r"[\w ./-]+", place) else match[0]
+    "/content/x.csv" is rewritten. For "Data\\X.csv", or a path from another folder, a copy is put there.
+    """
+    places: dict[str, list[str]] = {}
+    for place in (place for place in program.files if not is_code(place)):
+        places.setdefault(posixpath.basename(place).casefold(), []).append(place)
+    room = DATA_BYTES - sum(map(len, program.files.values()))
 
-    return ABSOLUTE_PATH.sub(local, source)
+    def mended(match: re.Match[str]) -> str:
+        nonlocal room
+        written = match[0].replace("\\\\", "\\")
+        plain = "/" + written.replace("\\", "/").casefold().lstrip("./")
+        namesakes = places.get(posixpath.basename(plain), [])
+        if OUT_OF_REACH.match(written):
+            return (
+                namesakes[0] if len(namesakes) == 1 and re.fullmatch(r"[\w ./-]+", namesakes[0]) else match[0]
+            )
+        for place in (
+            namesakes if written[0] != "/" and posixpath.normpath(written) not in program.files else ()
+        ):
+            own, data = "/" + place.casefold().lstrip("./"), program.files[place]
+            if (own.endswith(plain) or plain.endswith(own)) and (room := room - len(data)) >= 0:
+                program.files.setdefault(posixpath.normpath(written), data)
+        return match[0]
 
-
-def _too_new(source: str, python: tuple[int, int]) -> dict[int, str]:
-    """Why marking's Python cannot read a statement that this one can, by the statement's position."""
-    from gradelab.course.marking_syntax import newer_syntax
-
-    lines, reasons = source.split("\n"), {}
-    for position, statement in enumerate(parse(source)):
-        text = "\n".join(lines[statement.lineno - 1 : statement.end_lineno])
-        if not isinstance(statement, Skipped) and (found := newer_syntax(text, python)):
-            reasons[position] = f"SyntaxError: {found[1]}"
-    return reasons
+    for path, source in program.sources.items():
+        program.sources[path] = PATH_STRING.sub(mended, source)
+        if program.sources[path] != source and path.endswith(".py"):
+            program.files[program.place_of(path)] = program.sources[path].encode()

@@ -20,13 +20,16 @@ class Program(Struct, array_like=True):
     """An answer, ready to be loaded."""
 
     name: str
-    sources: dict[str, str]  # By path, the answer's own file first.
+    sources: dict[str, str]  # The answer's Python text, then that of the modules it imports, by path.
     answers: dict[str, str] = {}  # The path that an import of each exercise means.
-    data: dict[str, bytes] = {}  # By path from the answer's folder.
-    lacks_data: bool = False  # A data file that it may read was too large to be included.
+    files: dict[str, bytes] = {}  # What to write to disk, by path from the answer's folder.
+    lacks_data: bool = False  # A data file was left out of `files`, for its size.
+    stub: str = ""  # The exercise as it was handed out, if the answer comes from a notebook.
     modules: frozenset[str] | None = None  # If set, no other installed module may be imported.
     banned: dict[str, dict[int, str]] = {}  # Why not to run a statement, by path and position in the file.
     least_need: Need = Need.SCRATCH  # Statements that are needed less than this are not run.
+    runs_on_load: bool = True  # If not, the child only writes the files, for a test to import by itself.
+    writes_sources: bool = True  # Not for a solution, whose text no file in its child may give away.
 
     @property
     def path(self) -> str:
@@ -41,6 +44,10 @@ class Program(Struct, array_like=True):
         """A path of the submission, as seen from the answer's folder."""
         return posixpath.relpath(f"/{path}", f"/{self.folder}") if self.folder else path
 
+    def path_at(self, place: str) -> str:
+        """The reverse of `place_of`."""
+        return posixpath.normpath(posixpath.join(self.folder, place))
+
 
 class Mishap(Struct, array_like=True):
     """Something that went wrong at one top-level statement."""
@@ -50,9 +57,10 @@ class Mishap(Struct, array_like=True):
     reason: str = ""  # Why the statement was skipped, unless `raised` says it. Both are empty if it ran.
     raised: Raised | None = None
     refused: tuple[str, ...] = ()  # What the sandbox refused it.
-    replaced: str = ""  # The function whose name it gave to something that cannot be called.
-    affects: frozenset[str] = frozenset()  # The top-level names that depend on it.
-    is_masked: bool = False  # An older value stands in for what it would have made, so nothing need raise.
+    is_over_limit: bool = False  # It was left out for the time or the memory that loading took.
+    reused: str = ""  # The function whose name it gave to something that cannot be called.
+    lost: frozenset[str] = frozenset()  # The top-level names that are missing or wrong because of it.
+    is_masked: bool = False  # An older value stands in for one of those, so nothing need raise.
 
     @property
     def is_skipped(self) -> bool:
@@ -62,3 +70,4 @@ class Mishap(Struct, array_like=True):
 class Loaded(Struct, array_like=True):
     functions: frozenset[str] = frozenset()
     mishaps: list[Mishap] = []
+    needs: dict[str, set[str]] = {}  # If there are mishaps: the names that each top-level name reads.

@@ -1,12 +1,15 @@
 """What the sandbox refuses an answer, in fixed words. Each completes "The answer tried to ..."."""
 
+import errno
+import sys
+from types import ModuleType
+
 PROCESS = "start a process"
 NETWORK = "use the network"
 OUTSIDE_FILE = "use a file outside its own folder"
 LARGE_DATA = "read a data file that is too large"
 LARGE_PACKAGE = "import a package that does not fit in its memory limit"
 OVER_LIMIT = "use more files or threads than the sandbox allows"
-NEWER_PYTHON = "use what only a newer Python has"
 FORBIDDEN = "do something that the sandbox forbids"
 
 # What a student can do instead.
@@ -17,6 +20,38 @@ ADVICE = {
     LARGE_DATA: "Keep only the part of the data that your functions need.",
     LARGE_PACKAGE: "Use only the packages that the course names.",
     OVER_LIMIT: "Write less to disk, close each file after use, and start fewer threads.",
-    NEWER_PYTHON: "Write it in a way that marking's Python knows.",
     FORBIDDEN: "Compute the result from the arguments alone.",
 }
+
+# Not a refusal. It is a slip, or else the student had another version of Python or of a package.
+UNKNOWN_TO_LIBRARY = "use a name that its library lacks"
+# How the fork server begins to say that it ended a child for passing a limit.
+EXCESSES = ("wrote more than", "started more than")
+BY_ERRNO = {
+    errno.EFBIG: OVER_LIMIT,
+    errno.EMFILE: OVER_LIMIT,
+    errno.EACCES: FORBIDDEN,
+    errno.EPERM: FORBIDDEN,
+}
+
+
+def obstacle_behind(error: BaseException) -> str:
+    """What the answer ran into, if an exception comes of the kernel's limits or of a library's version."""
+    match error:
+        case OSError(errno=int(number)):
+            return BY_ERRNO.get(number, "")
+        case AttributeError(obj=ModuleType() as module):
+            return UNKNOWN_TO_LIBRARY if _is_library(module) else ""
+        case ImportError(name=str(name)) if name in sys.modules:
+            return UNKNOWN_TO_LIBRARY if _is_library(sys.modules[name]) else ""
+        # Python has no class or number for these two.
+        case ImportError(msg=str(message)) if "failed to map segment" in message:
+            return LARGE_PACKAGE
+        case RuntimeError(args=("can't start new thread",)):
+            return OVER_LIMIT
+    return ""
+
+
+def _is_library(module: ModuleType) -> bool:
+    name, file = (str(getattr(module, each, "")) for each in ("__name__", "__file__"))
+    return name.partition(".")[0] in sys.stdlib_module_names or "-packages" in file

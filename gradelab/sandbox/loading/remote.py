@@ -12,16 +12,22 @@ import msgspec
 from msgspec import msgpack
 
 from gradelab.course.limits import IMPORT_SECONDS
+from gradelab.course.source import is_code
+from gradelab.findings import Kind
 from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.launch.disk import full_disk
 from gradelab.sandbox.launch.process import Process
+from gradelab.sandbox.launch.setup import ANSWER, Role
 from gradelab.sandbox.loading import workspace
+from gradelab.sandbox.loading.account import Loading
 from gradelab.sandbox.loading.loader import Loader, seed_globals
 from gradelab.sandbox.loading.mishaps import MISHAPS_KEPT
-from gradelab.sandbox.loading.program import Loaded, Mishap, Need, Program
-from gradelab.sandbox.loading.refusals import ADVICE
+from gradelab.sandbox.loading.notebooks import IPYTHON_SYNTAX, SHELL_MODULE
+from gradelab.sandbox.loading.program import Loaded, Need, Program
+from gradelab.sandbox.loading.refusals import ADVICE, EXCESSES, OVER_LIMIT
 from gradelab.sandbox.standin.connection import GARBLED, Connection, Stopped
-from gradelab.sandbox.wire.exceptions import Raised, RemoteError
+from gradelab.sandbox.wire.exceptions import RemoteError
+from gradelab.support.text import printable
 
 QUICK_LOAD_SECONDS = 0.2
 # One statement gets the course's `cpu_seconds`. In those units, this is how long a whole load may have taken
@@ -35,22 +41,22 @@ LARGE_PACKAGES = ("matplotlib", "pandas", "scipy", "sklearn", "torch")
 _decode_loaded = msgpack.Decoder(Loaded).decode
 
 
-class RemoteLoading:
-    def __init__(self, sandbox: Sandbox, program: Program) -> None:
-        self._sandbox, self.program, self.sources = sandbox, program, program.sources
+class RemoteLoading(Loading):
+    def __init__(self, sandbox: Sandbox, program: Program, role: Role = ANSWER) -> None:
+        super().__init__(program)
+        self._sandbox, self._role = sandbox, role
         self._process: Process | None = None
         self._large_packages = _large_packages(program)
         self._lost: Stopped | None = None
-        self.functions: frozenset[str] = frozenset()
-        self.mishaps: list[Mishap] = []
-        self.reported: list[Mishap] | None = None  # The mishaps that the engine has seen.
-        self.refused: set[str] = set()  # During checks. What was refused during the load is in `mishaps`.
-        self.error: Raised | None = None  # Why nothing could be loaded.
-        self.stalled = self.is_quick = False
+        self.is_quick = False  # Whether loading again would cost little.
 
     @property
     def was_killed(self) -> bool:
         return bool(self._process and self._process.was_killed)
+
+    def note_stop(self, stopped: Stopped) -> None:
+        if stopped.reason.startswith(EXCESSES):
+            self.refused_in_checks.add(OVER_LIMIT)
 
     def connect(self, make_handle: Callable[..., Any]) -> Connection:
         """A connection to a new child that holds the answer. Raises Stopped if it cannot be loaded at all.
@@ -59,10 +65,10 @@ class RemoteLoading:
         """
         limits, spent = self._sandbox.limits, 0.0
         while not self._lost:
-            self._process = self._sandbox.start(self._large_packages)
+            self._process = self._sandbox.start(self._large_packages, self._role)
             connection = Connection(self._process, limits, make_handle)
             budget = BUDGETS[self.program.least_need] * limits.cpu_seconds
-            watch = ChildWatch(connection, self.refused, limits.cpu_seconds, budget - spent)
+            watch = ChildWatch(connection, self.refused_in_checks, limits.cpu_seconds, budget - spent)
             try:
                 self._load(connection, watch)
                 return connection
@@ -83,8 +89,8 @@ class RemoteLoading:
             connection.close()
             raise fault
         watch.is_loading = False
-        self.functions = loaded.functions
-        self.mishaps = [mishap for mishap in loaded.mishaps[:MISHAPS_KEPT] if mishap.path in self.sources]
+        del loaded.mishaps[MISHAPS_KEPT:]
+        self.take_in(loaded)
         self.is_quick = connection.cpu_seconds() < QUICK_LOAD_SECONDS
 
     def _recover(self, stopped: Stopped, watch: "ChildWatch", spent: float) -> None:
@@ -102,21 +108,18 @@ class RemoteLoading:
             self.program.least_need = affordable[0]
         else:
             reason = "used up the time for loading" if watch.statement else stopped.reason
-            self._lost, self.error = stopped, Raised("", "", f"{self.program.path} {reason}.", ())
+            self._lost, self.error = stopped, printable(f"{self.program.path} {reason}.", 600)
+            self.find(Kind.LOAD_LIMIT, self.error)
 
 
 def _large_packages(program: Program) -> set[str]:
     """Those that the answer appears to import. A wrong guess costs only time."""
     text = "\n".join(program.sources.values())
     own = {program.name, *(PurePosixPath(path).stem for path in program.sources)}
-    return {
-        name
-        for name in LARGE_PACKAGES
-        if name in text
-        and name not in own
-        and name in (program.modules or [name])
-        and re.search(rf"(?m)^[ \t]*(from {name}\b|import [\w., ]*\b{name}\b)", text)
-    }
+    imports = " ".join(re.findall(r"(?m)^[ \t]*(?:from \w+|import [\w., ]+)", text))
+    imported = {*re.findall(r"\w+", imports), *["matplotlib"] * ("%pylab" in text)} - own
+    packages = imported.intersection(LARGE_PACKAGES, program.modules or LARGE_PACKAGES)
+    return packages | {SHELL_MODULE} if IPYTHON_SYNTAX.search(text) else packages
 
 
 class ChildWatch:
@@ -170,19 +173,16 @@ class ChildWatch:
                 self._connection.grace -= unused - taken
 
 
-class InProcessLoading:
+class InProcessLoading(Loading):
     """Loads an answer into this process, from the submission in `folder`. No line is timed or refused."""
 
-    error: Raised | None = None
-    reported: list[Mishap] | None = None
-    stalled = was_killed = False
+    was_killed = False
 
     def __init__(self, folder: Path, program: Program, data: Path) -> None:
-        self.program, self.sources = program, program.sources
-        self.refused: set[str] = set()
+        super().__init__(program)
         with ExitStack() as undo:
             home = str(folder / program.folder)
-            if program.data or data.is_dir():
+            if not all(map(is_code, program.files)) or data.is_dir():
                 home = _temporary_workspace(program, data, undo)
                 undo.enter_context(chdir(home))
             loader = Loader(program, home, str(folder))
@@ -190,7 +190,8 @@ class InProcessLoading:
             seed_globals(0)
             self.module, loaded = loader.load()
             self.imports = undo.pop_all()
-        self.filenames, self.functions, self.mishaps = loader.filenames, loaded.functions, loaded.mishaps
+        self.filenames = loader.filenames
+        self.take_in(loaded)
 
 
 def _temporary_workspace(program: Program, data: Path, undo: ExitStack) -> str:

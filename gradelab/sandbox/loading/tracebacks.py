@@ -1,7 +1,9 @@
-"""Shows an exception with the student's own lines."""
+"""Shows an exception, or a skipped statement, with the student's own lines."""
 
 import re
 from collections.abc import Mapping
+
+from msgspec import Struct
 
 from gradelab.course.source import place
 from gradelab.sandbox.wire.exceptions import FRAMES_KEPT, Raised
@@ -12,9 +14,13 @@ ADDRESS = re.compile(" at 0x[0-9a-fA-F]+")
 WORKING_FOLDER = re.compile(r"""[^\s'"]*gradelab-\w+[/\\]+(scratch[/\\]+)?(exercises[/\\]+)?""")
 
 
-def narrate(raised: Raised, sources: Mapping[str, str]) -> str:
-    """An exception with the student's own lines, and none of ours. `sources` is by path."""
-    return summarize(raised) + where(raised, sources)
+class SkippedLine(Struct, kw_only=True):
+    """A top-level statement that was left out when the answer was loaded."""
+
+    where: str  # Such as "recall.py, line 3".
+    text: str
+    reason: str
+    cost_points: bool  # Whether a check failed for want of it.
 
 
 def summarize(raised: Raised) -> str:

@@ -2,7 +2,7 @@
 
 scratch/              All that the answer may write. It stands for the course's root.
   data/               A link to each entry of the course's data.
-  exercises/          The working folder, which holds the answer's own data files.
+  exercises/          The working folder, which stands for the folder that the answer is in.
     data/             The same links, for paths that count from the course's root.
 """
 
@@ -11,10 +11,10 @@ import os
 import shutil
 from collections.abc import Iterable
 
+from gradelab.course.source import is_code
 from gradelab.sandbox.loading.program import Program
 
 WORKING_FOLDER = "exercises"
-OWN_FILE_WORDS = ("__file__", "__path__", "getsource")
 ROLE_FILES = ".role"  # Where the copy of the data keeps the files that belong in the working folder.
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
@@ -68,28 +68,28 @@ def _link(source: str, target: str) -> None:
 
 
 def unpack(program: Program, scratch: str) -> str:
-    """Writes the answer's own data files, and returns its working folder."""
+    """Writes the student's files, and returns its working folder."""
     home = scratch + os.sep + WORKING_FOLDER
     if not os.access(home, os.F_OK):
         os.mkdir(home)
-    # Modules are loaded from memory. They are written only for code that may look for its own files.
-    is_curious = any(word in source for source in program.sources.values() for word in OWN_FILE_WORDS)
-    modules = program.sources if is_curious else {}
-    files = {program.place_of(path): source.encode() for path, source in modules.items()} | program.data
-    for place, data in files.items():
+    for place, data in program.files.items():
+        if is_code(place) and not program.writes_sources:
+            continue
         try:
-            _write(f"{home}/{place}", data, scratch)
+            _write(home, place, data, scratch)
         except OSError as error:  # Two places may clash, or this platform may not allow the name.
             if error.errno in DISK_FULL:
                 raise
     return home
 
 
-def _write(path: str, data: bytes, scratch: str) -> None:
-    folder = os.path.dirname(path)
-    if (os.path.realpath(folder) + os.sep).startswith(scratch + os.sep):
-        os.makedirs(folder, exist_ok=True)
-        if os.path.islink(path):
-            os.remove(path)  # The student's own file comes before the course's, as it did at home.
-        with open(path, "wb") as file:
-            file.write(data)
+def _write(home: str, place: str, data: bytes, scratch: str) -> None:
+    path = f"{home}/{place}"
+    if "/" in place:
+        if not (os.path.realpath(os.path.dirname(path)) + os.sep).startswith(scratch + os.sep):
+            return  # The folder is a link to the course's data.
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+    if os.path.islink(path):
+        os.remove(path)  # The student's own file comes before the course's, as it did at home.
+    with open(path, "wb") as file:
+        file.write(data)

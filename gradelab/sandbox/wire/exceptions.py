@@ -7,6 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from gradelab.sandbox.loading.refusals import obstacle_behind
+
 FRAMES_KEPT = 3
 
 
@@ -16,6 +18,7 @@ class Raised(Struct, frozen=True, array_like=True):
     message: str
     frames: tuple[tuple[str, int], ...]  # File and line, in the student's files only, innermost last.
     missing_module: str = ""
+    obstacle: str = ""  # In the fixed words of loading/refusals.py, if the cause may lie outside the answer.
 
 
 def text_of(error: BaseException) -> str:
@@ -40,6 +43,7 @@ def describe(error: BaseException, filenames: Container[str]) -> Raised:
         message=message[:600],
         frames=frames,
         missing_module=(error.name or "") if isinstance(error, ModuleNotFoundError) else "",
+        obstacle=obstacle_behind(error),
     )
 
 

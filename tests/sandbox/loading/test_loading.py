@@ -31,6 +31,7 @@ class Form(NamedTuple):
     message: str = ""  # Of the first check. If there is none, the answer gets full marks.
     missing: tuple = ()
     refused: tuple = ()
+    findings: tuple = ()
 
 
 def script(source, *skipped, **expected):
@@ -60,6 +61,11 @@ SAVED_NOTEBOOK = {
         {"cell_type": "code", "source": "# \ud83d", "outputs": [{"data": [float("nan"), "\ud83d"]}]},
     ],
 }
+OLD_NOTEBOOK = {
+    "nbformat": 3,
+    "metadata": {},
+    "worksheets": [{"cells": [{"cell_type": "code", "input": RIGHT.splitlines(True), "outputs": []}]}],
+}
 COLAB_MAGIC = "# Commented out IPython magic to ensure Python compatibility.\n"
 
 NOTEBOOKS = {
@@ -71,25 +77,84 @@ NOTEBOOKS = {
         "!pip install x\n%matplotlib inline\nTWO = 2\nlen?",
         "%%bash\nTWO=3\nexit",
         USES_TWO,
-        skipped=("!pip install x", "%matplotlib inline", "len?", "%%bash"),
+        skipped=("!pip install x", "%%bash"),
     ),
     "pasted_prompts": notebook(TRIPLE, ">>> def double(a):\n...     return 2 * a"),
     "annotated_early": notebook(TRIPLE, "def double(a: Later):\n    return 2 * a", "Later = int"),
     "colab_path": reads("'/content/drive/EX_two.txt'", {"EX_two.txt": "2"}),
     "magic_bodies": notebook("%time ONE = 1", "%%capture\nTWO = 2 * ONE", f"%%time\n{USES_TWO}"),
     "command_in_function": notebook(TRIPLE, "def double(a):\n    !ls\n    %time b = 2 * a\n    return b"),
-    "not_commands": notebook(
-        'TWO = (5\n% 3)\nassert """\n!x\n""" == "\\n!x\\n"\n?x', USES_TWO, skipped=("?x",)
-    ),
+    "not_commands": notebook('TWO = (5\n% 3)\nassert """\n!x\n""" == "\\n!x\\n"\n?x', USES_TWO),
     "indented_cell": notebook(TRIPLE, "  def double(a):\n      return 2 * a"),
     "quotes_in_two_cells": notebook('"""one', RIGHT, 'two"""', skipped=('"""one', 'two"""')),
     "awaits": notebook("import asyncio\nTWO = await asyncio.sleep(0, 2)", USES_TWO),
-    "checks_itself": notebook("from gradelab import check", RIGHT, "check('EX')\ndisplay(double(1))"),
+    "checks_itself": notebook(
+        "from gradelab import check\nfrom gradelab.student.notebook import set_up\nset_up('EX')",
+        TRIPLE,
+        "if True:\n    def double(a): return 2 * a\n    check('EX')\ndisplay(double(1))",
+    ),
+    "own_scopes": notebook(
+        "TWO = 2",
+        "%%timeit\nTWO = 3",
+        "%%writefile EX_draft.py\nTWO = 4",
+        "%%time\n%%python3\nTWO = 5",
+        USES_TWO,
+        skipped=("%%python3",),
+    ),
+    "timed_once": notebook("calls = [0]", "%timeit -n 50 calls.append(0)\nTWO = len(calls)", USES_TWO),
+    "setting_magics": notebook(
+        "%env N=1",
+        "%pylab inline",
+        "import os\n%prun -q ONE = 1",
+        "TWO = int(np.sum([ONE, int(os.environ['N'])]))",
+        USES_TWO,
+    ),
+    "numbered_prompts": notebook(
+        "In [1]: TWO = 2", TRIPLE, "In [2]: def double(a):\n   ...:     return TWO * a"
+    ),
+    "bad_line_in_timed_cell": notebook(f"%%time\n{TRIPLE}{LOOP}{DOUBLE}", skipped=(LOOP.strip(),)),
+    "writes_data": notebook("%%writefile two.txt\n2", "TWO = int(open('two.txt').read())", USES_TWO),
+    "writes_answer": notebook(f"%%writefile EX.py\n{RIGHT}"),
+    "rewrites_helper": Form(
+        {
+            "EX.ipynb": make_notebook(["%%writefile EX_two.py\nTWO = 2", "from EX_two import TWO", USES_TWO]),
+            "EX_two.py": "TWO = 3",
+        }
+    ),
+    "format_3": Form({"EX.ipynb": json.dumps(OLD_NOTEBOOK)}),
+    "stub_below": notebook("TWO = 2", USES_TWO, STUB, "TWO = ...", skipped=("def double(a):", "TWO = ...")),
+    "unknown_magic": notebook("%nope", RIGHT, skipped=("%nope",)),
+    "unneeded_command": notebook(
+        "!pip install x",
+        TRIPLE,
+        "def double(a):\n    return a",
+        skipped=("!pip install x",),
+        message="should be",
+    ),
+    "needed_download": notebook(
+        "!wget two.txt",
+        "TWO = int(open('two.txt').read())",
+        USES_TWO,
+        skipped=("!wget two.txt",),
+        costly=("EX.ipynb, cell 2, line 1",),
+        message="NameError",
+        refused=("start a process",),
+    ),
+    "needed_output": notebook(
+        "lines = !ls",
+        "TWO = len(lines)",
+        USES_TWO,
+        costly=("EX.ipynb, cell 1, line 1",),
+        message="should be",
+        refused=("start a process",),
+    ),
+    "loop_variable": notebook(
+        RIGHT, "for double in 'ab': pass", message="cell 2, line 1", findings=("reused-name",)
+    ),
     "writes_helper": notebook(
         "%%writefile EX_two.py\nVALUE = 2",
         "import EX_two\nTWO = EX_two.VALUE",
         USES_TWO,
-        skipped=("%%writefile EX_two.py",),
     ),
     "runs_helper": Form(
         {"EX.py": f"%run EX_two.ipynb\n{USES_TWO}", "EX_two.ipynb": make_notebook(["TWO = 2"])}
@@ -151,7 +216,28 @@ BAD_LINES = {
         message="double is not defined, because EX.py, line 4 was skipped.",
     ),
     "broken_after_stub": script(
-        f"{TRIPLE}{STUB}def double(a)\n    return 2 * a", costly=("EX.py, line 5",), message="not written yet"
+        f"{TRIPLE}{STUB}def double(a)\n    return 2 * a", costly=("EX.py, line 5",), message="was skipped"
+    ),
+    "broken_after_right": script(
+        f"{RIGHT}def double(a)\n    return a", costly=("EX.py, line 5",), message="was skipped"
+    ),
+    "merge_conflict": script(
+        f"{TRIPLE}<<<<<<< HEAD\n{STUB}=======\n{DOUBLE}>>>>>>> main",
+        "<<<<<<< HEAD",
+        "=======",
+        ">>>>>>> main",
+        findings=("merge-conflict",),
+    ),
+    "needed_slow_line": script(
+        f"TWO = 1\nwhile TWO: TWO = 2\n{USES_TWO}",
+        costly=("EX.py, line 2",),
+        message="should be",
+        findings=("load-limit",),
+    ),
+    "other_numpy": script(
+        f"import numpy\n{TRIPLE}def double(a):\n    return numpy.twice(a)",
+        message="twice",
+        findings=("other-version",),
     ),
     "needed_package": script(
         f"import unused\nimport nope\nTWO = nope.TWO\n{USES_TWO}",
@@ -181,9 +267,13 @@ BAD_LINES = {
         message="NameError",
         refused=("start a process",),
     ),
-    "replaced": script(f"{RIGHT}double = double(1)", message="EX.py, line 5: double = double(1)"),
+    "replaced": script(
+        f"{RIGHT}double = double(1)", message="EX.py, line 5: double = double(1)", findings=("reused-name",)
+    ),
     "replaced_builtin": script(
-        f"{TRIPLE}def double(a):\n    return sum([a, a])\nsum = 0", message="sum is no longer a function"
+        f"{TRIPLE}def double(a):\n    return sum([a, a])\nsum = 0",
+        message="sum is no longer a function",
+        findings=("reused-name",),
     ),
 }
 
@@ -199,6 +289,11 @@ TREES = {
     "added_to_path": imports(
         "sys.path.append('EX_lib')\nfrom EX_two import TWO", files={"EX_lib/EX_two.py": "TWO = 2"}
     ),
+    "chosen_by_path": imports(
+        "sys.path.append('EX_src')\nfrom EX_two import TWO",
+        files={"EX_old/EX_two.py": "TWO = 3", "EX_src/EX_two.py": "TWO = 2"},
+    ),
+    "unnamed_file": reads("chr(122) * 3", files={"zzz": "2"}),
     "computed_name": imports("TWO = __import__('EX' + '_two').TWO", files={"EX_two.py": "TWO = 2"}),
     "one_module_by_three_names": imports(
         "import EX_two as a, exercises.EX_two as b, importlib\nfrom . import EX_two as c\n"
@@ -289,6 +384,7 @@ def test_a_form_is_graded_and_its_skipped_lines_are_listed(graded, way, name):
     assert exercise["score"] == (1 if form.message else 4), message
     assert form.message in message
     assert (tuple(exercise["missing_packages"]), tuple(exercise["refused"])) == (form.missing, form.refused)
+    assert tuple(finding["kind"] for finding in exercise["findings"]) == form.findings
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="This Python has them.")
@@ -297,12 +393,13 @@ def test_what_only_a_newer_python_has_is_told_from_a_slip(tmp_path, grade, write
         "generic": "def double[T](a): return 2 * a",
         "quotes": 'def double(a):\n    f"{", ".join("ab")}"\n    return 2 * a',
         "library": "import math\ndef double(a): return math.sumprod([2], [a])",
-        "misspelt": "import math\ndef double(a): return math.sumprd([2], [a])",
+        "misspelt": "def double(a): return a.rael * 2",
         "unclosed": "def double(a: return 2 * a",
     }
     write(tmp_path, course_files(answers) | {f"exercises/{name}.py": answers[name] for name in answers})
     report, _ = grade("--course", tmp_path)
-    assert {each["id"] for each in report["exercises"] if each["refused"]} == {"generic", "quotes", "library"}
+    held = {each["id"]: finding["kind"] for each in report["exercises"] for finding in each["findings"]}
+    assert held == dict.fromkeys(["generic", "quotes", "library"], "other-version")
 
 
 def test_the_same_forms_load_in_the_graders_own_process(tmp_path, write):
