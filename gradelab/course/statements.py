@@ -45,7 +45,7 @@ def parse(source: str) -> list[ast.stmt]:
     with warnings.catch_warnings(action="ignore") if "\\" in source else nullcontext():
         for line, text, is_cell in _parts(source):
             if is_cell and (blank := WHOLE_CELL.match(text)):
-                statements += parse_piece(text[blank.end() :], line + blank[0].count("\n"))
+                statements.append(_skipped(text[blank.end() :], line + blank[0].count("\n")))
                 continue
             found = parse_piece(text, line)
             if found and isinstance(found[0], Skipped):
@@ -84,12 +84,16 @@ def parse_piece(text: str, line: int) -> list[ast.stmt]:
         fault_line = (error.lineno or padding + 1) + line - padding
     except (ValueError, RecursionError, MemoryError):
         reason, fault_line = "SyntaxError: Python cannot read it", line + 1
-    skipped, last_line = Skipped(), line + 1 + text.rstrip().count("\n")
-    skipped.text, skipped.reason, skipped.fault_line = text, reason, min(fault_line, last_line)
-    skipped.lineno, skipped.end_lineno = line + 1, last_line
+    return [_skipped(text, line, reason, fault_line)]
+
+
+def _skipped(text: str, line: int, reason: str = "It is not Python.", fault_line: int = 0) -> Skipped:
+    skipped, first, last = Skipped(), line + 1, line + 1 + text.rstrip().count("\n")
+    skipped.text, skipped.reason, skipped.fault_line = text, reason, min(fault_line or first, last)
+    skipped.lineno, skipped.end_lineno = first, last
     if named := FIRST_NAME.match(text):
         skipped.names, skipped.is_definition = (named[1] or named[2],), bool(named[1])
-    return [skipped]
+    return skipped
 
 
 def _one_import_each(statement: ast.stmt) -> list[ast.stmt]:

@@ -151,7 +151,8 @@ class Loading:
         )
         obstacles = {error.obstacle for error in errors}
         refused |= obstacles - {refusals.FORBIDDEN} if refused else obstacles  # The guard's words say more.
-        if self.program.lacks_data and (costly or lacking):
+        left_out = {part for place in self.program.left_out for part in place.split("/")} - {".."}
+        if any(part in text for part in left_out for text in (*lacking, *self.sources.values())):
             refused.add(refusals.LARGE_DATA)
         if any(
             f"/{place.rpartition('/')[2]}" in message for message in lacking for place in self.program.files

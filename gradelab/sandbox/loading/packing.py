@@ -49,7 +49,7 @@ def _add_files(program: Program, files: Mapping[str, bytes], course: Course) -> 
             room -= len(data)
             entries.update((place, *(place[: slash.start()] for slash in re.finditer("/", place))))
         elif not is_code(path) and not (course.data / posixpath.basename(path)).exists():
-            program.lacks_data = True  # Otherwise the course's own copy serves.
+            program.left_out.append(place)  # Otherwise the course's own copy serves.
 
 
 def _mend_paths(program: Program) -> None:

@@ -23,7 +23,7 @@ class Program(Struct, array_like=True):
     sources: dict[str, str]  # The answer's Python text, then that of the modules it imports, by path.
     answers: dict[str, str] = {}  # The path that an import of each exercise means.
     files: dict[str, bytes] = {}  # What to write to disk, by path from the answer's folder.
-    lacks_data: bool = False  # A data file was left out of `files`, for its size.
+    left_out: list[str] = []  # The data files that did not fit into `files`.
     stub: str = ""  # The exercise as it was handed out, if the answer comes from a notebook.
     modules: frozenset[str] | None = None  # If set, no other installed module may be imported.
     banned: dict[str, dict[int, str]] = {}  # Why not to run a statement, by path and position in the file.

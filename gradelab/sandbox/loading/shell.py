@@ -1,5 +1,7 @@
 """IPython, fitted to a confined child. Importing this starts the shell, so a fork server can do it ahead."""
 
+# mypy: allow-untyped-calls
+
 import atexit
 import sys
 import tempfile

@@ -83,7 +83,7 @@ NOTEBOOKS = {
     "annotated_early": notebook(TRIPLE, "def double(a: Later):\n    return 2 * a", "Later = int"),
     "colab_path": reads("'/content/drive/EX_two.txt'", {"EX_two.txt": "2"}),
     "magic_bodies": notebook("%time ONE = 1", "%%capture\nTWO = 2 * ONE", f"%%time\n{USES_TWO}"),
-    "command_in_function": notebook(TRIPLE, "def double(a):\n    !ls\n    %time b = 2 * a\n    return b"),
+    "command_in_function": notebook(TRIPLE, "def double(a):\n    !ls\n    b = %time 2 * a\n    return b"),
     "not_commands": notebook('TWO = (5\n% 3)\nassert """\n!x\n""" == "\\n!x\\n"\n?x', USES_TWO),
     "indented_cell": notebook(TRIPLE, "  def double(a):\n      return 2 * a"),
     "quotes_in_two_cells": notebook('"""one', RIGHT, 'two"""', skipped=('"""one', 'two"""')),
@@ -293,7 +293,7 @@ TREES = {
         "sys.path.append('EX_src')\nfrom EX_two import TWO",
         files={"EX_old/EX_two.py": "TWO = 3", "EX_src/EX_two.py": "TWO = 2"},
     ),
-    "unnamed_file": reads("chr(122) * 3", files={"zzz": "2"}),
+    "unnamed_file": reads("'zzz.TXT'.lower()[1:]", files={"zz.txt": "2"}),
     "computed_name": imports("TWO = __import__('EX' + '_two').TWO", files={"EX_two.py": "TWO = 2"}),
     "one_module_by_three_names": imports(
         "import EX_two as a, exercises.EX_two as b, importlib\nfrom . import EX_two as c\n"
