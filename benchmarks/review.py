@@ -79,7 +79,7 @@ class Marker:
         form = re.search(rf'(?s)data-kind="{kind}".*?</form>', page)[0]
         hidden = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form)
         fields = [*((name, unescape(value)) for name, value in hidden), *typed.items()]
-        return json.loads(self.request(label, "decide", fields))["line"]
+        return json.loads(self.request(label, "decide", fields))["lines"][0]
 
     def work(self, round: int) -> Iterator[None]:
         """Yields after each step, so that the other desk can take the same step."""

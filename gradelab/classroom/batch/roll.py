@@ -18,7 +18,7 @@ from gradelab.classroom.batch.policy.late import read_policy, shown
 from gradelab.classroom.batch.policy.totals import Circumstances
 from gradelab.classroom.batch.store import Store
 from gradelab.classroom.platforms.downloads import Download
-from gradelab.classroom.platforms.roster.matching import Person, gather, index_of
+from gradelab.classroom.platforms.roster.matching import Person, gather, index_of, join
 from gradelab.classroom.platforms.roster.reading import read_roster
 from gradelab.classroom.platforms.roster.upload import Upload
 from gradelab.course.submission import Submission
@@ -116,6 +116,19 @@ class Roll:
     @property
     def late_rule(self) -> str:
         return self.policy.rule if self.policy else "any late penalty is taken by the platform"
+
+    def match_in_place(self, match: kinds.RosterMatched) -> bool:
+        """Returns False if the match could concern others or the adjustments, and so needs a new roll."""
+        person, absent = self.people.get(match.student), self.people.get(match.row)
+        is_adjusted = match.row in self._granted or any(
+            each.kind is Kind.ADJUSTMENT_UNMATCHED for each in self.general
+        )
+        if is_adjusted or not (
+            person and absent and self.upload and join(person, absent, self.upload.roster)
+        ):
+            return False
+        del self.people[match.row]
+        return True
 
     def team(self, student: str) -> list[str]:
         """Everyone who is graded on this student's submission, always in the same order."""

@@ -73,6 +73,14 @@ class ClassIndex:
                 self._names[student] = squashed(f"{student} {person.name} {other_names(person)}")
                 self.update(folder.scorecard(student), has_new_answers=True)
 
+    def merge(self, absent: str, into: str) -> None:
+        """A row of the roster has become a submitter's, and is no longer a person of its own."""
+        self.students.remove(absent)
+        self.positions = {student: position for position, student in enumerate(self.students)}
+        del self.by_handle[handle_of(absent)], self.free_rows[absent]
+        self._place(absent, set(), is_held=False)
+        self._names[into] += self._names[absent]
+
     def update(self, card: Scorecard, has_new_answers: bool = False) -> None:
         student = card.person.id
         if has_new_answers:

@@ -109,8 +109,12 @@ class Desk:
         decisions = [decision for line in lines if (decision := self.log.decision_in(line))]
         if Decisions(decisions).of(kinds.LatePolicyAssigned):
             self._reopen()
-        elif Decisions(decisions).of(kinds.RosterMatched):
-            self._reopen(has_same_results=True)  # One match can settle who several people are.
+        elif matches := Decisions(decisions).of(kinds.RosterMatched):
+            is_one_new_match = len(lines) == 1 and lines[0].decision and self.log.standing(lines)
+            if is_one_new_match and self.folder.roll.match_in_place(matches[0]):
+                self.index.merge(matches[0].row, into=matches[0].student)
+            else:
+                self._reopen(has_same_results=True)  # One match can settle who several people are.
         for each in decisions:
             if isinstance(each, kinds.GroupAnswered):
                 self._update_later(each.members)

@@ -18,7 +18,6 @@ from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.desk.class_index import Pile
 from gradelab.classroom.desk.desk import Desk
 from gradelab.classroom.platforms.roster.cells import exact, parse_number, plain
-from gradelab.classroom.platforms.roster.matching import free_rows
 from gradelab.findings import Kind
 from gradelab.support.errors import InputError
 from gradelab.workers.versions import fingerprint
@@ -181,8 +180,8 @@ class DecisionForm:
         rows, people = self._desk.index.roster.best(name), self._desk.folder.roll.people.values()
         if len(rows) != 1:
             raise InputError(f"{len(rows) or 'No'} rows of the roster match {name!r}. Give the student's id.")
-        if rows[0] not in (person.entry, *free_rows(people)):
-            owner = next(each.id for each in people if each.entry is rows[0])
+        if rows[0].id not in self._desk.index.free_rows and rows[0].id != (person.entry and person.entry.id):
+            owner = next(each.id for each in people if each.entry and each.entry.id == rows[0].id)
             raise InputError(
                 f"That row has a submission already, from {owner}. Match {owner} to another row first."
             )

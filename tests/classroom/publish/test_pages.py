@@ -69,7 +69,7 @@ def test_the_class_page_says_what_to_reteach(page, out):
     assert page.locator(".histogram div").all_text_contents() == ["", "", "50", *[""] * 5, "2", "198"]
     assert words(page, "#checks table") == "Scales 50 failed 80% Returns 2 failed 99%"
     assert "Noise averages out. s7" in words(page, "#words")
-    assert "Is on the roster and submitted nothing. s251: no score" in words(page, "#attention")
+    assert "no submission is known to be theirs. s251: no score" in words(page, "#attention")
 
 
 def test_the_table_sorts_filters_and_links(page, out):

@@ -150,7 +150,7 @@ def test_names_that_only_sound_alike_stay_apart(tmp_path):
 @pytest.mark.parametrize("owner", ["ann", "Ann Able"])
 def test_a_match_cannot_take_a_row_that_has_its_submitter(tmp_path, owner):
     arguments = (tmp_path, [submitter(owner), submitter("x9")], "id,name\nann,Ann Able\nbo,Bo Baker")
-    assert [row.id for row in free_rows(Joined(*arguments).people.values())] == ["bo"]
+    assert list(free_rows(Joined(*arguments).people.values())) == ["bo"]
     run = Joined(*arguments, matches={"x9": "ann"})
     assert run.work_by_row == {"ann": owner} and run.held == {"x9"}
     assert Joined(*arguments, matches={"x9": "ann", owner: "bo"}).work_by_row == {"ann": "x9", "bo": owner}

@@ -34,6 +34,9 @@ class Person:
     entry: Entry | None = None
     attention: list[Finding] = field(default_factory=list)
 
+    def has(self, kind: Kind) -> bool:
+        return any(item.kind is kind for item in self.attention)
+
     def flag(self, kind: Kind, detail: str) -> None:
         self.attention.append(Finding(kind, printable(detail), student=self.id))
 
@@ -73,21 +76,26 @@ def gather(
         for entry in dict.fromkeys([*match.entries, *match.other_names, *namesakes]):
             possible[entry].append(person.id)
     for entry, claimants in claims.items():
-        _settle(entry, claimants)
-    for person in people:
-        if roster.worksheet and person.entry:
-            _add_status(person, roster.worksheet.status_of(person.entry.cells))
+        _settle(entry, claimants, roster)
     return people + _absent(roster, people, possible, unmatchable)
 
 
-def free_rows(people: Iterable[Person]) -> list[Entry]:
-    """The rows that a submitter may be matched to: all but those that are surely someone's."""
-    return [
-        each.entry
-        for each in people
-        if each.entry
-        and (not each.submitter or any(item.kind is Kind.AMBIGUOUS_MATCH for item in each.attention))
-    ]
+def free_rows(people: Iterable[Person]) -> dict[str, Entry]:
+    """By id, the rows that a submitter may be matched to: all but those that are surely someone's."""
+    free = (each for each in people if not each.submitter or each.has(Kind.AMBIGUOUS_MATCH))
+    return {each.entry.id: each.entry for each in free if each.entry}
+
+
+def join(person: Person, absent: Person, roster: Roster) -> bool:
+    """Give a submitter who fits no row the row of someone whom nobody fits, which concerns no one else.
+
+    Returns False for any other pair, after whose match the whole class must be gathered again.
+    """
+    if not (absent.entry and absent.has(Kind.NO_SUBMISSION) and person.has(Kind.NOT_ON_ROSTER)):
+        return False
+    person.attention = [item for item in person.attention if item.kind is not Kind.NOT_ON_ROSTER]
+    _settle(absent.entry, [(By.ID, person)], roster)
+    return True
 
 
 def _apply_decisions(
@@ -162,13 +170,15 @@ def _flag_doubts(person: Person, match: Match, namesakes: list[Entry]) -> None:
         person.flag(Kind.NOT_ON_ROSTER, "Is not on the roster, so is left out of upload.csv.")
 
 
-def _settle(entry: Entry, claimants: list[tuple[By, Person]]) -> None:
+def _settle(entry: Entry, claimants: list[tuple[By, Person]], roster: Roster) -> None:
     """A roster row goes to the one submitter with the best claim, or to nobody. Rivals are all held."""
     best = min(way for way, _ in claimants)
     alone = sum(way == best for way, _ in claimants) == 1
     for way, person in claimants:
         if alone and way == best:
             person.entry, person.name = entry, printable(entry.name) or person.name
+            if roster.worksheet:
+                _add_status(person, roster.worksheet.status_of(entry.cells))
         if others := [other.id for _, other in claimants[: _MOST_LISTED + 1] if other is not person]:
             detail = f"The roster row {_described([entry])} also fits the submitter {', '.join(others)}."
             person.flag(Kind.AMBIGUOUS_MATCH, detail)
@@ -206,10 +216,8 @@ def _absent(
             person.flag(*unmatchable)
         elif maybe := ", ".join(possible.get(entry, [])[:_MOST_LISTED]):
             person.flag(Kind.AMBIGUOUS_MATCH, f"Has no certain submission. It may be that of {maybe}.")
-        elif None in joined:
-            person.flag(Kind.NO_SUBMISSION, "Submitted nothing, unless as one who is not on the roster.")
         else:
-            person.flag(Kind.NO_SUBMISSION, "Is on the roster and submitted nothing.")
+            person.flag(Kind.NO_SUBMISSION, "Is on the roster, and no submission is known to be theirs.")
         absent.append(person)
     return absent
 
