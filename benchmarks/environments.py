@@ -20,6 +20,7 @@ REQUIREMENTS = {
     "gradescope-utils": ["gradescope-utils"],
     "otter-grader": ["otter-grader", "ipykernel"],
     "nbgrader": ["nbgrader"],
+    "compare50": ["compare50", "setuptools<80"],
 }
 
 

@@ -18,6 +18,7 @@ from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.desk.class_index import Pile
 from gradelab.classroom.desk.desk import Desk
 from gradelab.classroom.platforms.roster.cells import exact, parse_number, plain
+from gradelab.classroom.term.similar.pairs import read_ranking
 from gradelab.findings import Kind
 from gradelab.support.errors import InputError
 from gradelab.workers.versions import fingerprint
@@ -61,6 +62,7 @@ class DecisionForm:
             "file": self._file,
             "roster": self._roster,
             "late-by": self._late_by,
+            "dismiss": self._dismiss,
             "again": self._again,
         }
         decision = _known(readers.get(self._text("kind")))()
@@ -189,6 +191,10 @@ class DecisionForm:
 
     def _late_by(self) -> Decision:
         return kinds.LatePolicyAssigned("platform" if self._text("to") == "platform" else "gradelab")
+
+    def _dismiss(self) -> Decision:
+        pairs = {each.id: each for each in read_ranking(self._desk.folder.store).pairs}
+        return replace(_known(pairs.get(self._text("pair"))).dismissal, reason=self._text("reason"))
 
     def _again(self) -> Decision:
         """An earlier decision once more: one side of a conflict, or one that was undone."""

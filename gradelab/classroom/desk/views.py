@@ -20,6 +20,7 @@ from gradelab.classroom.desk.desk import Desk
 from gradelab.classroom.desk.forms import OUT_OF_DATE, DecisionForm, acceptance_of, rubric_of
 from gradelab.classroom.desk.groups import unsealed_checks
 from gradelab.classroom.desk.rendering import render
+from gradelab.classroom.desk.similar import similar_page
 from gradelab.course.source import is_code, source_of
 from gradelab.findings import Kind
 from gradelab.support.errors import InputError
@@ -198,6 +199,11 @@ def queue() -> str:
 def accept() -> str:
     acceptance, effect = acceptance_of(_desk(), kind := Kind(request.args.get("kind", "")))
     return render(_desk(), "accept.html", kind=kind, acceptance=acceptance, effect=effect)
+
+
+@pages.get("/similar")
+def similar() -> str:
+    return similar_page(_desk())
 
 
 @pages.get("/history")

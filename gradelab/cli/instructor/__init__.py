@@ -7,6 +7,7 @@ COMMANDS = [
     review.review,
     review.explain,
     term.term,
+    review.similar,
     term.canvas,
     handout.handout,
     gradescope.gradescope,

@@ -44,3 +44,15 @@ def review(out: Path, port: int, no_browser: bool, marker: str | None) -> None:
 
     serve(out, port, marker, open_browser=not no_browser)
     update_term_of(out)
+
+
+@click.command()
+@_folder
+def similar(out: Path) -> None:
+    """Rank pairs of answers that are unusually alike.
+
+    DIR is a folder that batch wrote. The pairs go into DIR/similar.csv, and review shows them side by side.
+    """
+    from gradelab.classroom.term.similar.pairs import write_similar
+
+    click.echo(write_similar(out))

@@ -271,6 +271,23 @@ class LatePolicyAssigned(_Kind, frozen=True, tag="late-by"):
         return f"{'The platform' if self.to == 'platform' else 'gradelab'} applies the late policy"
 
 
+class PairDismissed(_Kind, frozen=True, tag="dismiss"):
+    """Two alike answers that need no further look. It is about no student, so it reaches no feedback."""
+
+    students: tuple[str, str]
+    exercise: str
+    answers: tuple[str, str]  # Their keys. A pair comes back if either answer changes.
+    reason: str = ""
+
+    @property
+    def subject(self) -> Subject:
+        return "dismiss", self.exercise, *self.students, *self.answers
+
+    def __str__(self) -> str:
+        pair = " and ".join(self.students)
+        return f"Dismissed as a similar pair in {self.exercise}: {pair}. {self.reason}".strip()
+
+
 Decision = (
     MarkGiven
     | PointsGiven
@@ -287,6 +304,7 @@ Decision = (
     | FileChosen
     | RosterMatched
     | LatePolicyAssigned
+    | PairDismissed
 )
 
 

@@ -54,7 +54,7 @@ def notebook_listing(file: str, data: bytes, highlight: bool = True) -> Listing:
         if html := cell_html(cell):
             listing.following[len(source)] = listing.following.get(len(source), Markup()) + html
     text = "\n".join(source)
-    listing.lines = _lines(printable(text, 10 * len(text)), highlight) if source else []
+    listing.lines = html_lines(printable(text, 10 * len(text)), highlight) if source else []
     return listing
 
 
@@ -74,7 +74,7 @@ def listings(
         if data and is_notebook(file):
             listing = notebook_listing(file, data, highlight or bool(on_file))
         else:
-            listing = Listing(file, _lines(source, highlight or bool(on_file)), {})
+            listing = Listing(file, html_lines(source, highlight or bool(on_file)), {})
         for comment in sorted(on_file, key=lambda each: each.line):
             listing.comments.setdefault(min(comment.line, len(listing.lines)), []).append(comment)
         found.append(listing)
@@ -89,7 +89,7 @@ def _source(file: str, data: bytes | None) -> str | None:
     return source and printable(source.rstrip("\n"), 10 * len(source))
 
 
-def _lines(source: str, highlight: bool) -> list[str]:
+def html_lines(source: str, highlight: bool) -> list[str]:
     if not highlight or len(source) > HIGHLIGHTED_CHARACTERS:
         return str(escape(source)).split("\n")
     import pygments
