@@ -17,7 +17,7 @@ _LATEST_ZONE = timedelta(hours=14)  # No clock is further ahead of UTC.
 
 def attempt_key(person: Person, work: StoredWork) -> str:
     """Differs once the student has handed in again."""
-    return fingerprint(person.id if not person.submitter else person.submitter.uploads, work.key)
+    return fingerprint(person.submitter and person.submitter.uploads, work.key)
 
 
 def remember_attempts(roll: Roll, store: Store) -> None:
@@ -41,8 +41,11 @@ def findings_on_time(roll: Roll, person: Person, work: StoredWork, decisions: De
         # Release 0.2.0 named the work alone.
         if (given.work or roll.state.timed.get(_name_of(given))) not in (None, attempt, work.key):
             yield Finding(Kind.STALE_TIME, "A time was given by hand, and the student has handed in again.")
-    elif (unknown := _unknown_time(person)) and not _is_within_extension(roll, attempt, decisions):
-        yield unknown
+    elif unknown := _unknown_time(person):
+        if not (extensions := decisions.of(ExtensionGiven)):
+            yield unknown
+        elif not _is_within(extensions, roll, attempt):
+            yield Finding(unknown.kind, "There is an extension, but the work may have come after it ended.")
 
 
 def days_to_pay_for(roll: Roll, person: Person, circumstances: Circumstances, tally: Tally) -> int:
@@ -61,13 +64,12 @@ def _unknown_time(person: Person) -> Finding | None:
     return next((item for item in person.attention if item.kind is Kind.LATE_UNKNOWN), None)
 
 
-def _is_within_extension(roll: Roll, attempt: str, decisions: Decisions) -> bool:
+def _is_within(extensions: list[ExtensionGiven], roll: Roll, attempt: str) -> bool:
     """The work cannot have been handed in later than batch first saw it."""
     assert roll.policy
     seen = roll.state.first_seen.get(attempt) or datetime.now(UTC)
     latest = seen if roll.policy.zone else (seen + _LATEST_ZONE).replace(tzinfo=None)
-    extensions = [each.to for each in decisions.of(ExtensionGiven)]
-    return bool(extensions) and not roll.policy.judge(latest, extensions).days
+    return not roll.policy.judge(latest, [each.to for each in extensions]).days
 
 
 def _name_of(given: TimeGiven) -> str:

@@ -58,9 +58,10 @@ class Scorecard:
 
     @property
     def answered(self) -> list[ExerciseResult]:
-        """The exercises for which the student has a file and a score."""
+        """The exercises that have a score, and a file or points that a person gave."""
         exercises = self.report.exercises if self.work_status == "graded" else []
-        return [each for each in exercises if self.work.answers[each.id].files]
+        given = {each.exercise for each in self.decisions.points}
+        return [each for each in exercises if self.work.answers[each.id].files or each.id in given]
 
     def why_unused(self, decision: Decision) -> str:
         """Empty if the decision counts."""

@@ -105,10 +105,14 @@ class DecisionForm:
         text, file, line = self._needed("text", "a comment"), self._text("file"), self._text("line")
         if not line:
             return kinds.CommentMade(card.person.id, exercise, answer, text)
-        lengths = {each.file: len(each.lines) for each in listings(self._desk.folder.store, card, exercise)}
-        if not (line.isdecimal() and len(line) < 9 and 0 < int(line) <= lengths.get(file, 0)):
+        code = next(
+            (each for each in listings(self._desk.folder.store, card, exercise) if each.file == file), None
+        )
+        if not (code and line.isdecimal() and len(line) < 9 and 0 < int(line) <= len(code.lines)):
             raise InputError("Give the number of a line, or leave it empty to comment on the whole answer.")
-        return kinds.CommentMade(card.person.id, exercise, answer, text, file, int(line))
+        return kinds.CommentMade(
+            card.person.id, exercise, answer, text, file, int(line), code.place(int(line))
+        )
 
     def _group(self) -> Decision:
         exercise = self._text("exercise")

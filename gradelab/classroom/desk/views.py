@@ -98,9 +98,11 @@ def _answer(card: Scorecard, exercise: str) -> dict[str, object]:
     """What the templates need to show an answer's code beside its failures."""
     checks = unsealed_checks(card.results[exercise])
     code = listings(_desk().folder.store, card, exercise, highlight=True)
-    messages = "\n".join(check.message for check in checks)
+    places = set(
+        re.findall(r"(?m)^(.+?), ((?:cell \d+, )?line \d+):", "\n".join(each.message for each in checks))
+    )
     raised_at = {
-        each.file: sorted(set(re.findall(rf"(?m)^{re.escape(each.file)}, line (\d+):", messages)))
+        each.file: [line for line in range(1, len(each.lines) + 1) if (each.file, each.place(line)) in places]
         for each in code
     }
     return {"checks": checks, "listings": code, "raised_at": raised_at}

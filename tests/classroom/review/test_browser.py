@@ -1,10 +1,12 @@
 """The desk in Chromium, against the real server."""
 
+import json
 import shutil
 
 import pytest
 
 from tests.classroom.review.desks import HOSTILE, RunningDesk, upload_of
+from tests.classroom.term import Run
 from tests.support import need
 
 
@@ -94,6 +96,11 @@ def test_one_comment_and_change_of_points_reaches_a_whole_group(page, desk):
         "cy": "2",
     }
     assert "It must double." in (desk.out / "feedback/cy.html").read_text("utf-8")
+    page.goto(desk.student("cy"))
+    go(page, click="text=Take out of the group")
+    assert page.inner_text("#saved span") == "Saved. The student gets 1 of 7."
+    assert desk.published() == after | {"cy": before["cy"]}
+    go(page, "u")
     go(page, "y")
     go(page, click="text=Undo")
     assert desk.published() == before
@@ -116,10 +123,12 @@ def test_marking_by_keyboard_with_names_hidden_and_a_changed_rubric(page, desk):
     assert (book["ann"], book["bo"]) == (("graded", "7"), ("graded", "2.7"))
 
     page.click("#edit-rubric summary")
+    page.fill("#edit-rubric [name=wording] >> nth=0", "Names the cause")
     page.fill("#edit-rubric [name=points] >> nth=0", "1")
     go(page, "Enter")
     desk.published()
     assert (upload_of(desk.out)["ann"], upload_of(desk.out)["bo"]) == ("6", "1.8")
+    assert "Names the cause (+1)" in (desk.out / "feedback/bo.html").read_text("utf-8")
 
 
 def test_the_queue_settles_a_file_a_roster_match_and_an_absence(page, desk):
@@ -158,11 +167,69 @@ def test_two_tabs_lose_nothing_and_show_their_conflict(page, desk):
     assert desk.published()["stranger"] == ("graded", "3")
 
 
+def test_keys_typed_while_an_answer_loads_count_and_a_share_has_an_end(browser, room):
+    with RunningDesk(room / "out") as desk, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(desk.address + "mark")
+        second = "bo" if "Ann" in page.inner_text("#answer") else "ann"
+        # The first answer is saved only after the last key.
+        waiting = []
+        page.route("**/decide", lambda route: waiting.append(route), times=1)
+        page.keyboard.type("1\n12cWell put\n")
+        waiting[0].continue_()
+        page.wait_for_selector("#done")
+        desk.published()
+        assert "Gives an example (+1)" in (
+            feedback := (desk.out / f"feedback/{second}.html").read_text("utf-8")
+        )
+        assert "Names overfitting (+2)" in feedback and "Well put" in feedback
+
+        page.wait_for_selector("#saved", state="hidden")
+        go(page, "u")
+        page.goto(desk.address + "mark?number=1&last=1")
+        page.keyboard.type("nToo long\t-0.5\n3\n1\n")
+        assert "end of your share" in page.inner_text("#done") and "1 of 2" in page.inner_text("#progress")
+        go(page, "k")
+        assert page.inner_text("output") == "1.5"
+
+
+def test_a_notebooks_error_and_comment_name_the_line_that_the_listing_shows(browser, room, gradelab, write):
+    cells = [
+        ("markdown", "# Mine"),
+        ("code", "def triple(a):\n    return 3 * a"),
+        ("code", "def double(a):\n    return a[5]"),
+    ]
+    notebook = {
+        "nbformat": 4,
+        "nbformat_minor": 4,
+        "metadata": {},
+        "cells": [{"cell_type": kind, "source": text, "metadata": {}} for kind, text in cells],
+    }
+    write(room, {"class/ann/a.ipynb": json.dumps(notebook), "class/bo/a.py": ""})
+    with (
+        RunningDesk(Run(gradelab, room, "class", "new", "--exercise=a").out) as desk,
+        browser.new_context() as context,
+    ):
+        page = context.new_page()
+        page.goto(desk.student("ann"))
+        assert "cell 3, line 2" in page.inner_text("#failures")
+        assert (page.inner_text(".raised").strip(), page.get_attribute(".raised", "value")) == (
+            "return a[5]",
+            "2",
+        )
+        page.click(".raised")
+        page.keyboard.type("Too far\n")
+        assert "a.ipynb, cell 3, line 2: Too far" in page.inner_text("#decisions")
+
+
 def test_no_page_is_wider_than_a_phone(page, desk):
     page.set_viewport_size({"width": 360, "height": 700})
     for address in (
         desk.student("di"),
-        *(desk.address + name for name in ("", "groups", "mark", "queue", "history")),
+        *(
+            desk.address + name
+            for name in ("", "groups", "mark", "queue", "queue/accept?kind=unmatched", "history")
+        ),
     ):
         assert page.goto(address).ok
         assert page.evaluate("document.documentElement.scrollWidth") == 360, address

@@ -6,9 +6,13 @@ import pty
 import shutil
 import subprocess
 import sys
+from random import Random
+from typing import get_args
 
 import pytest
 
+from gradelab.classroom.batch.decisions.kinds import Decision, OnStudent, TotalAdjusted
+from gradelab.classroom.batch.decisions.log import DecisionLog
 from tests.answers import RIGHT
 from tests.classroom.review.desks import COURSE, RunningDesk, book_of
 from tests.classroom.term import HALF_RIGHT, Run, rows_of
@@ -30,6 +34,8 @@ DOWNLOAD = {
     "samplegus_17_909_a_final.py": RIGHT,
     "sampleida_18_910_a.py": RIGHT,
 }
+
+NOT_FROM_THE_DESK = {TotalAdjusted}
 
 
 @pytest.fixture(scope="module")
@@ -111,3 +117,103 @@ def test_a_team_is_one_answer_and_gets_one_total_unless_the_marker_says_otherwis
         assert [desk.published()[id] for id in ("11", "12")] == [("graded", "4")] * 2
         desk.decide(desk.student("12"), "points", points="-1", reason="Absent")
         assert [desk.published()[id][1] for id in ("11", "12")] == ["4", "3"]
+
+
+def test_each_hold_is_settled_where_it_is_shown(room):
+    with RunningDesk(room / "out") as desk:
+
+        def settle(finding, kind, **typed):
+            return desk.decide(f"queue?tray={finding}", kind, **typed)["message"]
+
+        desk.send("decide", desk.form("queue", "late-by") | {"to": "gradelab"})
+        assert "is held" in settle("late-unknown", "extension", extension="1 day", reason="Ill")
+        assert "after it ended" in desk.send("queue?tray=late-unknown")[1]
+        assert "2 released, with no late penalty" in desk.send("queue/accept?kind=late-unknown")[1]
+        accepted = desk.decide("queue/accept?kind=late-unknown", "accept-all")["lines"]
+        assert uploaded_by(desk) == {"13": "4", "14": "4"}
+        desk.send("undo", {"line": accepted})
+        assert "gets 3.6 of 7" in settle("late-unknown", "time", time="2026-02-06", reason="In Canvas")
+        assert "gets 4 of 7" in settle("late-unknown", "extension", extension="2099-01-01", reason="Away")
+
+        assert (
+            "is held" in desk.decide(desk.student("17"), "points", points="-0.5", reason="Style")["message"]
+        )
+        assert "gets 0.5 of 7" in settle("ambiguous", "file", exercise="a", path="samplegus_17_907_a.py")
+        assert "gets 4 of 7" in settle(
+            "missing-packages", "points", exercise="a", points="3", reason="Read it"
+        )
+        assert "Grade this file" not in desk.send(desk.student("15"))[1]
+        assert "gets 2 of 7" in settle("unreadable", "score", score="2", reason="Read the PDF")
+        assert (
+            "would not count" in desk.decide(desk.student("15"), "points", points="1", reason="More")["error"]
+        )
+        assert "Leave out of the upload" in desk.send("queue?tray=ambiguous-match")[1]
+        settle("ambiguous-match", "roster", row="ida")
+        desk.decide("mark", "mark", points="2.5")
+        assert uploaded_by(desk) == {
+            "11": "3.5",
+            "12": "3.5",
+            "13": "3.6",
+            "14": "4",
+            "15": "2",
+            "16": "4",
+            "17": "0.5",
+            "19": "4",
+        }
+
+
+def uploaded_by(desk):
+    desk.published()
+    return uploaded(desk.out)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_undo_restores_exactly_the_state_before_for_every_kind_of_decision(room, seed):
+    random = Random(seed)
+    with RunningDesk(room / "out") as desk:
+        team, late = desk.student(random.choice(["11", "12"])), desk.student("13")
+        forms = [
+            ("mark", "mark", {"item": "Names overfitting"}),
+            ("mark", "rubric", {"item": "Names overfitting", "wording": "Names it", "points": "1"}),
+            (team, "points", {"points": "1", "reason": "Close", "team": "on"}),
+            (team, "points", {"points": "-1", "reason": "Absent"}),
+            (team, "comment", {"text": "Hm", "team": "on"}),
+            ("groups", "group", {"text": "Twice", "points": "0.5"}),
+            (late, "time", {"time": "2026-02-06", "reason": "Mail"}),
+            (late, "time", {"time": "2026-02-07", "reason": "Mail"}),
+            (late, "extension", {"extension": "1", "reason": "Ill"}),
+            (desk.student("15"), "score", {"score": "3", "reason": "Oral"}),
+            (desk.student("16"), "accept", {}),
+            (desk.student("17"), "file", {"exercise": "a", "path": "samplegus_17_907_a.py"}),
+            (desk.student("17"), "file", {"exercise": "a", "path": "samplegus_17_908_a-1.py"}),
+            (desk.student("18"), "roster", {"row": "ida"}),
+            ("queue", "late-by", {"to": "gradelab"}),
+        ]
+        random.shuffle(forms)
+        forms.append((team, "leave", {}))
+
+        def pages():
+            shown = (desk.send(desk.student(id))[1] for id in ("11", "12", "13", "15", "16", "17", "18"))
+            return [page.partition("<main>")[2] for page in shown] + [rubric(desk)]
+
+        def files():
+            desk.published()
+            paths = [*desk.out.glob("[gu]*.csv"), *desk.out.glob("feedback/*"), *desk.out.glob("reports/*")]
+            return {path: path.read_bytes() for path in paths}
+
+        at_first, steps = files(), []
+        for address, kind, typed in forms:
+            before, lines = pages(), desk.decide(address, kind, **typed)["lines"]
+            assert pages() != before
+            steps.append((lines, before))
+        assert files() != at_first
+        for lines, before in reversed(steps):
+            desk.send("undo", {"line": lines})
+            assert pages() == before
+        assert files() == at_first
+    made = {type(line.decision) for line in DecisionLog(desk.out).lines.values()}
+    assert {each for each in get_args(Decision) if issubclass(each, OnStudent)} - made <= NOT_FROM_THE_DESK
+
+
+def rubric(desk):
+    return desk.send("mark")[1].partition('id="edit-rubric"')[2]

@@ -1,6 +1,7 @@
 """The review command: whom it serves, what it refuses, and what its decisions survive."""
 
 import json
+import re
 import shutil
 import socket
 from urllib.parse import urlsplit
@@ -54,9 +55,20 @@ def test_it_serves_only_its_own_address_and_refuses_bad_forms(room):
             ("score", {"score": "70", "reason": "Oral"}, "from 0 to 7"),
             ("file", {"exercise": "a", "path": "../roster.csv"}, "out of date"),
             ("roster", {"row": "nobody"}, "No rows"),
+            ("roster", {"row": "ann"}, "has a submission already"),
         ]:
             assert complaint in desk.decide(page, kind, **typed)["error"]
         assert not (room / "out/decisions").exists()
+        by_total = re.findall(r'(?s)<td class="number">([\d.]+)', desk.send("?sort=-total")[1])
+        assert by_total == sorted(by_total, key=float, reverse=True) and len(set(by_total)) > 2
+        assert re.findall(r">(\w+) Sample<", desk.send("?sort=name")[1]) == [
+            "Ann",
+            "Bo",
+            "Cy",
+            "Ed",
+            "Flo",
+            "Søren",
+        ]
         pages = [
             "student/x",
             "groups?exercise=x",

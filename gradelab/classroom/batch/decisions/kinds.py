@@ -81,7 +81,12 @@ class PointsGiven(OnAnswer, frozen=True, tag="points"):
 class CommentMade(OnAnswer, frozen=True, tag="comment"):
     text: str
     file: str = ""
-    line: int = 0  # From 1.
+    line: int = 0  # From 1. In a notebook it counts through all the cells.
+    place: str = ""  # That line as the listing names it.
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}, {self.place or f'line {self.line}'}" if self.line else ""
 
     @property
     def subject(self) -> Subject:
@@ -89,7 +94,7 @@ class CommentMade(OnAnswer, frozen=True, tag="comment"):
         return "comment", self.exercise, self.answer, self.file, str(self.line), self.text
 
     def __str__(self) -> str:
-        return f"Comment on {f'{self.file}, line {self.line}' if self.line else self.exercise}: {self.text}"
+        return f"Comment on {self.where or self.exercise}: {self.text}"
 
 
 class GroupAnswered(_Kind, frozen=True, tag="group"):

@@ -29,6 +29,11 @@ class Listing:
         """The lines after which something other than code is shown, and the last line."""
         return sorted({*self.comments, *self.following, len(self.lines)})
 
+    def place(self, line: int) -> str:
+        """As errors name it: "line 3", or "cell 4, line 2"."""
+        heading = max((each for each in self.headings if each <= line), default=0)
+        return f"cell {self.headings[heading]}, line {line - heading}" if heading else f"line {line}"
+
     def html(self, start: int, end: int) -> Markup:
         """The lines after line `start`, up to line `end`, as list items, numbered within each cell."""
         heading = max((line for line in self.headings if line <= start + 1), default=0)

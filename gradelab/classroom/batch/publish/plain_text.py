@@ -42,7 +42,7 @@ def _remarks(card: Scorecard, exercise: ExerciseResult) -> Iterator[str]:
             yield f"Points changed by {signed(change.points)}. {change.reason}{unused}"
     for comment in decisions.comments:
         if comment.exercise == exercise.id:
-            yield f"{comment.file}, line {comment.line}: {comment.text}" if comment.line else comment.text
+            yield f"{comment.where}: {comment.text}" if comment.line else comment.text
     if exercise.load_error:
         yield exercise.load_error
     yield from (

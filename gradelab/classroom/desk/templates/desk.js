@@ -28,7 +28,8 @@ async function whileBusy(work) {
 
 // Text typed into the page's forms is put back into the same forms of the new page.
 async function show(address, savedForm = null) {
-  const page = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
+  const response = await fetch(address), page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!response.ok) throw new Error(page.body.textContent.trim());
   const drafts = new Map(unsaved().filter((form) => form !== savedForm).map((form) => [nameOf(form), editable(form)]));
   const isSame = address === location.href, opened = all("details").map((each) => each.open);
   document.title = page.title;
