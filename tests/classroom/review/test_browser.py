@@ -102,7 +102,7 @@ def test_one_comment_and_change_of_points_reaches_a_whole_group(page, desk):
     assert desk.published() == after | {"cy": before["cy"]}
     go(page, "u")
     go(page, "y")
-    go(page, click="text=Undo")
+    go(page, click=".decision button:text('Undo')")
     assert desk.published() == before
 
 
@@ -187,7 +187,7 @@ def test_keys_typed_while_an_answer_loads_count_and_a_share_has_an_end(browser, 
         page.wait_for_selector("#saved", state="hidden")
         go(page, "u")
         page.goto(desk.address + "mark?number=1&last=1")
-        page.keyboard.type("nToo long\t-0.5\n3\n1\n")
+        type_into(page, "n", "Too long", "-0.5\n3\n1\n")
         assert "end of your share" in page.inner_text("#done") and "1 of 2" in page.inner_text("#progress")
         go(page, "k")
         assert page.inner_text("output") == "1.5"
