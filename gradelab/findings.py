@@ -131,7 +131,11 @@ class Kind(StrEnum):
         True,
         Remedy.ROUTINE,
     )
-    TIMEOUT = "timeout", "Answers that ran out of time", "If the limit is too tight, raise cpu_seconds."
+    TIMEOUT = (
+        "timeout",
+        "Answers that ran out of time",
+        "If the limit is too tight, raise cpu_seconds and run batch again.",
+    )
     OUT_OF_MEMORY = "memory", "Answers that ran out of memory", "If the limit is too tight, raise memory_mib."
     LOAD_ERROR = "load-error", "Answers that did not load whole", "Give points if the slip deserves them."
     UNMARKED = (
@@ -176,7 +180,13 @@ class Kind(StrEnum):
         False,
         Remedy.ACCEPT,
     )
-    PLOT = "plot", "Plots that were not drawn", "No score is affected. Mend the script, and run batch again."
+    PLOT = (
+        "plot",
+        "Plots that were not drawn",
+        "No score is affected. Mend the script, and run batch again.",
+        False,
+        Remedy.ACCEPT,
+    )
 
     # From the download and the roster.
     COLLISION = (
@@ -269,6 +279,8 @@ class Kind(StrEnum):
         "late-free",
         "Late work that cost nothing",
         "To take points off, set a late policy, and run batch with --update-terms.",
+        False,
+        Remedy.ACCEPT,
     )
     UNTIMED = (
         "untimed",
@@ -287,17 +299,19 @@ class Kind(StrEnum):
     ADJUSTMENT_UNUSED = (
         "adjustment-unused",
         "Adjustments and decisions that are not applied",
-        "If they should count, mend the files and run batch again.",
+        "If they should count, mend the cause and run batch again.",
     )
     ANSWER_CHANGED = (
         "answer-changed",
         "Decisions on answers that have since changed",
-        "They no longer apply. Read the new answer.",
+        "They no longer apply. Read the new answer, and then undo them or dismiss this.",
+        False,
+        Remedy.REDECIDE | Remedy.ACCEPT,
     )
     DECISION_STALE = (
         "decision-stale",
         "Decisions that may be out of date",
-        "Undo the decision, or keep it if it is still right.",
+        "Undo the decision, or accept the total if it is still right.",
         True,
         Remedy.REDECIDE | Remedy.ACCEPT | Remedy.ACCEPT_ALL,
     )

@@ -37,15 +37,16 @@ def findings_on_time(roll: Roll, person: Person, work: StoredWork, decisions: De
         if person.submitter and person.submitter.marked_late and not given and roll.late_by != "platform":
             detail = "The platform marks the work as late. The assignment has no late penalty."
             yield Finding(Kind.LATE_FREE, detail)
-    elif given:
-        # Release 0.2.0 named the work alone.
-        if (given.work or roll.state.timed.get(_name_of(given))) not in (None, attempt, work.key):
-            yield Finding(Kind.STALE_TIME, "A time was given by hand, and the student has handed in again.")
-    elif unknown := _unknown_time(person):
-        if not (extensions := decisions.of(ExtensionGiven)):
-            yield unknown
-        elif not _is_within(extensions, roll, attempt):
-            yield Finding(unknown.kind, "There is an extension, but the work may have come after it ended.")
+        return
+    extensions = decisions.of(ExtensionGiven)
+    if given:  # Release 0.2.0 tied a time to the work alone.
+        is_stale = (given.work or roll.state.timed.get(_name_of(given))) not in (None, attempt, work.key)
+        detail = "A time was given by hand, and the student has handed in again."
+        doubt = Finding(Kind.STALE_TIME, detail) if is_stale else None
+    elif (doubt := _unknown_time(person)) and extensions:
+        doubt = Finding(doubt.kind, "There is an extension, but the work may have come after it ended.")
+    if doubt and not (extensions and _is_within(extensions, roll, attempt)):
+        yield doubt
 
 
 def days_to_pay_for(roll: Roll, person: Person, circumstances: Circumstances, tally: Tally) -> int:

@@ -60,15 +60,16 @@ class Desk:
         return [line for lines in self.folder.roll.lines_on(card.person.id).values() for line in lines]
 
     def lines_behind(self, card: Scorecard, finding: Finding) -> list[LogLine]:
-        """The decisions that a finding is about: a conflict's, or else an exercise's points or the total."""
-        subjects: set[kinds.Subject] = {
-            (kind, id) for kind in ("points", "group") for id in finding.exercises
-        }
-        subjects = subjects or {("score",)}
-        doubted = (
-            line for line in self.lines_on(card) if line.decision and line.decision.subject[:2] in subjects
-        )
-        return [self.log.lines[id] for id in finding.paths] or list(doubted)
+        """The decisions that a finding is about: a conflict's, those on its exercises, or else the total."""
+        if finding.paths:
+            return [self.log.lines[id] for id in finding.paths]
+        if finding.exercises:
+            return [
+                line
+                for line in self.lines_on(card)
+                if getattr(line.decision, "exercise", "") in finding.exercises
+            ]
+        return [line for line in self.lines_on(card) if isinstance(line.decision, kinds.ScoreGiven)]
 
     def on_subject_of(self, line: LogLine) -> list[LogLine]:
         """The lines in force that answer the same question as this one, for the same people."""

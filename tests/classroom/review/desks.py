@@ -87,8 +87,9 @@ class RunningDesk:
             return response.status, response.read().decode()
 
     def form(self, address, kind):
-        """The hidden fields of the page's first form of this kind."""
-        form = re.search(rf'(?s)data-kind="{kind}".*?</form>', self.send(address)[1])[0]
+        """The hidden fields of the page's first form of this kind, or for points, of the exercise's own."""
+        forms = re.findall(rf'(?s)data-kind="{kind}".*?</form>', self.send(address)[1])
+        form = forms[-1 if kind == "points" else 0]
         fields = {}
         for name, value in re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form):
             fields.setdefault(name, []).append(unescape(value))

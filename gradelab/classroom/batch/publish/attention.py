@@ -37,7 +37,9 @@ class Section:
         """The kind's advice, and how to follow it from a terminal."""
         remedies = self.kind.settled_by
         ways = [way for remedy, way in _WAYS.items() if remedy in remedies]
-        if Remedy.ACCEPT in remedies and Remedy.MARK not in remedies and (self.holds or self.stops_upload):
+        # Accepting would give an unmarked answer nothing, and an unmatched submitter no row.
+        is_fair = Remedy.ACCEPT in remedies and not remedies & (Remedy.MARK | Remedy.MATCH)
+        if is_fair and (self.holds or self.stops_upload):
             ways.append(
                 f"Or accept {'the totals as they are' if self.holds else 'this'}: --accept {self.kind}"
             )
