@@ -86,8 +86,9 @@ def test_a_moodle_team_gets_no_folder_since_its_numbers_mean_two_things(hand_bac
     assert (files, sorted(left_out)) == ({}, ["11", "12", "13"])
 
 
-def test_a_moodle_student_gets_a_folder(hand_back):
-    roster = TEAMS.replace("Owls", "").replace("Larks", "")
+@pytest.mark.parametrize("heading", ["Group", "Marker"])
+def test_a_moodle_student_gets_a_folder(hand_back, heading):
+    roster = TEAMS.replace("Group", heading)
     files, _ = hand_back({"Bo Baker_12_assignsubmission_file/dropout_mask.py": MINE}, roster)
     assert files == {"BoBaker_12_assignsubmission_file/feedback.html": b"12"}
 

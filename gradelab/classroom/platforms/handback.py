@@ -88,13 +88,18 @@ def _for_moodle(feedback: Feedback) -> Packed | None:
 
     No number is then safe, since one team's id can be the participant number of a student in another.
     """
-    person, submitter = feedback.person, feedback.person.submitter
-    if not person.entry or person.entry.groups:  # Only a roster tells a student from a team.
+    person, submitter, entry = feedback.person, feedback.person.submitter, feedback.person.entry
+    if not entry:  # Only a roster tells a student from a team.
         return None
-    number = dict(person.entry.keys).get("participant")
-    if not number and submitter and compare_names(submitter.name, person.entry.name) == "same":
-        from_moodle = any("_assignsubmission_" in path for path in feedback.uploads)
-        number = submitter.id if from_moodle and submitter.id.isdigit() else None
+    is_alone = (
+        submitter and not submitter.group and any("_assignsubmission_" in path for path in feedback.uploads)
+    )
+    own = submitter.id if submitter and is_alone and submitter.id.isdigit() else None
+    number = dict(entry.keys).get("participant")
+    if not number and submitter and compare_names(submitter.name, entry.name) == "same":
+        number = own
+    if entry.groups and number != own:
+        return None
     name = sanitize_filename(person.name.replace("_", " "), max_len=120) or "Participant"
     return (f"{name}_{number}_assignsubmission_file/{PAGE}", feedback.page) if number else None
 

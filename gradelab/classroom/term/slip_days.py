@@ -42,7 +42,7 @@ def run_term(directory: Path) -> None:
                 totals[students[id]][folder.folder.root.name] = "EX" if is_excused else _total(row)
     names = [folder.folder.root.name for folder in folders]
     write_atomically(directory / TERM_FILE, _table(names, totals, used))
-    spent = f"{len(+used)} of {len(totals)} students have used some of their {allowance} slip days."
+    spent = f"{len(+used)} of {len(totals)} students have used slip days."
     unset = "No folder has slip days. To have them, set slip_days and run batch with --update-terms."
     click.echo(
         printable(f"Wrote {directory / TERM_FILE}, for {', '.join(names)}. {spent if allowance else unset}")

@@ -320,11 +320,6 @@ def test_a_file_for_each_student(read, names, students):
     assert all(b"def dropout" in answer(work) for work in works.values())
 
 
-def test_parts_of_one_submission_that_look_like_students_are_reported(read):
-    download, _ = read({"ada/part1/dropout_mask.py": MINE, "ada/part2/l1_vs_l2.py": b"x = 1"})
-    assert kinds(download) == ["layout"]
-
-
 @pytest.mark.parametrize("stray", ["dropout_mask.py", "grade.py"])
 def test_a_stray_file_does_not_make_the_class_one_student(read, stray):
     download, works = read(FOLDERS | {stray: b"", "cy/notes.pdf": b""})

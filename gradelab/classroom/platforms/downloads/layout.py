@@ -69,7 +69,6 @@ def find_layout(title: str, nodes: Sequence[Node], finder: Finder, stack: ExitSt
         units = [node for node in nodes if is_unit(node)]
         if len(units) > 1 or not (units or wrappers):
             layout = _folders(nodes)
-            layout.attention += _doubt_about_parts(wrappers, layout.pieces, finder)
             break
         if not units or len(wrappers) > FOLDER_DEPTH:
             layout = _one_student(title, wrappers)
@@ -164,23 +163,6 @@ def _one_student(title: str, wrappers: list[Node]) -> Layout:
         return Layout(FOLDERS, [piece])
     detail = f"The download holds one submission, {wrappers[-1].path}. It was graded as {piece.student}."
     return Layout(FOLDERS, [piece], [note(piece.student, Kind.LAYOUT, detail)])
-
-
-def _doubt_about_parts(wrappers: list[Node], pieces: list[Piece], finder: Finder) -> list[Finding]:
-    """`ada/part1/` and `ada/part2/` look like a wrapper around two students, but share no exercise."""
-    if (
-        not wrappers
-        or len(pieces) > len(finder.course.exercises) + 1
-        or _CLASS_NAME.fullmatch(student_of(wrappers[-1]))
-    ):
-        return []
-    exercises = [name for piece in pieces for name in answered(piece.nodes, finder)]
-    if len(exercises) > len(set(exercises)):
-        return []
-    students = listing(piece.student for piece in pieces)
-    return [
-        note("", Kind.LAYOUT, f"Graded as students, but maybe parts of one, {wrappers[-1].path}: {students}.")
-    ]
 
 
 def _strays(nodes: list[Node]) -> list[Finding]:
