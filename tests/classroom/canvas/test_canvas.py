@@ -136,7 +136,9 @@ def test_a_regrade_replaces_only_what_push_itself_posted(room, canvas, write):
     assert "(3). They have handed in again" in screen and "(6): 4 here, 5 in Canvas. Someone gave" in screen
     assert [len(canvas.pages(user)) for user in range(1, 7)] == [2, 1, 1, 1, 0, 1]
 
+    write(room.folder, {"pulled/mended_1_7_notes.txt": "Added by the instructor"})
     assert "Files fetched: 1. Already here: 5." in room.pull()
+    assert len(list(room.folder.glob("pulled/*_[13]_*"))) == 3
     assert room.batch()[3] == ("graded", "5")
     room.push(status=1)
     assert canvas.scores()[3] == 10
@@ -210,8 +212,7 @@ def test_lateness_is_paid_for_once(room, canvas):
     room.pull()
     room.batch()
     canvas.late_percent = 12.5  # Turned on after the pull.
-    assert "(2). Both Canvas and gradelab" in room.push(status=1)
-    assert canvas.scores() == {1: 8}
+    assert "late policy of" in room.push(status=2) and not canvas.scores()
 
     room.pull()
     assert room.batch()[2] == ("graded", "4")

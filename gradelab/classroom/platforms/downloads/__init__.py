@@ -48,7 +48,7 @@ def open_download(
         download = Download(layout.platform, submitters, layout.attention + collisions)
         if (manifest := source / MANIFEST).is_file():
             download.roster = source / ROSTER
-            download.deducts_late = read_manifest(manifest.read_bytes(), str(manifest)).deducts_late
+            download.deducts_late = read_manifest(manifest).deducts_late
         yield download
 
 

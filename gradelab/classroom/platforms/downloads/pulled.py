@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 
 import msgspec
 
@@ -32,18 +33,20 @@ class Manifest(msgspec.Struct):
     url: str
     deducts_late: bool  # Whether the course has Canvas take points off late work.
     students: list[Pulled]
+    attachments: set[int]
     unfetched: list[str]  # Names of files.
 
 
-def read_manifest(data: bytes, name: str) -> Manifest:
+def read_manifest(file: File | Path) -> Manifest:
     try:
+        data = file.read_bytes() if isinstance(file, Path) else file.read(file.size)
         return msgspec.json.decode(data, type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{name} is damaged ({error}). Run canvas pull into a new folder.") from error
+        raise InputError(f"{MANIFEST} is damaged ({error}). Run canvas pull into a new folder.") from error
 
 
 def pulled(listing: File, nodes: Sequence[Node]) -> tuple[list[Piece], list[Node]]:
-    manifest = read_manifest(listing.read(listing.size), listing.path)
+    manifest = read_manifest(listing)
     lacking = sorted(set(manifest.unfetched).difference(node.name for node in nodes))
     unfetched = [
         Hazard(name, name, "unreadable", "not fetched yet. Run canvas pull again") for name in lacking

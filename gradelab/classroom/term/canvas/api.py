@@ -84,10 +84,10 @@ class Settings(Struct):
     due_at: datetime | None = None
     grading_type: str = "points"
     group_category_id: int | None = None
-    grade_group_students_individually: bool = False
-    anonymize_students: bool = False
-    moderated_grading: bool = False
-    post_manually: bool = False
+    grade_group_students_individually: bool | None = None
+    anonymize_students: bool | None = None
+    moderated_grading: bool | None = None
+    post_manually: bool | None = None
 
 
 class CanvasError(InputError):
@@ -131,20 +131,15 @@ class Assignment:
         return [[user.id or 0 for user in self._list(f"groups/{each.id}/users", Named)] for each in groups]
 
     def download(self, attachment: Attachment, file: IO[bytes]) -> None:
-        with (
-            _explained(attachment.display_name),
-            self._requester._session.get(attachment.url, stream=True) as reply,
-        ):
+        with _explained("the file"), self._requester._session.get(attachment.url, stream=True) as reply:
             reply.raise_for_status()
             file.writelines(reply.iter_content(1 << 20))
 
     def upload(self, user: int, name: str, data: bytes) -> int:
         """Store a file for a comment, and return its id."""
+        path, session = f"{self._path}/submissions/{user}/comments/files", self._requester._session
         with _explained("uploading the feedback"):
-            slot = self._ask(
-                "POST", f"{self._path}/submissions/{user}/comments/files", name=name, size=len(data)
-            )
-            session = self._requester._session
+            slot = self._ask("POST", path, name=name, size=len(data))
             reply = session.post(slot["upload_url"], data=slot["upload_params"], files={"file": (name, data)})
             if reply.status_code == 201 and "Location" in reply.headers:
                 reply = session.get(reply.headers["Location"])
@@ -159,13 +154,11 @@ class Assignment:
         return self._requester.request(method, path, _kwargs=combine_kwargs(**fields)).json()
 
     def _list(self, path: str, kind: type[T], **fields: object) -> list[T]:
+        pages = PaginatedList(
+            lambda _, each: each, self._requester, "GET", path, _kwargs=combine_kwargs(**fields)
+        )
         with _explained(path):
-            options = combine_kwargs(**fields)
-            return list(
-                PaginatedList(
-                    lambda _, each: convert(each, kind), self._requester, "GET", path, _kwargs=options
-                )
-            )
+            return [convert(each, kind) for each in pages]
 
 
 @contextmanager
@@ -174,9 +167,7 @@ def _explained(what: str) -> Iterator[None]:
     try:
         yield
     except InvalidAccessToken:
-        raise InputError(
-            "Canvas refused CANVAS_API_TOKEN. It may have expired, or be another site's."
-        ) from None
+        raise InputError("Canvas refused CANVAS_API_TOKEN. It may have expired.") from None
     except (CanvasException, RequestException) as error:
         status = re.search(r"status code (\d+)|^(\d{3}) \w+ Error", str(error))
         cause = f"HTTP {status[1] or status[2]}" if status else type(error).__name__

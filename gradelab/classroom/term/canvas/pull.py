@@ -7,14 +7,8 @@ import click
 import msgspec
 from pathvalidate import sanitize_filename
 
-from gradelab.classroom.platforms.downloads.pulled import (
-    MANIFEST,
-    ROSTER,
-    UPLOAD,
-    Manifest,
-    Pulled,
-    read_manifest,
-)
+from gradelab.classroom.platforms.downloads import pulled
+from gradelab.classroom.platforms.downloads.pulled import UPLOAD, Manifest, Pulled, read_manifest
 from gradelab.classroom.platforms.roster.cells import plain
 from gradelab.classroom.platforms.roster.tables import defused, to_csv
 from gradelab.classroom.term.canvas.api import Assignment, Attachment, CanvasError, Submission
@@ -23,32 +17,29 @@ from gradelab.support.files import replacing, write_atomically
 from gradelab.support.progress import progress
 from gradelab.support.text import printable
 
-ADDRESS_HEADING = (
-    "Pulled from"  # A column of the roster. The output folder keeps a copy, where `push` reads it.
-)
+# A column of the roster. The output folder keeps a copy of that, where `push` reads it.
+ADDRESS_HEADING = "Pulled from"
 
 
 def pull(url: str, folder: Path) -> int:
     """Returns the exit status. Files that are there already are kept, so a second pull resumes the first."""
-    canvas, manifest_path = Assignment(url), folder / MANIFEST
-    if folder.exists() and any(folder.glob("[!.]*")):
-        earlier = manifest_path.is_file() and read_manifest(manifest_path.read_bytes(), str(manifest_path))
-        if not earlier or earlier.url != canvas.url:
-            raise InputError(
-                f"{folder} holds files that are not this assignment's. Give a new or empty folder."
-            )
+    canvas, manifest_path = Assignment(url), folder / pulled.MANIFEST
+    earlier = read_manifest(manifest_path) if manifest_path.is_file() else None
+    if earlier.url != canvas.url if earlier else any(folder.glob("[!.]*")):
+        raise InputError(f"{folder} holds files that are not this assignment's. Give a new or empty folder.")
     submissions = list(canvas.submissions("user", "group").values())
     files, students = _files_and_students(submissions, canvas)
     wanted = [name for name in files if not (folder / name).exists()]
     folder.mkdir(0o700, parents=True, exist_ok=True)
-    # Written first, so that `batch` knows which files are lacking if the pull is cut short.
-    manifest = Manifest(canvas.url, canvas.deducts_late, students, wanted)
-    write_atomically(manifest_path, msgspec.json.encode(manifest))
-    write_atomically(folder / ROSTER, _roster(submissions, canvas))
-    current = {str(each.id) for each in files.values()}
+    attachments = {each.id for each in files.values()}
+    replaced = earlier.attachments - attachments if earlier else ()  # Canvas still has those attempts.
     for path in folder.iterdir():
-        if (parts := UPLOAD.fullmatch(path.name)) and parts["attachment"] not in current and path.is_file():
-            path.unlink()  # Of an attempt that has been replaced. Canvas still has it.
+        if (parts := UPLOAD.fullmatch(path.name)) and int(parts["attachment"]) in replaced and path.is_file():
+            path.unlink()
+    # Written before the files, so that `batch` knows which are lacking if the pull is cut short.
+    manifest = Manifest(canvas.url, canvas.deducts_late, students, attachments, wanted)
+    write_atomically(manifest_path, msgspec.json.encode(manifest))
+    write_atomically(folder / pulled.ROSTER, _roster(submissions, canvas))
     manifest.unfetched = []
     for name in progress(wanted, "Fetching"):
         try:
@@ -59,12 +50,9 @@ def pull(url: str, folder: Path) -> int:
             click.echo(printable(f"Not fetched: {name}. {error}"), err=True)
     write_atomically(manifest_path, msgspec.json.encode(manifest))
 
-    click.echo(
-        printable(f"{canvas.settings.name}: {len(students)} of {len(submissions)} students handed in work.")
-    )
-    click.echo(
-        f"Files fetched: {len(wanted) - len(manifest.unfetched)}. Already here: {len(files) - len(wanted)}."
-    )
+    name, fetched = printable(canvas.settings.name), len(wanted) - len(manifest.unfetched)
+    click.echo(f"{name}: {len(students)} of {len(submissions)} students handed in work.")
+    click.echo(f"Files fetched: {fetched}. Already here: {len(files) - len(wanted)}.")
     if due := canvas.settings.due_at:
         deduction = "takes points off" if canvas.deducts_late else "takes nothing off"
         click.echo(f"Canvas has it due {due.astimezone():%Y-%m-%d %H:%M %Z}, and {deduction} for lateness.")

@@ -41,7 +41,6 @@ class Grade:
     is_held: bool
     submitter: Submitter | None
     page: Path
-    counts_lateness: bool  # Whether gradelab's own late policy has dealt with it.
 
     @property
     def comment(self) -> str:
@@ -67,14 +66,8 @@ def _grades(out: Path, roll: Roll, rows: dict[str, Row]) -> Iterator[tuple[int, 
     for person in (roll.people[student] for student in rows):
         if person.entry and (user := person.entry.id).isdecimal():
             row, name = rows[person.id], printable(f"{person.name} ({user})")
-            page, counts_lateness = (
-                Path(paths_of(out, row.stem)[1]),
-                bool(row.tally.late_penalty or roll.slip_days),
-            )
-            yield (
-                int(user),
-                Grade(name, scores.get(user), row.status == "held", person.submitter, page, counts_lateness),
-            )
+            page = Path(paths_of(out, row.stem)[1])
+            yield int(user), Grade(name, scores.get(user), row.status == "held", person.submitter, page)
 
 
 def _assignment_of(folder: GradedFolder) -> Assignment:
@@ -87,8 +80,9 @@ def _assignment_of(folder: GradedFolder) -> Assignment:
     canvas = Assignment(upload.roster.entries[0].cells[header.index(ADDRESS_HEADING)])
     if canvas.settings.moderated_grading or canvas.settings.grading_type in ("pass_fail", "not_graded"):
         raise InputError(f"{canvas.url} takes no points: it is moderated, complete/incomplete or ungraded.")
-    if canvas.settings.points_possible != upload.points_possible:
-        raise InputError(f"The points of {canvas.url} have changed. Run canvas pull and batch again.")
+    graded_under = upload.points_possible, folder.roll.late_by == "platform"
+    if graded_under != (canvas.settings.points_possible, canvas.deducts_late):
+        raise InputError(f"The points or late policy of {canvas.url} have changed. Pull and grade it again.")
     return canvas
 
 
@@ -105,25 +99,25 @@ class _Push:
         click.echo("\n".join(self._preview(due, problems)))
         if due and ask and not click.confirm("Post these?"):
             raise InputError("Nothing was posted.")
+        is_complete = not due or self._post_all(due)
+        return int(bool(problems) or not is_complete)
+
+    def _post_all(self, due: list[int]) -> bool:
+        """Returns whether Canvas then has them all."""
         failed = {}
         for user in progress(due, "Posting"):
             try:
                 failed[user] = self._post(user)
             except CanvasError as error:
                 failed[user] = str(error)
-        if not due:
-            return int(bool(problems))
         self._now = self._canvas.submissions("submission_comments")
         differing = [user for user in due if user not in self._now or not self._is_posted(user)]
         click.echo(f"Posted, and read back from Canvas: {len(due) - len(differing)} of {len(due)}.")
         for user in differing:
-            grade, theirs = self._grades[user], self._shown_score(user)
-            click.echo(
-                f"  {grade.name}: {plain(grade.score)} here, {theirs} in Canvas. {failed[user]}".rstrip()
-            )
-        if differing:
-            click.echo("It is safe to run the same command again.")
-        return int(bool(problems or differing))
+            ours, theirs = plain(self._grades[user].score), self._shown_score(user)
+            why = failed[user] or "It is safe to push again."
+            click.echo(f"  {self._grades[user].name}: {ours} here, {theirs} in Canvas. {why}")
+        return not differing
 
     def _preview(self, due: list[int], problems: dict[int, str]) -> Iterator[str]:
         yield printable(f"{self._canvas.settings.name}, at {self._canvas.url}")
@@ -171,8 +165,6 @@ class _Push:
             return "Canvas has them excused, or no longer has them on this assignment."
         if not _is_graded_attempt(now, grade.submitter):
             return "They have handed in again since the pull. Run canvas pull and batch again."
-        if self._canvas.deducts_late and now.late and grade.counts_lateness:
-            return "Both Canvas and gradelab have a late policy. Turn one of them off."
         ours = _OUR_COMMENT.search(self._last_comment(user))
         known = (None, grade.score, ours and Decimal(ours[1]))
         if not now.is_scored_as_missing and not any(_same(now.entered_score, each) for each in known):
@@ -201,7 +193,8 @@ def _is_graded_attempt(now: Submission, graded: Submitter | None) -> bool:
         return now.submitted_at is None
     names = (UPLOAD.fullmatch(Path(path).name) for path in graded.uploads)
     attachments = {int(name["attachment"]) for name in names if name}
-    return now.submitted_at == graded.submitted_at and attachments <= {file.id for file in now.attachments}
+    has_files = not attachments or any(file.id in attachments for file in now.attachments)
+    return now.submitted_at == graded.submitted_at and has_files
 
 
 def _same(one: Decimal | None, other: Decimal | None) -> bool:
