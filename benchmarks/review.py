@@ -96,7 +96,13 @@ class Marker:
         yield
         page = self.request("Open an answer to mark", "mark")
         self.save("Save a mark", page, "mark", item="Is clear")
-        self.save("Change a rubric item", page, "rubric", points=f"0.{round + 1}")
+        self.save(
+            "Change a rubric item",
+            page.partition("edit-rubric")[2],
+            "rubric",
+            wording="Is clear",
+            points=f"0.{round + 1}",
+        )
         yield
         self.save("Accept a finding", self.request("Open the queue", "queue"), "accept")
         self.request("Open the history", "history")
