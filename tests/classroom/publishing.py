@@ -92,6 +92,7 @@ class Published:
             for each in students:
                 each.store_in(store)
             published = Publisher(self.out, store, roll).publish_class([])
+        self.rows = published.rows
         self.details = [detail for section in published.attention for detail in section.findings]
         self.attention = {
             (item.student, item.kind) for row in published.rows.values() for item in row.findings

@@ -43,11 +43,12 @@ class Acceptance:
     """What accepting the chosen findings would do. Nothing is written."""
 
     def __init__(
-        self, publisher: Publisher, students: Iterable[str], general: Iterable[Finding], choice: Choice
+        self, publisher: Publisher, students: Iterable[str], notes: Iterable[Finding], choice: Choice
     ) -> None:
         def chosen(findings: Iterable[Finding]) -> list[Finding]:
             return [item for item in findings if Remedy.ACCEPT in item.kind.settled_by and choice(item)]
 
+        general = (item for item in notes if not item.student)
         self.decisions = [FindingAccepted("", class_token(item), item.detail) for item in chosen(general)]
         self._cleared = [each.detail for each in self.decisions]
         self._totals: defaultdict[str, list[str]] = defaultdict(list)  # By what becomes of them.

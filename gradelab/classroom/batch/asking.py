@@ -1,6 +1,6 @@
 """The decisions that batch takes from its options, or asks for when a person is at the terminal."""
 
-import sys
+import os
 
 import click
 
@@ -14,7 +14,7 @@ from gradelab.support.errors import InputError
 
 def assign_late_policy(roll: Roll, given: LateBy | None) -> bool:
     """Returns whether a decision was made, which takes a new roll to apply."""
-    if not given and not roll.late_by and sys.stdin.isatty():
+    if not given and not roll.late_by and _can_ask():
         question = "Does a late policy in Canvas take points off this assignment? If so, gradelab takes none"
         given = "platform" if click.confirm(question, default=None) else "gradelab"
     if given not in (None, roll.late_by) and roll.download.deducts_late is not None:
@@ -31,11 +31,15 @@ def assign_late_policy(roll: Roll, given: LateBy | None) -> bool:
 def accept(publisher: Publisher, published: PublishedClass, choice: Choice) -> bool:
     """Say what `--accept` does, and then do it. Returns whether the class needs publishing again."""
     students = (id for id, row in published.rows.items() if row.findings)
-    acceptance = Acceptance(publisher, students, published.general, choice)
+    acceptance = Acceptance(publisher, students, published.notes, choice)
     effects = [line for effect in acceptance.effects(SHOWN) for line in wrapped(effect, 2)]
     click.echo("\n".join(["", click.style("What --accept does", bold=True), *(effects or ["  Nothing."])]))
-    if not effects or (sys.stdin.isatty() and not click.confirm("Accept?", default=True)):
+    if not effects or (_can_ask() and not click.confirm("Accept?", default=True)):
         return False
     publisher.roll.log.add(acceptance.decisions)
     publisher.rows.clear()
     return True
+
+
+def _can_ask() -> bool:
+    return all(os.isatty(stream) for stream in (0, 1, 2))

@@ -167,9 +167,11 @@ class Roll:
         return bool(self.upload and person.entry and self.upload.is_excused(person.entry))
 
     def is_accepted(self, finding: Finding) -> bool:
-        """For a finding that concerns nobody in particular."""
+        """For a finding that is on no scorecard. Only one that names no student can be accepted."""
         tokens = {each.token for each in self.decisions_on("").of(kinds.FindingAccepted)}
-        return not tokens.isdisjoint([class_token(finding), *map(str.casefold, finding.paths)])
+        return not finding.student and not tokens.isdisjoint(
+            [class_token(finding), *map(str.casefold, finding.paths)]
+        )
 
     def find(self, names: Sequence[str], among_submitters: bool = False) -> list[Person]:
         """The people whom `names` mean, each by an id, a username, an email address or a name."""

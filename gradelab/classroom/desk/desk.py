@@ -41,6 +41,11 @@ class Desk:
         elif lines:
             self._apply(lines)
 
+    @property
+    def notes(self) -> list[Finding]:
+        """The findings that are on no student's scorecard."""
+        return [item for item in self.publisher.last.notes if not self.folder.roll.is_accepted(item)]
+
     def card(self, student: str) -> Scorecard:
         card = self.folder.scorecard(student)
         self.index.update(card)

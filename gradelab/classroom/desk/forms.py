@@ -35,8 +35,8 @@ def rubric_of(desk: Desk, pile: Pile) -> dict[str, RubricItem]:
 
 def acceptance_of(desk: Desk, kind: Kind) -> tuple[Acceptance, str]:
     """Accepting every finding of a kind, and a fingerprint of what that would do."""
-    students, general = list(desk.index.queue.get(kind, ())), desk.publisher.last.general
-    acceptance = Acceptance(desk.folder.publisher, students, general, lambda item: item.kind is kind)
+    students, notes = list(desk.index.queue.get(kind, ())), desk.notes
+    acceptance = Acceptance(desk.folder.publisher, students, notes, lambda item: item.kind is kind)
     return acceptance, fingerprint(acceptance.decisions, list(acceptance.effects(len(students))))
 
 

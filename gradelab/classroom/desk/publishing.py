@@ -16,7 +16,6 @@ from typing import NamedTuple
 
 from gradelab.classroom.batch.folder import FolderBusy
 from gradelab.classroom.batch.graded_folder import GradedFolder
-from gradelab.classroom.batch.publish.attention import Section
 from gradelab.findings import Finding
 from gradelab.support.errors import InputError
 
@@ -26,8 +25,7 @@ PAUSE_SECONDS = 0.2  # Between two rounds, so that a batch can get the folder's 
 class Publication(NamedTuple):
     """How a round of publishing ended."""
 
-    sections: Sequence[Section] = ()  # All that needs attention.
-    general: Sequence[Finding] = ()  # What concerns no student in particular.
+    notes: Sequence[Finding] = ()  # The findings that are on no student's scorecard.
     error: str = ""
     was_busy: bool = False
 
@@ -107,4 +105,4 @@ def _publish(root: Path) -> Publication:
             published = folder.publish_class()
     except (InputError, OSError) as error:
         return Publication(error=str(error), was_busy=isinstance(error, FolderBusy))
-    return Publication(published.attention, published.general)
+    return Publication(published.notes)

@@ -7,6 +7,7 @@ from zipfile import ZipFile
 import pytest
 
 from gradelab.classroom.batch.decisions.kinds import CommentMade, FindingAccepted, MarkGiven, PointsGiven
+from gradelab.classroom.batch.publish.changes import Baseline, changes_between
 from tests.classroom.publishing import Published, check, read_csv, report, student
 
 FORMULAS = ["=1+2", "+1", "-1", "@SUM(A1)", "\uff1d1", "\t=1", "\r=1", " =1", "\0=1", "x;=1", '"=1', "a\n=1"]
@@ -179,3 +180,18 @@ def test_a_team_shares_a_mark_but_not_what_one_member_is_told(tmp_path):
 
     run = Published(tmp_path, team, platform="canvas", decisions=[*first, short])
     assert {row["status"] for row in run.book.values()} == {"held"}
+
+
+@pytest.mark.parametrize(
+    ("graded", "added", "cause"),
+    [(6, 1, "graded again, after a change to the graders or settings"), (5, 2, "points given in review")],
+)
+def test_a_change_is_credited_to_whoever_made_it(tmp_path, graded, added, cause):
+    def baselines(graded, added):
+        points = PointsGiven("s1", "a", "pass", Decimal(added), "Close")
+        return {
+            "s1": Baseline.of(Published(tmp_path, [student("s1", graded)], decisions=[points]).rows["s1"])
+        }
+
+    [change] = changes_between([baselines(5, 1)], baselines(graded, added))
+    assert change.cause == f"a 6 to 7: {cause}"

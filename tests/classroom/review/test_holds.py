@@ -6,6 +6,7 @@ import pty
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from random import Random
 from typing import get_args
 
@@ -94,8 +95,14 @@ def test_a_terminal_is_asked_once_who_is_late_and_before_anything_is_accepted(ro
         keyboard, terminal = pty.openpty()
         os.write(keyboard, typed)
         command = [sys.executable, ROOT / "grade.py", "batch", "first", "--out=out", "--course=.", *options]
-        with open(keyboard), open(terminal) as stdin:
-            return subprocess.check_output(command, cwd=room, stdin=stdin, text=True, timeout=60)
+        screen = b""
+        with subprocess.Popen(command, cwd=room, stdin=terminal, stdout=terminal, stderr=terminal):
+            os.close(terminal)
+            with suppress(OSError):  # How Linux says that the other end has closed.
+                while more := os.read(keyboard, 1000):
+                    screen += more
+        os.close(keyboard)
+        return screen.decode()
 
     assert "Does a late policy in Canvas" in batch(b"y\n") and book_of(room / "out")["13"] == ("graded", "4")
     screen = batch(b"n\n", "--accept=flo")

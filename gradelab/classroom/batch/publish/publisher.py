@@ -37,7 +37,7 @@ class PublishedClass:
     rows: dict[str, Row]  # By id, in the gradebook's order.
     maximum: Decimal | None
     attention: list[Section]
-    general: list[Finding]  # Those of `attention` that concern nobody in particular, and may be accepted.
+    notes: list[Finding]  # The findings that are on no student's scorecard.
     uploaded: int | None  # How many totals upload.csv holds. None if there is no such file.
 
 
@@ -83,21 +83,21 @@ class Publisher:
         roll = self.roll
         rows, waiting = self._all_rows()
         listed = list(rows.values())
-        items = [*attention, *roll.attention(), *(item for row in listed for item in row.findings)]
+        items = [*attention, *roll.attention()]
         items += [Finding(Kind.OUTDATED, "Their work has never been graded.", student=id) for id in waiting]
         items += on_exercises_not_done(listed, roll.terms.exercises, roll.state.exercises_named)
         items += on_nothing_begun(listed)
         if len({row.maximum for row in listed if row.tally.earned is not None}) > 1:
             detail = "Students were graded out of different maximums. Run batch on the whole class."
             items.append(Finding(Kind.NO_UPLOAD, detail))
-        items = [item for item in items if item.student or not roll.is_accepted(item)]
-        general = [item for item in items if not item.student]
         uploaded = self._write_upload(listed, items)
+        items = [item for item in items if not roll.is_accepted(item)]
         items += publish_feedback_zip(self.out, self.store, roll, listed)
         adjusted = bool(roll.policy) or any(row.is_adjusted for row in listed)
         book = gradebook(listed, roll.terms.exercises, self.maximum, adjusted=adjusted)
         write_atomically(self.out / "gradebook.csv", book)
-        published = PublishedClass(rows, self.maximum, arrange(items, rows), general, uploaded)
+        sections = arrange([*items, *(item for row in listed for item in row.findings)], rows)
+        published = PublishedClass(rows, self.maximum, sections, items, uploaded)
         outlines = {name: self.store.load(name, Outline) for name in {row.outline for row in listed} if name}
         write_atomically(self.out / "class.html", pages.class_page(roll, published, outlines))
         remove_others(self.out, {row.stem for row in listed})
@@ -158,7 +158,9 @@ class Publisher:
             and row.tally.total is not None
             and (entry := self.roll.people[row.id].entry)
         ]
-        if self.roll.upload and not any(map(stops_upload, items)):
+        if self.roll.upload and not any(
+            stops_upload(item) and not self.roll.is_accepted(item) for item in items
+        ):
             comments = {entry: self.rows[student].text for student, entry, _ in scores}
             data, notes = self.roll.upload.fill(scores, self.maximum, comments)
             items += notes
