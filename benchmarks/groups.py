@@ -66,7 +66,7 @@ def main(tasks: Path, keep: Path | None, show: int) -> None:
             write_class(task, room)
             run(sys.executable, GRADE, "batch", "class", "--out=out", "--course=.", cwd=room)
             with closing(GradedFolder(room / "out", {})) as folder:
-                groups = find_groups(folder.store, folder.roll.people)["task"]
+                groups = find_groups(folder)["task"]
                 for group in groups[:LARGEST] if show else ():
                     print_members(folder, group, show)
             wrong = sum(len(group.members) for group in groups)

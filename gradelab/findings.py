@@ -65,10 +65,29 @@ class Kind(StrEnum):
     )
     AMBIGUOUS = (
         "ambiguous",
-        "Copies of an answer differ",
-        "Read the copies, and choose the one that counts.",
+        "Another copy of an answer scores more",
+        "Choose the copy that counts.",
         True,
         Remedy.FILE | Remedy.ROUTINE,
+    )
+    SET_ASIDE = (
+        "set-aside",
+        "Work that is only in an earlier attempt, or in a folder of the course",
+        "Read the file. If it is the student's own and should count, choose it.",
+        True,
+        Remedy.FILE | Remedy.ROUTINE,
+    )
+    SHARED_FILE = (
+        "shared-file",
+        "One file for exercises that share a function's name",
+        "Ask the student for a file for each exercise, or read the code and give the points.",
+        True,
+    )
+    WITHDRAWN = (
+        "withdrawn",
+        "Submissions that the student withdrew",
+        "Accept the total if the work counts. If it does not, set the total to 0.",
+        True,
     )
     UNREADABLE = (
         "unreadable",
@@ -375,7 +394,8 @@ class Kind(StrEnum):
 
 # What each kind was called in releases 0.1.0 and 0.2.0, whose folders and decisions are still read.
 FORMER_KINDS = {
-    "unmatched": ("misplaced", "shared-file", "solutions", "earlier-attempt", "notebook"),
+    "unmatched": ("notebook",),
+    "set-aside": ("misplaced", "solutions", "earlier-attempt"),
     "unreadable": ("not-python", "too-large", "unsupported-archive", "damaged", "encrypted"),
     "unsafe": ("unsafe-path", "link", "over-limit"),
     "no-files": ("nothing-graded",),

@@ -116,10 +116,7 @@ class Course:
             text = "\n".join(
                 path.read_text("utf-8", "replace") for path in (*self.graders(exercise), *shared)
             )
-            lines = re.sub(r"([(,])\n", r"\1", text).split("\n")  # An import in brackets becomes one line.
-            self._imports[exercise] = set(
-                re.findall(r"\w+", " ".join(each for each in lines if "import" in each))
-            )
+            self._imports[exercise] = words_in_imports(text)
         return self._imports[exercise]
 
     @cached_property
@@ -187,6 +184,12 @@ class Course:
         listing = f"Choose from: {', '.join(self.exercises)}. For commands and options, see --help."
         advice = f"Did you mean {known[close[0]]}?" if close else listing
         raise InputError(f"There is no exercise named {name!r}. {advice}")
+
+
+def words_in_imports(code: str) -> set[str]:
+    """A quick superset of the modules that `code` imports."""
+    lines = re.sub(r"([(,])\n", r"\1", code).split("\n")  # An import in brackets becomes one line.
+    return set(re.findall(r"\w+", " ".join(line for line in lines if "import" in line)))
 
 
 def usual_paths(exercise: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from gradelab.course.imports import ModuleIndex, imported_modules, module_parts, package_of
 from gradelab.course.layout import Course, usual_paths
-from gradelab.course.limits import MIB
+from gradelab.course.limits import FILE_BYTES, MIB
 from gradelab.course.notebook import without_outputs
 from gradelab.course.source import TOO_LARGE, is_code, is_notebook, size_limit, source_of
 from gradelab.findings import Finding
@@ -63,6 +63,11 @@ class Submission:
     def origin(self, path: str) -> str:
         return self.origins.get(path, path)
 
+    def label(self, copy: Copy) -> str:
+        """How a copy is named to people, and in a marker's choice of it."""
+        used = " and ".join(self.origin(other) for _, other in copy.swaps)
+        return self.origin(copy.path) + (used and f" with {used}")
+
     def sources(self, exercise: str) -> dict[str, str]:
         """The Python text of an answer, then of the student's modules that it imports, by path.
 
@@ -112,11 +117,11 @@ class Submission:
         return Submission(given | files, {name: path for name, path in self.answers.items() if path in files})
 
 
-def as_kept(path: str, data: bytes) -> bytes:
-    """What a submission keeps of a file. A notebook loses its outputs."""
+def as_kept(path: str, data: bytes, room: int = FILE_BYTES) -> bytes:
+    """What a submission keeps of a file. A large notebook loses its outputs."""
     if len(data) > size_limit(path):
         return TOO_LARGE
-    if is_notebook(path):
+    if is_notebook(path) and len(data) > min(room, FILE_BYTES):
         with suppress(InputError):  # Grading says what is wrong with it.
             return without_outputs(path, data)
     return data

@@ -1,5 +1,6 @@
-"""Finds the file that answers each exercise, for `--submission`, `batch` and Gradescope alike.
+"""Turns what was handed in into a `Submission`, for `batch`, Gradescope and a student's own folder alike.
 
-`tree` and `contents` list what a student handed in. `names` and `code` say what a file looks like.
-`finder` and `choosing` pick each answer, and `doubts` says what stays unclear. `reading` joins these steps.
+`tree` and `contents` list the files. `finder` says which could answer each exercise, going by their `names`
+and the course's `stubs`. `doubts` lists what was not graded, and `reading` joins these steps. Nothing tries
+to tell which of two copies is meant: each is graded, and `weighing` compares the scores.
 """

@@ -1,10 +1,17 @@
 """Everything that one student handed in, with zips opened, clutter dropped and the limits enforced."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import posixpath
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import msgspec
 
 from gradelab.course.limits import MIB
-from gradelab.course.source import TOO_LARGE, is_code, size_limit
-from gradelab.course.submission import DATA_BYTES, as_kept
+from gradelab.course.source import TOO_LARGE, is_code, is_notebook, size_limit
+from gradelab.course.submission import DATA_BYTES, Submission, as_kept
+from gradelab.findings import Finding, Kind
 from gradelab.intake.names import code_name
 from gradelab.intake.tree import File, Folder, Hazard, Node, Problem, list_zip, open_zip
 
@@ -12,30 +19,19 @@ from gradelab.intake.tree import File, Folder, Hazard, Node, Problem, list_zip, 
 ZIP_BYTES = 128 * MIB
 UNPACKED_BYTES = 512 * MIB
 PYTHON_BYTES = 32 * MIB
+OUTPUT_BYTES = 32 * MIB  # Of the notebooks that keep their outputs. Any others lose them.
 NAME_BYTES = 8 * MIB
 ENTRIES = 50_000
 PYTHON_FILES = 1_000
 FOLDER_DEPTH = 24
 ZIP_DEPTH = 4
 
-# Files in these folders may share the exercises' names, but are never answers.
-TOOL_FOLDERS = {"backups", "gradelab", "graders", "node_modules", "site-packages", "venv"}
-# Likewise in a handout or a clone of the course. Elsewhere, they are names that a student chose.
-COURSE_FOLDERS = {
-    "benchmark",
-    "benchmarks",
-    "docs",
-    "hints",
-    "plots",
-    "questions",
-    "samples",
-    "solutions",
-    "tests",
-}
-SUBMITTED_ZIP = "submission.zip"
+Links = Literal["refuse", "skip", "follow"]  # Someone else's link could lead to the solutions.
 
+# What tools leave in a folder, and gradelab itself, which comes with each handout.
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
-_HANDOUT_SIGNS = ("grade.py", "gradelab", "graders")
+_INSTALLED = {"gradelab", "node_modules", "site-packages", "venv"}
+_SUBMITTY_SETTINGS = "user_assignment_settings.json"
 _ENTRY_SIGNATURE = b"PK\x01\x02"
 
 
@@ -43,104 +39,135 @@ def is_clutter(node: Node) -> bool:
     return (node.name.startswith(".") and node.name != "..") or node.name.lower() in _CLUTTER
 
 
+def is_skipped(node: Node) -> bool:
+    return is_clutter(node) or node.name.lower() in _INSTALLED
+
+
 def is_zip(node: Node) -> bool:
     return isinstance(node, File) and node.name.lower().endswith(".zip")
 
 
 def is_handout(nodes: Iterable[Node]) -> bool:
-    return _passed_over(nodes) >= COURSE_FOLDERS
+    """Whether these are the top of a handout, or of a clone of the course."""
+    return any(node.name in ("exercises", "grade.py", "graders") for node in nodes)
 
 
-class Contents(Mapping[str, bytes]):
-    """The files by their path within the submission, each read on first use.
+class Contents:
+    """Lists one student's files, and then reads them. Raises `Problem` if the whole must be refused."""
 
-    Raises `Problem` for anything that refuses the whole submission.
-    """
-
-    def __init__(self, *, skip_links: bool = False) -> None:
-        self.found: dict[str, File] = {}
-        self.uploads: dict[str, int] = {}  # Higher for a later upload, where the platform numbers them.
-        self.passed_over: list[Node] = []
-        self.unopened: dict[str, Problem] = {}  # Zips that could not even be listed, by `File.path`.
-        self._inner_zips: list[tuple[File, str, int]] = []  # With the prefix and the upload of each.
-        self._skip_links = skip_links
-        self._read: dict[str, bytes] = {}
+    def __init__(self, course: Path, links: Links = "refuse") -> None:
+        self.unread: dict[str, str] = {}  # Why each damaged file could not be read, by its origin.
+        self._course, self._links = course, links
+        self._found: dict[str, File] = {}  # By path within the submission.
+        self._aside: tuple[str, ...] = ()  # The folders whose files are not the student's present work.
+        self._handouts: list[str] = []
+        self._findings: list[Finding] = []
         self._used: dict[str, int] = {}
-        self._data_room = DATA_BYTES
 
-    def __getitem__(self, path: str) -> bytes:
-        if path not in self._read:
-            self._read[path] = self._load(path, self.found[path])
-        return self._read[path]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.found)
-
-    def __len__(self) -> int:
-        return len(self.found)
-
-    def add(
-        self, nodes: Sequence[Node], upload: int = 0, prefix: str = "", depth: int = 0, zips: int = 0
-    ) -> None:
+    def add(self, nodes: Sequence[Node], prefix: str = "", depth: int = 0, zips: int = 0) -> None:
         self._spend(len(nodes), ENTRIES, f"{ENTRIES:,} files")
-        if (
-            depth
-            and any(node.name in ("pyvenv.cfg", "conda-meta") for node in nodes)
-            and not _has_code(nodes)
-        ):
+        if depth and _is_environment(nodes):
             return
-        unwanted = _passed_over(nodes)
-        for node in nodes:
-            if is_clutter(node):
-                continue
-            # The outermost folder or zip may be named after the student, and is no part of a file's path.
-            inside = f"{prefix}{node.name}/" if depth else ""
-            if node.name.lower() in unwanted:
-                self.passed_over.append(node)
-            elif isinstance(node, Hazard):
-                if not (self._skip_links and node.kind == "link"):
-                    raise node.problem
-            elif isinstance(node, File) and not is_zip(node):
-                self._keep(node, prefix, upload)
+        aside = self._to_set_aside(nodes, prefix) if depth else set()
+        for node in (node for node in nodes if not is_skipped(node)):
+            # An outermost folder or zip may be named after the student, and is no part of a file's path.
+            inside = f"{prefix}{node.name}/" if depth else prefix
+            if node.name in aside:
+                self._aside += (inside,)
+            if isinstance(node, Hazard) and node.is_link and self._links != "refuse":
+                if not (self._links == "follow" and (target := node.followed())):
+                    continue
+                node = target
+            if isinstance(node, Hazard):
+                raise node.problem
+            if isinstance(node, File) and not is_zip(node):
+                self._keep(node, prefix)
             elif depth >= FOLDER_DEPTH:
-                raise Problem("over-limit", f"{node.path} is more than {FOLDER_DEPTH} folders deep.")
+                raise Problem(Kind.UNSAFE, f"{node.path} is more than {FOLDER_DEPTH} folders deep.")
             elif isinstance(node, Folder):
-                self.add(node.children(), upload, inside, depth + 1, zips)
+                self.add(node.children(), inside, depth + 1, zips)
             elif zips >= ZIP_DEPTH:
-                raise Problem("over-limit", f"{node.path} is more than {ZIP_DEPTH} zips deep.")
+                raise Problem(Kind.UNSAFE, f"{node.path} is more than {ZIP_DEPTH} zips deep.")
             else:
-                self.add(self.unzip(node), upload, inside, depth + 1, zips + 1)
-                if node.path in self.unopened:
-                    self._keep(node, prefix, upload)
-                elif depth and node.name.lower() != SUBMITTED_ZIP:
-                    self._inner_zips.append((node, prefix, upload))
+                before = len(self._found)
+                self.add(self.unzip(node), inside, depth + 1, zips + 1)
+                if (depth or len(nodes) > 1) and node.path not in self.unread:
+                    self._keep_data_zip(node, prefix, list(self._found)[before:])
 
-    def keep_data_zips(self) -> None:
-        """A zip that the code names is its data, so it is kept as a file besides being opened."""
-        for file, prefix, upload in self._inner_zips:
-            if any(file.name.encode(errors="replace") in self[path] for path in self.found if is_code(path)):
-                self._keep(file, prefix, upload)
+    def _keep_data_zip(self, file: File, prefix: str, members: list[str]) -> None:
+        """A zip without code may be data that an answer opens, so it is kept whole as well."""
+        if not any(map(is_code, members)):
+            for path in members:  # The zip itself needs the name that their folder has.
+                self._found[path.replace(f"{file.name}/", f"{file.name} unzipped/")] = self._found.pop(path)
+            self._keep(file, prefix)
 
-    def _keep(self, file: File, prefix: str, upload: int) -> None:
+    def _to_set_aside(self, nodes: Sequence[Node], prefix: str) -> set[str]:
+        """The names, among `nodes`, of the course's own folders and of earlier attempts."""
+        names = {node.name for node in nodes}
+        aside = {name for name in names if name.lower() == "solutions"}
+        if is_handout(nodes):
+            self._handouts.append(prefix)
+            is_clone = bool(aside) and {"exercises", "graders"} <= names
+            aside |= {name for name in names if is_clone or (self._course / name).is_dir()}
+            # These two are what `reset` and `submit` write: earlier copies of the answers.
+            aside |= {"backups", "submission.zip"} if "exercises" in names else {"backups"}
+            return aside - {"exercises", "data"}
+        settings = next((node for node in nodes if node.name == _SUBMITTY_SETTINGS), None)
+        if isinstance(settings, File) and (attempts := sorted(filter(str.isdecimal, names), key=int)):
+            active = attempts[-1]
+            with suppress(KeyError, TypeError, msgspec.DecodeError):
+                active = str(msgspec.json.decode(settings.read(MIB))["active_version"])
+            if active == "0":
+                detail = (
+                    f"The student cancelled the submission. Its last version, {attempts[-1]}, was graded."
+                )
+                self._findings.append(Finding(Kind.WITHDRAWN, detail))
+            aside |= set(attempts) - {active if active in attempts else attempts[-1]}
+        return aside
+
+    def _keep(self, file: File, prefix: str) -> None:
         path = prefix + (code_name(file.name) or file.name)
-        if path in self.found:  # Such as a.py.txt beside a.py, or a name that a zip holds twice.
-            stem, dot, suffix = path.rpartition(".")
-            path = f"{stem} ({len(self.found)}){dot}{suffix}" if is_code(path) else path
-        self.found[path], self.uploads[path] = file, upload
+        if path in self._found:  # Such as a.py.txt beside a.py, or a name that a zip holds twice.
+            stem, suffix = posixpath.splitext(path)
+            path = f"{stem} ({len(self._found)}){suffix}"
+        self._found[path] = file
 
-    def _load(self, path: str, file: File) -> bytes:
-        limit = size_limit(path) if is_code(path) else min(size_limit(path), self._data_room)
-        if file.size > limit:
-            return TOO_LARGE
-        data = file.read(limit + 1)
-        self._spend(len(data), UNPACKED_BYTES, f"{UNPACKED_BYTES // MIB} MiB of code and data")
-        data = as_kept(path, data)
-        if is_code(path):
-            self._spend(1, PYTHON_FILES, f"{PYTHON_FILES:,} Python files and notebooks")
-            self._spend(len(data), PYTHON_BYTES, f"{PYTHON_BYTES // MIB} MiB of Python")
-        else:
-            self._data_room -= len(data)
-        return data
+    def read(self) -> Submission:
+        """The files, without answers. The smallest go first, so that a large one crowds nothing out."""
+        files, aside = dict[str, bytes](), dict[str, bytes]()
+        room = {False: DATA_BYTES, True: OUTPUT_BYTES}  # For data, and for notebooks.
+        for path in sorted(
+            self._found, key=lambda path: (path.startswith(self._aside), self._found[path].size)
+        ):
+            file, is_aside = self._found[path], path.startswith(self._aside)
+            limit = size_limit(path) if is_code(path) else min(size_limit(path), room[False])
+            try:
+                data = file.read(limit + 1) if file.size <= limit else TOO_LARGE
+            except Problem as problem:
+                self.unread |= {} if is_aside else {file.path: str(problem)}
+                continue
+            self._spend(len(data), UNPACKED_BYTES, f"{UNPACKED_BYTES // MIB} MiB of code and data")
+            if self._is_the_courses(path, data):
+                continue
+            if is_code(path):
+                self._spend(1, PYTHON_FILES, f"{PYTHON_FILES:,} Python files and notebooks")
+            data = as_kept(path, data, room[True])
+            if is_code(path) and not (is_notebook(path) and len(data) <= room[True]):
+                self._spend(len(data), PYTHON_BYTES, f"{PYTHON_BYTES // MIB} MiB of Python")
+            else:
+                room[is_notebook(path)] -= len(data)
+            (aside if is_aside else files)[path] = data
+        origins = {path: self._found[path].path for path in (*files, *aside)}
+        return Submission(files, {}, self._findings, origins, set_aside=aside)
+
+    def _is_the_courses(self, path: str, data: bytes) -> bool:
+        """Whether it came with the handout as it is. A stub does not count, as it is graded."""
+        for name in (path.removeprefix(top) for top in self._handouts if path.startswith(top)):
+            with suppress(OSError, ValueError):
+                original = self._course / name
+                if not name.startswith(("exercises/", "solutions/")) and original.stat().st_size == len(data):
+                    return original.read_bytes() == data
+        return False
 
     def unzip(self, file: File) -> list[Node]:
         try:
@@ -150,9 +177,9 @@ class Contents(Mapping[str, bytes]):
             self._spend(data.count(_ENTRY_SIGNATURE), ENTRIES, f"{ENTRIES:,} zipped files")
             archive = open_zip(data, file.path)
         except Problem as problem:
-            if problem.kind == "over-limit":
+            if problem.kind is Kind.UNSAFE:
                 raise
-            self.unopened[file.path] = problem
+            self.unread[file.path] = str(problem)
             return []
         unpacked = sum(info.file_size for info in archive.infolist())
         self._spend(unpacked, UNPACKED_BYTES, f"{UNPACKED_BYTES // MIB} MiB once unzipped")
@@ -163,17 +190,10 @@ class Contents(Mapping[str, bytes]):
     def _spend(self, amount: int, limit: int, what: str) -> None:
         self._used[what] = self._used.get(what, 0) + amount
         if self._used[what] > limit:
-            raise Problem("over-limit", f"The submission holds more than {what}.")
+            raise Problem(Kind.UNSAFE, f"The submission holds more than {what}.")
 
 
-def _passed_over(nodes: Iterable[Node]) -> set[str]:
-    """The lower-case names that hold no answers in a folder with these contents."""
-    present = {node.name.lower() for node in nodes}
-    if "exercises" in present:
-        return TOOL_FOLDERS | COURSE_FOLDERS | {SUBMITTED_ZIP}  # The zip is an earlier copy of the answers.
-    return TOOL_FOLDERS if present.isdisjoint(_HANDOUT_SIGNS) else TOOL_FOLDERS | COURSE_FOLDERS
-
-
-def _has_code(nodes: Sequence[Node]) -> bool:
-    """Tells a virtual environment from a project that had one made in its own folder."""
-    return is_handout(nodes) or any(is_code(node.name) for node in nodes)
+def _is_environment(nodes: Sequence[Node]) -> bool:
+    """A virtual environment, as opposed to a project that had one made in its own folder."""
+    is_marked = any(node.name in ("pyvenv.cfg", "conda-meta") for node in nodes)
+    return is_marked and not any(is_code(node.name) or node.name == "exercises" for node in nodes)

@@ -1,29 +1,20 @@
-"""What stays unclear once the answers are chosen. Where a score may be too low for it, the total is held."""
+"""The files that were not graded and could be an answer. Each holds an exercise that lacks full marks."""
 
+import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from gradelab.course.source import TOO_LARGE
-from gradelab.intake.choosing import AnswerChoice
-from gradelab.intake.code import Code
+from gradelab.course.source import is_notebook
+from gradelab.course.submission import Submission
+from gradelab.findings import Finding, Kind
 from gradelab.intake.finder import Finder
-from gradelab.intake.names import is_other_archive
+from gradelab.intake.names import is_other_archive, without_suffix
+from gradelab.intake.stubs import DEFINITION
 from gradelab.support.text import printable
 
-_DOCUMENT = re.compile(r"\.(?:docx?|pdf|rtf|odt|pages|md|pyc|txt|html?)$|(?:^|/)[^./]+$", re.IGNORECASE)
-_PLAIN_TEXT = re.compile(r"\.(?:txt|html?)$|(?:^|/)[^./]+$", re.IGNORECASE)
-_BACKUP = re.compile(r"\.(?:py|ipynb)(?:~|[._-]\w+)$", re.IGNORECASE)
 _WRITTEN_UP = re.compile(r"\.(?:docx?|pdf|rtf|odt|pages)$", re.IGNORECASE)
+_TEXT = re.compile(r"\.(?:md|txt|html?|(?:py|ipynb)[^/]+)$|(?:^|/)[^./]+$", re.IGNORECASE)
 _NAMES_SHOWN = 5
-
-
-class Doubt(NamedTuple):
-    kind: str
-    detail: str
-    holds: bool = False
-    exercises: tuple[str, ...] = ()  # Those whose score it may have lowered.
-    paths: tuple[str, ...] = ()  # The files that could be their answers, as the student handed them in.
 
 
 def listing(paths: Iterable[str]) -> str:
@@ -32,116 +23,66 @@ def listing(paths: Iterable[str]) -> str:
     return ", ".join(shown[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
-def unattempted(choice: AnswerChoice) -> tuple[str, ...]:
-    """The exercises being graded that have no answer with any work in it, and no decision about one."""
-    undecided = (name for name in choice.finder.exercises if name not in choice.decided)
-    return tuple(name for name in undecided if not choice.is_attempted(name))
+def on_unread(finder: Finder, unread: Mapping[str, str]) -> Iterator[Finding]:
+    """`unread` says, by origin, why a file could not be read. Its name may tell which exercise it is for."""
+    for origin, reason in unread.items():
+        named = finder.names.match(origin)
+        if exercises := tuple(name for name in finder.exercises if named in (None, name)):
+            yield Finding(Kind.UNREADABLE, printable(reason), exercises, (origin,))
 
 
-def doubts_about(choice: AnswerChoice, origins: Mapping[str, str]) -> list[Doubt]:
-    """`origins` says what each file was called when it was handed in."""
-    found = [doubt for name in choice.finder.exercises for doubt in _about_answer(choice, name, origins)]
-    unused = [path for path in choice.files if path not in choice.considered and path not in choice.used]
-    suspects = [path for path in unused if _may_hold_code(choice, path)]
-    missing = unattempted(choice) if suspects else ()
-    groups: dict[tuple[str, str, bool], list[str]] = {}
-    for path in suspects if missing else ():
-        if reason := _why_unused(choice, path, missing):
-            groups.setdefault(reason, []).append(origins[path])
-    for (kind, why, holds), paths in groups.items():
-        detail = f"No work was found for {listing(missing)}. Not graded, as {why}: {listing(paths)}."
-        found.append(Doubt(kind, detail, holds, missing, tuple(paths)))
-    return found
-
-
-def _about_answer(choice: AnswerChoice, exercise: str, origins: Mapping[str, str]) -> Iterator[Doubt]:
-    path = choice.answers.get(exercise)
-    if not path or exercise in choice.decided:
-        return
-    code, origin = choice.code[path], origins[path]
-    if code.fault or not code.source.strip():
-        kind = "too-large" if choice.files[path] == TOO_LARGE else "not-python"
-        detail = code.fault.replace(path, origin, 1) or f"{origin} is empty."
-        yield Doubt(kind, printable(detail), True, (exercise,), (origin,))
-    if rivals := [origins[rival] for rival in choice.rivals.get(exercise, ())]:
-        detail = f"Copies of {exercise} differ. Graded {listing([origin])}, not {listing(rivals)}."
-        yield Doubt("ambiguous", detail, True, (exercise,), (origin, *rivals))
-    if other := _written_for(choice, path, exercise):
-        detail = f"{listing([origin])} lacks functions of {exercise}, and has all those of {other}."
-        yield Doubt("unmatched", detail, True, (exercise, other), (origin,))
-    if shared := _redefined(choice.finder, code, exercise):
-        detail = (
-            f"{listing([origin])} answers several exercises that define {listing(shared)}. "
-            "Only the last definition counts, so each of them needs a file of its own."
+def on_other_files(
+    finder: Finder, submission: Submission, sources: Mapping[str, str], candidates: Collection[str]
+) -> Iterator[Finding]:
+    """Archives, documents, and code that is neither a candidate nor used by an answer."""
+    answers = set(submission.answers.values())
+    printouts = {
+        f"{without_suffix(path)}.{kind}" for path in answers if is_notebook(path) for kind in ("pdf", "html")
+    }
+    for path, origin in submission.origins.items():
+        name = posixpath.basename(path)
+        if path in candidates or path in printouts or path not in submission.files:
+            continue
+        mentioned = finder.names.mentioned(path)
+        kind, exercises = (
+            Kind.UNREADABLE,
+            [each for each in finder.exercises if each in (mentioned or [each])],
         )
-        yield Doubt("shared-file", detail, True, (exercise,), (origin,))
+        if is_other_archive(name):
+            detail = f"{origin} was not opened, as only zip archives are."
+        elif name in finder.known_names:
+            continue
+        elif path in sources:
+            is_used = any(path in submission.readable_sources(each) for each in submission.answers)
+            has_functions = any(
+                not each.lower().startswith("test") for each in DEFINITION.findall(sources[path])
+            )
+            if is_used or not (mentioned or has_functions) or name.startswith(("test_", "conftest")):
+                continue
+            kind, detail = Kind.UNMATCHED, f"{origin} was not graded, as it defines no exercise's functions."
+        elif _WRITTEN_UP.search(name) or (mentioned and _TEXT.search(name)):
+            detail = f"{origin} was not read, as it is no .py file or notebook."
+        else:
+            continue
+        # A report or a script beside a student's answers is not another version of them.
+        if not is_other_archive(name) and (path in sources or not mentioned):
+            exercises = [each for each in exercises if not finder.has_begun(submission, each)]
+        if exercises:
+            yield Finding(kind, printable(detail), tuple(exercises), (origin,))
 
 
-def _written_for(choice: AnswerChoice, path: str, exercise: str) -> str | None:
-    """Another graded exercise that the file fits better, as when two answers swapped names."""
-    stubs, defined = choice.finder.stubs, choice.code[path].likely_names
-    if stubs[exercise].to_write <= defined:
-        return None
-    others = (name for name in choice.finder.exercises if choice.answers.get(name) != path)
-    unlike = (name for name in others if stubs[name].to_write - stubs[exercise].functions)
-    return next((name for name in unlike if stubs[name].to_write <= defined), None)
-
-
-def _redefined(finder: Finder, code: Code, exercise: str) -> list[str]:
-    """The exercise's functions that `code` defines once more, for another exercise."""
-    own = finder.stubs[exercise].functions
-    twice = {name for name in own if code.source.count(f"def {name}(") > 1}
-    others = [stub for stub in finder.stubs.values() if twice & stub.functions and stub.exercise != exercise]
-    present = [stub for stub in others if finder.identifies(code, stub.exercise)]
-    return sorted({name for stub in present for name in twice & stub.functions})
-
-
-def _may_hold_code(choice: AnswerChoice, path: str) -> bool:
-    if path in choice.code:
-        return path not in choice.named and path.rpartition("/")[2] not in choice.finder.course_files
-    if _may_be_all_the_work(choice, path):
-        return True
-    is_named = bool((_DOCUMENT.search(path) or _BACKUP.search(path)) and choice.finder.names.mentioned(path))
-    return is_named or _is_archive(path) or bool(_PLAIN_TEXT.search(path) and b"def " in choice.files[path])
-
-
-def _may_be_all_the_work(choice: AnswerChoice, path: str) -> bool:
-    """A document or a backup of any name, where every answer is an untouched stub."""
-    if not (_WRITTEN_UP.search(path) or _BACKUP.search(path)) or choice.finder.names.mentioned(path):
-        return False
-    return any(choice.answers.values()) and not any(map(choice.is_attempted, choice.finder.exercises))
-
-
-def _why_unused(choice: AnswerChoice, path: str, missing: tuple[str, ...]) -> tuple[str, str, bool] | None:
-    """The kind of doubt about a file, its cause, and whether it holds the total. None if there is none."""
-    finder = choice.finder
-    mentioned = finder.names.mentioned(path)
-    is_named = not mentioned.isdisjoint(missing)
-    functions = {name for exercise in missing for name in finder.stubs[exercise].functions}
-    if _is_archive(path):
-        return "unsupported-archive", "only sound zip archives are opened", True
-    if path not in choice.code:
-        text = choice.files[path] if _PLAIN_TEXT.search(path) and not is_named else b""
-        has_code = any(f"def {name}(".encode() in text for name in functions)
-        might_answer = is_named or has_code or _may_be_all_the_work(choice, path)
-        return ("not-python", "it is no .py file or notebook", True) if might_answer else None
-    code = choice.code[path]
-    if mentioned and not is_named:
-        return None
-    if code.fault:
-        return "not-python", "it is damaged, too large or no Python", True
-    if not code.source.strip() or any(
-        finder.identifies(code, other) for other in finder.stubs if other not in missing
-    ):
-        return None
-    has_functions = any(not name.startswith("test_") for name in code.definitions) or bool(
-        functions & code.likely_names
-    )
-    might_answer = (
-        is_named or has_functions or any(re.search(rf"\b{name} *=", code.source) for name in functions)
-    )
-    return "unmatched", "it does not show which exercise it answers", might_answer
-
-
-def _is_archive(path: str) -> bool:
-    return is_other_archive(path) or path.lower().endswith(".zip")
+def on_shared_names(finder: Finder, submission: Submission, sources: Mapping[str, str]) -> Iterator[Finding]:
+    """One file that answers two exercises can keep only its last `loss`, though each may have one."""
+    for exercise in finder.exercises:
+        path = submission.answers.get(exercise, "")
+        others = [name for name, other in submission.answers.items() if other == path and name != exercise]
+        defined = DEFINITION.findall(sources.get(path, "")) if others else []
+        shared = {
+            name for other in others for name in finder.stubs[other].names & finder.stubs[exercise].names
+        }
+        if twice := sorted(name for name in shared if defined.count(name) > 1):
+            detail = (
+                f"{listing([submission.origin(path)])} answers several exercises "
+                f"that define {listing(twice)}. Only the last definition counts."
+            )
+            yield Finding(Kind.SHARED_FILE, detail, (exercise,), (submission.origin(path),))

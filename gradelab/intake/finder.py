@@ -1,89 +1,141 @@
-"""What a course's stubs say about which exercise a file answers."""
+"""Finds the files that could answer each exercise: those that have its name, or define its functions."""
 
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from hashlib import sha256
+from itertools import product
 
+from gradelab.course.imports import imported_among, module_parts
 from gradelab.course.layout import STUBS, Course
-from gradelab.course.stubs import original_stub
-from gradelab.intake.code import Code, Stub
-from gradelab.intake.names import ExerciseNames
+from gradelab.course.source import is_notebook
+from gradelab.course.submission import Copy, Files, Submission
+from gradelab.intake.names import ExerciseNames, unmarked
+from gradelab.intake.stubs import Stub, read_code
+from gradelab.masters.alignment import Alignment
+from gradelab.masters.model import notebook_from
+from gradelab.masters.reading import read_master
+from gradelab.support.text import natural_order
 
 
 class Finder:
     """Serves any number of submissions. `exercises` are those being graded, by default all."""
 
     def __init__(self, course: Course, exercises: Sequence[str] = (), *, is_own: bool = False) -> None:
-        self.course, self._is_own = course, is_own
+        """`is_own` says that the submission is the course's own `exercises/`."""
+        self.course, self.is_own = course, is_own
         self.exercises = tuple(exercises) or course.exercises
         self.names = ExerciseNames(course.exercises)
 
     @cached_property
     def stubs(self) -> dict[str, Stub]:
-        return {exercise: Stub(exercise, self._stub_code(exercise)) for exercise in self.course.exercises}
+        # Someone who works in a course that has no copy of its stubs has written over them.
+        are_original = not self.is_own or (self.course.root / STUBS).is_dir()
+        stubs = {}
+        for name in self.course.exercises:
+            files, solution = self.course.stub_files(name), self.course.solution(name)
+            solved = {solution.name: solution.read_bytes()} if not files and solution.is_file() else {}
+            stubs[name] = Stub(files or solved, are_original and bool(files))
+        return stubs
 
     @cached_property
-    def course_files(self) -> set[str]:
-        """Modules that come with a handout or a project, and so are nobody's answer."""
-        shipped = [*self.course.root.glob("*.py"), *self.course.root.glob(f"{STUBS}/*.py")]
-        shipped += [] if self._is_own else self.course.root.glob("exercises/*.py")
-        return {path.name for path in shipped} | {"__init__.py", "conftest.py", "grade.py", "setup.py"}
+    def known_names(self) -> set[str]:
+        """Of the files beside the stubs and the solutions, and in the course's root."""
+        paths = (path for folder in (".", "solutions") for path in (self.course.root / folder).glob("*"))
+        return {path.name for path in paths} | set(map(posixpath.basename, self.course.beside_stubs))
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of all that the course contributes to finding answers."""
-        stubs = {name: stub.code.source for name, stub in self.stubs.items()}
-        return sha256(ascii([self.exercises, stubs, sorted(self.course_files)]).encode()).hexdigest()
+        """Of all that finding answers takes from the course, apart from what a result depends on anyway."""
+        stubs = {name: stub.sources or sorted(stub.names) for name, stub in self.stubs.items()}
+        return sha256(ascii([self.exercises, stubs]).encode()).hexdigest()
 
-    def _stub_code(self, exercise: str) -> Code:
-        kept, current = self.course.root / STUBS / f"{exercise}.py", self.course.stub(exercise)
-        if self._is_own and not kept.is_file() and current.is_file():
-            # The student may have finished and committed this file, and then it is no stub.
-            code = Code(current.name, original_stub(self.course, exercise) or current.read_bytes())
-            return code if code.has_placeholder else _signatures(exercise, code)
-        for path in (kept, current):
-            if path.is_file():
-                return Code(path.name, path.read_bytes())
-        # Without a stub, the solution says what an answer defines.
-        path = self.course.solution(exercise)
-        return _signatures(exercise, Code(path.name, path.read_bytes() if path.is_file() else b""))
+    def has_begun(self, submission: Submission, exercise: str) -> bool:
+        """Whether the answer, or a module that it imports, holds any work that the stub does not."""
+        others = set(submission.answers.values()) - {submission.answers.get(exercise)}
+        sources = submission.readable_sources(exercise)
+        answer = next(iter(sources), "")
+        if exercise in self.course.masters and is_notebook(answer) and sources[answer]:
+            return self._aligned(exercise, answer, submission.files[answer]).is_begun()  # Text counts too.
+        return any(self.stubs[exercise].work_in(sources[path]) for path in sources if path not in others)
 
-    def fitting(self, code: Code, exercise: str) -> set[str]:
-        """The exercise's functions that `code` has, as opposed to other functions of the same names."""
-        stub = self.stubs[exercise]
-        if stub.functions.isdisjoint(code.likely_names):
-            return set()
-        names = stub.functions & code.bindings.keys()
-        exact = {name for name in names if self._has_signature(code, name, stub)}
-        # Imported functions and renamed parameters count only where most of the exercise is there.
-        similar = exact | {
-            name
-            for name in names
-            if name not in code.definitions
-            or len(code.parameters(name) or ()) == len(stub.code.parameters(name) or ())
+    def _aligned(self, exercise: str, path: str, notebook: bytes) -> Alignment:
+        return Alignment(read_master(self.course.masters[exercise]), notebook_from(path, notebook).cells)
+
+    def candidates(self, files: Files) -> dict[str, dict[str, bool]]:
+        """For each exercise, the files that could answer it, and whether each is evidently meant to."""
+        found: dict[str, dict[str, bool]] = {name: {} for name in self.stubs}
+        sources, _ = read_code(files)
+        packages = tuple(path.removesuffix("__init__.py") for path in sources if self._is_package(path))
+        for path, source in sources.items():
+            named = self.names.match(path)
+            if named:
+                found[named][path] = True
+            for name in self.course.masters.keys() - {named} if is_notebook(path) else ():
+                if self._aligned(name, path, files[path]).share_found > 0.5:
+                    found[name][path] = not named
+            is_stub = named and source in self.stubs[named].sources
+            if not is_stub and (named or not path.startswith(packages)):
+                for name, is_evident in self._defined(source, named, self.names.mentioned(path)):
+                    found[name].setdefault(path, is_evident)
+        return found
+
+    def _is_package(self, path: str) -> bool:
+        return path.endswith("/__init__.py") and bool(self.names.match(path))
+
+    def _defined(self, source: str, named: str | None, mentioned: set[str]) -> Iterator[tuple[str, bool]]:
+        """The exercises whose functions a file defines. Several exercises may each have a `loss`."""
+        defined = {
+            pattern: set(pattern.findall(source)) for pattern in {s.pattern for s in self.stubs.values()}
         }
-        return similar if 2 * len(similar) > len(stub.to_write) else exact
+        has = {name: own for name, stub in self.stubs.items() if (own := stub.names & defined[stub.pattern])}
+        fit = {name: (len(own), name == named, name in mentioned) for name, own in has.items()}
+        for name in has.keys() - {named}:
+            better = [other for other in has if fit[other] > fit[name] or other == named]
+            explained_by = [other for other in better if has[name] <= has[other]]
+            if named not in explained_by:
+                is_whole = (self.stubs[name].to_write or self.stubs[name].names) <= has[name]
+                if is_whole or not explained_by:
+                    yield name, not better or (is_whole and not explained_by)
 
-    def identifies(self, code: Code, exercise: str) -> bool:
-        """Whether `code` has a function of this exercise that could be no other exercise's."""
-        stub = self.stubs[exercise]
-        for name in self.fitting(code, exercise):
-            rivals = [other for other in self.stubs.values() if other is not stub and name in other.functions]
-            if not rivals or (
-                self._has_signature(code, name, stub)
-                and not any(self._has_signature(code, name, other) for other in rivals)
-            ):
-                return True
-        return False
+    def plainest_first(self, exercise: str, paths: Sequence[str], sources: Mapping[str, str]) -> list[str]:
+        """Of equally plain names, the one that sorts last goes first: v2 before v1, final before draft."""
 
-    @staticmethod
-    def _has_signature(code: Code, name: str, stub: Stub) -> bool:
-        # A class, or a function with a syntax error, has no parameters to compare.
-        return name in code.definitions and code.parameters(name) in (None, stub.code.parameters(name))
+        def oddness(path: str) -> tuple[int, ...]:
+            if self.names.match(path) != exercise:
+                module = module_parts(path)[-1:]
+                is_helper = any(imported_among(module, sources[other]) for other in paths if other != path)
+                return 1, is_helper, exercise not in self.names.mentioned(path), path.count("/")
+            work = self.stubs[exercise].work_in(sources[path])
+            return 0, path.count("/"), unmarked(path) != path, -work
+
+        last_first = sorted(paths, key=natural_order, reverse=True)
+        return sorted(last_first, key=oddness) if len(paths) > 1 else last_first
 
 
-def _signatures(exercise: str, answer: Code) -> Code:
-    """A stub with an empty function for each public one of `answer`."""
-    public = [name for name in answer.definitions if not name.startswith("_")]
-    lines = (f"def {name}({', '.join(answer.parameters(name) or ())}): pass\n" for name in public)
-    return Code(f"{exercise}.py", "".join(lines).encode())
+def copies_of(submission: Submission, exercise: str, paths: Sequence[str]) -> Iterator[Copy]:
+    """Each of `paths`, and then each with every other combination of its helpers' and data's copies."""
+    yield from map(Copy, paths)
+    files = submission.files
+    by_name: dict[str, list[str]] = {}
+    for path in files:
+        by_name.setdefault(posixpath.basename(unmarked(path)), []).append(path)
+    folders = {posixpath.dirname(path) + "/" for path in paths}
+    for answer in (path for path in paths if path in files):
+        sources = submission.trying(exercise, Copy(answer)).readable_sources(exercise)
+        # What lies in another candidate's folder is graded with that candidate.
+        elsewhere = tuple(folder for folder in folders if not answer.startswith(folder))
+        code, options = "".join(sources.values()), []
+        for name, group in by_name.items():
+            group = [path for path in group if not path.startswith(elsewhere)]
+            for path in group if len(group) > 1 and name != "__init__.py" else ():
+                if path in sources and path not in submission.answers.values() and path != answer:
+                    rivals = [other for other in group if other not in sources]
+                elif name in code and path == unmarked(path) and path not in sources:
+                    rivals = [other for other in group if other != path == unmarked(other)]
+                else:
+                    continue
+                options.append([None, *((path, other) for other in rivals if files[other] != files[path])])
+        for swaps in product(*options):
+            if any(swaps):
+                yield Copy(answer, tuple(filter(None, swaps)))

@@ -1,13 +1,12 @@
 """The folder that a student's command grades: their own `exercises/`, or what `--submission` names."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 from gradelab.course.layout import Course
-from gradelab.course.submission import Submission, as_kept
+from gradelab.course.submission import Submission
 from gradelab.intake.finder import Finder
-from gradelab.intake.reading import find_in_folder, find_in_own
+from gradelab.intake.reading import read_path
 from gradelab.sandbox.launch import Mode, Sandbox
 from gradelab.support.errors import InputError
 
@@ -18,22 +17,13 @@ class SubmissionFolder:
         self.course, self.exercises = course, tuple(exercises)
         self.path = (folder or course.root / "exercises").resolve()
         self.is_own = self.path == course.root / "exercises"
-
-    @cached_property
-    def _finder(self) -> Finder:
-        return Finder(self.course, self.exercises)
+        self.finder = Finder(course, exercises, is_own=self.is_own)
 
     def read(self) -> Submission:
-        if self.is_own:
-            found = find_in_own(
-                self.course,
-                {path: as_kept(path, data) for path, data in self.course.read("exercises").items()},
-            )
-        else:
-            found = find_in_folder(self._finder, self.path, skip_links=True)
-        if found.refused:
-            raise InputError(found.doubts[0].detail)
-        return found.submission()
+        submission = read_path(self.finder, self.path, "follow" if self.is_own else "skip")
+        if submission.refused:
+            raise InputError(submission.findings[0].detail)
+        return submission
 
     def sandbox(self, unconfined: bool = False) -> Sandbox:
         """One's own code runs even on a machine that cannot confine it. Someone else's does not."""

@@ -1,5 +1,6 @@
 """What a file is, going by its name."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,7 +10,7 @@ LONGEST_NAME = 255
 _CODE = re.compile(r"(.+)(\.py|\.ipynb)(?: ?\((\d+)\))?(?:\.txt|\.json)?", re.IGNORECASE)
 # What Canvas, browsers and file managers add to the name of a second copy.
 _COPY_MARK = re.compile(
-    r"(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[- ](\d+)|[ _+]?\((\d+)\)|(?: -)? copy|-copy(\d+)"
+    r"(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[- ]\d+|[ _+]?\(\d+\)|(?: -)? copy|-copy\d+"
     r"|\.py|\.ipynb|\s)$",
     re.IGNORECASE,
 )
@@ -34,14 +35,19 @@ def code_name(name: str) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def readings(stem: str) -> tuple[tuple[str, int], ...]:
-    """What a file may first have been called, with a copy number: `a-2` is `a-2`, or else copy 2 of `a`."""
-    stem, copy = stem.lstrip(), 0
-    found = [(stem, copy)]
+def readings(stem: str) -> tuple[str, ...]:
+    """What a file may first have been called: `a-2` is `a-2`, or else a copy of `a`."""
+    found = [stem := stem.lstrip()]
     while len(found) <= _MOST_MARKS and (mark := _COPY_MARK.search(stem, len(stem) - _LONGEST_MARK)):
-        stem, copy = stem[: mark.start()], copy + int(mark[1] or mark[2] or mark[3] or 1)
-        found.append((stem, copy))
+        found.append(stem := stem[: mark.start()])
     return tuple(found)
+
+
+def unmarked(path: str) -> str:
+    """`path` without the marks of a copy in its name."""
+    folder, name = posixpath.split(path)
+    stem, suffix = posixpath.splitext(name)
+    return posixpath.join(folder, readings(stem)[-1] + suffix)
 
 
 class ExerciseNames:
@@ -54,13 +60,13 @@ class ExerciseNames:
         self.pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(spellings)})(?![^\W_])", re.IGNORECASE)
         self.match = lru_cache(maxsize=4096)(self._match)
 
-    def _match(self, path: str) -> tuple[str, int] | None:
-        """The exercise that a module, notebook or package is named after, and which copy it is."""
+    def _match(self, path: str) -> str | None:
+        """The exercise that a module, notebook or package is named after."""
         name = code_name(re.sub(r"/__init__(?=\.py$)", "", path).rpartition("/")[2])
-        exact = [(stem.casefold(), copy) for stem, copy in readings(without_suffix(name))] if name else []
+        exact = [stem.casefold() for stem in readings(without_suffix(name))] if name else []
         # Exact spellings go first, so that `part_1-2.py` is a copy of `part_1` even if `part_1_2` exists.
-        loose = [(re.sub(r"[-\s]+", "_", stem), copy) for stem, copy in exact]
-        return next(((self._known[stem], copy) for stem, copy in exact + loose if stem in self._known), None)
+        loose = [re.sub(r"[-\s]+", "_", stem) for stem in exact]
+        return next((self._known[stem] for stem in exact + loose if stem in self._known), None)
 
     def mentioned(self, path: str) -> set[str]:
         """The exercises that are part of a file's name, as in `Copy of recall.ipynb`."""

@@ -1,245 +1,191 @@
-"""From what a student handed in to the files that are graded."""
+"""From what a student handed in to a `Submission`."""
 
 import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import partial
-from itertools import permutations
+from itertools import islice
 from pathlib import Path
 
-import msgspec
-
-from gradelab.course.layout import Course
+from gradelab.course.imports import imported_among
 from gradelab.course.source import is_code
-from gradelab.course.source_data import data_files
-from gradelab.course.submission import Files, Submission
+from gradelab.course.submission import Copy, Submission
 from gradelab.findings import Finding, Kind
-from gradelab.intake.choosing import AnswerChoice
-from gradelab.intake.contents import COURSE_FOLDERS, Contents
-from gradelab.intake.doubts import Doubt, doubts_about, listing, unattempted
-from gradelab.intake.finder import Finder
-from gradelab.intake.names import code_name
-from gradelab.intake.renaming import graded_paths, restore_names
+from gradelab.intake import doubts
+from gradelab.intake.contents import Contents, Links
+from gradelab.intake.doubts import listing
+from gradelab.intake.finder import Finder, copies_of
+from gradelab.intake.names import unmarked
+from gradelab.intake.stubs import DEFINITION, read_code
 from gradelab.intake.tree import File, Folder, Node, Problem, clean, list_folder
 from gradelab.support.errors import InputError
-from gradelab.support.text import printable
+from gradelab.support.text import natural_order
 
-Parcel = tuple[int, Sequence[Node]]  # The platform's number for it (or 0), and what it holds.
-
-_ATTEMPT = re.compile(r"(?:(?:attempt|submission|version|try|v)[-_ ]?)?(\d{1,4})(?:\.zip)?/", re.IGNORECASE)
-_DEFINITION = re.compile(rb'(?:^|"|\\n)(?:def|class) (\w+)', re.MULTILINE)  # In a module or a notebook.
-_SUBMITTY_SETTINGS = "user_assignment_settings.json"
+MOST_COPIES = 8  # Graded for one exercise, with the answer itself.
+_MOST_COMPARED = 200  # Equal copies are not graded, but have to be told from the others.
+_PYTHON_AS_TEXT = re.compile(r"\.(?:txt|py[^/]+)$|(?:^|/)[^./]+$", re.IGNORECASE)
 
 
-@dataclass
-class Found:
-    """An origin is a file's path as it was handed in, for people to read."""
-
-    files: dict[str, bytes] = field(default_factory=dict)  # What the grader takes.
-    origins: dict[str, str] = field(default_factory=dict)  # Of `files`.
-    answers: dict[str, str] = field(default_factory=dict)  # The origin of each exercise's answer.
-    doubts: list[Doubt] = field(default_factory=list)
-    refused: bool = False  # Unsafe or unreadable, so it gets no score.
-    choice: AnswerChoice | None = None
-    paths: dict[str, str] = field(default_factory=dict)  # Of the answers in `files`.
-
-    def submission(self) -> Submission:
-        findings = []
-        for doubt in self.doubts:
-            kind = Kind(doubt.kind)
-            if not self.refused and kind.holds != doubt.holds:
-                kind = Kind.UNREADABLE if doubt.holds else Kind.OTHER
-            findings.append(Finding(kind, printable(doubt.detail), doubt.exercises, doubt.paths))
-        return Submission(self.files, self.paths, findings, self.origins, self.refused)
-
-
-def find_in_folder(finder: Finder, path: Path, *, skip_links: bool = False) -> Found:
-    """The answers in one student's folder, zip or single file."""
+def read_path(finder: Finder, path: Path, links: Links = "refuse") -> Submission:
+    """One student's folder, zip or single file."""
     if path.is_dir():
         top: Node = Folder("submission", "", partial(list_folder, str(path)))
     elif path.is_file() and (is_code(path.name) or path.suffix.lower() == ".zip"):
         top = File(clean(path.name), clean(path.name), str(path))
     else:
         raise InputError(f"{path} is not a folder, a zip, a .py file or a notebook.")
-    return find_in_uploads(finder, [(0, [top])], skip_links=skip_links)
+    return read_attempts(finder, [[top]], links=links)
 
 
-def find_in_uploads(
+def read_attempts(
     finder: Finder,
-    uploads: Iterable[Parcel],
-    decided: Mapping[str, str] | None = None,
-    *,
-    skip_links: bool = False,
-) -> Found:
-    """The answers in one attempt. `decided` are an instructor's choices: an origin by exercise."""
-    contents = Contents(skip_links=skip_links)
+    latest: Sequence[Sequence[Node]],
+    earlier: Sequence[Sequence[Node]] = (),
+    links: Links = "refuse",
+) -> Submission:
+    """`latest` holds several attempts only if nothing says which is the last. They then count as copies."""
+    contents = Contents(finder.course.root, links)
     try:
-        for number, nodes in uploads:
-            contents.add(nodes, number)
-        contents.keep_data_zips()
-        origins = {path: file.path for path, file in contents.found.items()}
-        found = _find_in_latest(finder, contents, origins, decided)
-        _add_causes(found, contents)
+        for number, nodes in enumerate(latest, 1):
+            contents.add(nodes, f"attempt {number}/" if len(latest) > 1 else "")
+        submission = contents.read()
     except Problem as problem:
-        return Found(doubts=[Doubt(problem.kind, clean(f"{problem} Nothing was graded."))], refused=True)
-    return found
-
-
-def find_in_tree(
-    finder: Finder,
-    files: Files,
-    origins: Mapping[str, str],
-    decided: Mapping[str, str] | None = None,
-    uploads: Mapping[str, int] | None = None,
-) -> Found:
-    """The answers among those of `files` that have an origin."""
-    tree, helper_doubts = restore_names(finder, files, origins, (decided or {}).values())
-    by_origin = {origins[path]: name for name, path in tree.paths.items()}
-    chosen = {
-        exercise: by_origin[origin] for exercise, origin in (decided or {}).items() if origin in by_origin
-    }
-    origins = {name: origins[path] for name, path in tree.paths.items()}
-    choice = AnswerChoice(finder, tree, chosen, uploads)
-    doubts = doubts_about(choice, origins) + [
-        helper_doubts[path] for path in choice.used if path in helper_doubts
-    ]
-    # Where someone may decide on another answer, all that it could be is kept.
-    paths = (
-        {path: path for path in _candidates(choice, doubts, origins)}
-        if chosen or doubts
-        else graded_paths(choice)
-    )
-    answers = {exercise: paths[path] for exercise, path in choice.answers.items() if path in paths}
-    return Found(
-        files={new: tree[old] for old, new in paths.items()},
-        paths=answers,
-        origins={new: origins[old] for old, new in paths.items()},
-        answers={name: origins[path] for name, path in choice.answers.items() if name in finder.exercises},
-        doubts=doubts,
-        choice=choice,
-    )
-
-
-def find_in_own(course: Course, files: Files) -> Found:
-    """The answers in a student's own `exercises/`. Every file stays, and its origin is its path there."""
-    origins = {_as_code(path, files): path for path in files}
-    files = {path: files[origin] for path, origin in origins.items()}
-    usual = {f"{exercise}{suffix}": exercise for exercise in course.exercises for suffix in (".py", ".ipynb")}
-    code = [path for path in files if is_code(path) and path != "grade.py"]
-    answers = {usual.get(path, ""): origins[path] for path in code}
-    # Most folders leave nothing to decide, which saves reading the stubs.
-    if "" not in answers and len(answers) == len(code) and not _has_copies([files[path] for path in code]):
-        return Found(dict(files), origins, answers, paths={usual[path]: path for path in code})
-    choice = AnswerChoice(Finder(course, is_own=True), files)
-    answers = {exercise: origins[path] for exercise, path in choice.answers.items()}
-    return Found(dict(files), origins, answers, doubts_about(choice, origins), paths=choice.answers)
-
-
-def _as_code(path: str, files: Files) -> str:
-    """`path`, without what a browser or Windows added after .py or .ipynb."""
-    folder, name = posixpath.split(path)
-    restored = posixpath.join(folder, code_name(name) or name)
-    if restored == path or restored not in files:
-        return restored
-    stem, suffix = posixpath.splitext(restored)
-    return path if f"{stem} (1){suffix}" in files else f"{stem} (1){suffix}"
-
-
-def _has_copies(sources: list[bytes]) -> bool:
-    """Whether a file defines all that another does, as when an answer was saved over the wrong stub."""
-    defined = [set(_DEFINITION.findall(source)) for source in sources]
-    return any(one and one <= other for one, other in permutations(defined, 2))
-
-
-def _candidates(choice: AnswerChoice, doubts: list[Doubt], origins: Mapping[str, str]) -> list[str]:
-    """Every module and notebook, the data that they may read, and the other files that are in doubt."""
-    data = data_files((code.source for code in choice.code.values()), list(choice.files))
-    doubted = {origin for doubt in doubts for origin in doubt.paths}
-    return [path for path in choice.files if path in choice.code or path in data or origins[path] in doubted]
-
-
-def note_earlier_work(latest: Found, earlier: Iterable[Found]) -> None:
-    """Adds a doubt if only earlier attempts have work on some exercise. They are read only if need be."""
-    missing = unattempted(latest.choice) if latest.choice else ()
-    dropped = {
-        exercise: found.answers[exercise]
-        for found in (earlier if missing else ())
-        for exercise in missing
-        if found.choice and found.choice.is_attempted(exercise)
-    }
-    if dropped:
-        detail = (
-            f"Not graded, as only the latest attempt counts and it lacks them: {listing(dropped.values())}."
+        return Submission(
+            findings=[Finding(problem.kind, clean(f"{problem} Nothing was graded."))], refused=True
         )
-        latest.doubts.append(Doubt("earlier-attempt", detail, True, tuple(dropped)))
+    before = Contents(finder.course.root, links)
+    with suppress(Problem):  # Only the latest attempt can get a student refused.
+        for number, nodes in enumerate(earlier, 1):
+            before.add(nodes, f"earlier attempt {number}/")
+        kept = before.read()
+        aside, origins = {**kept.files, **submission.set_aside}, {**kept.origins, **submission.origins}
+        submission = replace(
+            submission, set_aside=aside, origins={path: origins[path] for path in (*submission.files, *aside)}
+        )
+    return _with_answers(finder, _renamed(finder, submission), contents.unread)
 
 
-def _find_in_latest(
-    finder: Finder, contents: Contents, origins: dict[str, str], decided: Mapping[str, str] | None
-) -> Found:
-    """Numbered folders that answer the same exercises are attempts, of which the last counts."""
-    code = [path for path in origins if is_code(path)]
-    start = posixpath.commonprefix(code).rfind("/") + 1
-    numbers = [_ATTEMPT.match(path, start) for path in code]
-    folders = {int(match[1]): match.string[: match.end()] for match in numbers if match}
-    if len(folders) > 1 and all(numbers):
-        attempts = {
-            number: find_in_tree(finder, contents, _within(origins, folders[number]), decided)
-            for number in sorted(folders)
-        }
-        answered = [exercise for found in attempts.values() for exercise in found.answers]
-        if len(set(answered)) < len(answered):
-            latest = attempts.pop(_active_attempt(contents, code[0][:start], list(attempts)))
-            note_earlier_work(latest, attempts.values())
-            return latest
-    return find_in_tree(finder, contents, origins, decided, contents.uploads)
+def _renamed(finder: Finder, submission: Submission) -> Submission:
+    """Undoes what uploading did to the paths: a folder around everything, and marks such as `utils-1.py`."""
+    files = submission.files
+    code = "\n".join(read_code(files)[0].values())
+    functions = {name for stub in finder.stubs.values() for name in stub.names}
+    paths = {path: path for path in files}  # The old path by the new.
+    for path in sorted(files, key=natural_order, reverse=True):  # The last copy gets the plain name.
+        plain = unmarked(path)
+        name = posixpath.basename(plain)
+        is_text = _PYTHON_AS_TEXT.search(path) and not is_code(path) and name not in finder.known_names
+        if exercise := finder.names.match(path):
+            is_marked = exercise == finder.names.match(plain) and not finder.is_own
+        else:
+            is_asked_for = name.removesuffix(".py") in code or name in finder.known_names
+            is_marked = is_asked_for and posixpath.basename(path) not in code
+        if is_text and functions.intersection(DEFINITION.findall(files[path].decode(errors="replace"))):
+            paths[f"{path}.py"] = paths.pop(path)
+        elif is_marked and plain not in paths:
+            paths[plain] = paths.pop(path)
+    while not finder.is_own and (wrapper := _wrapper(paths, code)):
+        paths = {new.removeprefix(wrapper): old for new, old in paths.items()}
+    aside = {(f"set aside/{old}" if old in paths else old): old for old in submission.set_aside}
+    return replace(
+        submission,
+        files={new: files[paths[new]] for new in sorted(paths)},
+        set_aside={new: submission.set_aside[old] for new, old in aside.items()},
+        origins={new: submission.origins[old] for new, old in (paths | aside).items()},
+    )
 
 
-def _within(origins: dict[str, str], folder: str) -> dict[str, str]:
-    return {path: origin for path, origin in origins.items() if path.startswith(folder)}
+def _wrapper(paths: Iterable[str], code: str) -> str:
+    """The folder that holds all of `paths`, unless the code knows it as a package."""
+    parts = [path.partition("/") for path in paths]
+    folder = parts[0][0] if parts else ""
+    if not parts or any(first != folder or rest in ("", "__init__.py") for first, _, rest in parts):
+        return ""
+    return "" if folder != "exercises" and imported_among([folder], code) else f"{folder}/"
 
 
-def _active_attempt(files: Files, folder: str, numbers: list[int]) -> int:
-    """Submitty lets a student go back to an earlier attempt, and records which one counts."""
-    with suppress(KeyError, TypeError, msgspec.DecodeError):
-        if (active := msgspec.json.decode(files[folder + _SUBMITTY_SETTINGS])["active_version"]) in numbers:
-            return int(active)
-    return max(numbers)
+def _with_answers(finder: Finder, submission: Submission, unread: Mapping[str, str]) -> Submission:
+    sources, faults = read_code(submission.files)
+    candidates = finder.candidates(submission.files)
+    answers, others = {}, {}
+    for name, found in candidates.items():
+        answer, others[name] = _pick(finder, submission, name, found, sources)
+        # A file that cannot be read is graded for want of another, so that the student is told why.
+        if answer := answer or next((path for path in faults if finder.names.match(path) == name), None):
+            answers[name] = answer
+    submission = replace(submission, answers=answers)
+
+    findings, copies = list(submission.findings), {}
+    aside = finder.candidates(submission.set_aside)
+    for name in finder.exercises:
+        # What was set aside matters only where the student's own files have no work on the exercise.
+        if aside[name] and not finder.has_begun(submission, name):
+            others[name] += [
+                path for path in aside[name] if finder.has_begun(submission.trying(name, Copy(path)), name)
+            ]
+        paths = [*([answers[name]] if name in answers else []), *others[name]]
+        distinct = [
+            copy for copy in _distinct(submission, name, paths) if copy != Copy(answers.get(name, ""))
+        ]
+        copies[name], excess = distinct[: MOST_COPIES - 1], distinct[MOST_COPIES - 1 :]
+        if labels := tuple(map(submission.label, excess)):
+            detail = f"Only {MOST_COPIES} copies of {name} were graded, and not {listing(labels)}."
+            findings.append(Finding(Kind.UNMATCHED, detail, (name,), labels))
+        if (
+            not sources.get(path := answers.get(name, ""), "?").strip()
+            and "" not in finder.stubs[name].sources
+        ):
+            faults[path] = f"{path} is empty."
+
+    reasons = {
+        submission.origin(path): why.replace(path, submission.origin(path), 1) for path, why in faults.items()
+    }
+    findings += doubts.on_unread(finder, {**unread, **reasons})
+    findings += doubts.on_other_files(
+        finder, submission, sources, {path for found in candidates.values() for path in found} | faults.keys()
+    )
+    findings += doubts.on_shared_names(finder, submission, sources)
+    if not (answers.keys() & finder.exercises or findings or any(copies.values())):
+        held = listing(submission.origins.values())
+        findings.append(
+            Finding(
+                Kind.NO_FILES, f"No answer to grade, only {held}." if held else "The submission is empty."
+            )
+        )
+    return replace(submission, findings=findings, copies=copies, refused=bool(unread) and not answers)
 
 
-def _add_causes(found: Found, contents: Contents) -> None:
-    """Adds what only the listing knows: why a zip did not open, and what was passed over."""
-    assert found.choice
-    if solutions := [node.path for node in contents.passed_over if node.name.lower() == "solutions"]:
-        missing = unattempted(found.choice)
-        detail = f"Not graded, as it may be the course's own: {listing(solutions)}."
-        found.doubts.append(Doubt("solutions", detail, bool(missing), missing))
-    found.doubts += _in_course_folders(found.choice, contents)
-    for index, doubt in enumerate(found.doubts):
-        if problems := [contents.unopened[path] for path in doubt.paths if path in contents.unopened]:
-            detail = f"{doubt.detail} {clean(str(problems[0]))}"
-            found.doubts[index] = doubt._replace(kind=problems[0].kind, detail=detail)
-    found.refused = bool(contents.unopened) and not found.answers
-    if not found.answers and not found.doubts:
-        held = listing(node.path for node in (*contents.found.values(), *contents.passed_over))
-        detail = f"No answer to grade, only {held}." if held else "The submission is empty."
-        found.doubts.append(Doubt("no-files", detail))
+def _pick(
+    finder: Finder,
+    submission: Submission,
+    exercise: str,
+    found: Mapping[str, bool],
+    sources: Mapping[str, str],
+) -> tuple[str | None, list[str]]:
+    """The candidate to take as the answer, and the others that are worth grading."""
+    named = [path for path in found if finder.names.match(path) == exercise]
+    if len(found) == len(named) == 1:
+        return named[0], []
+    stub = finder.stubs[exercise]
+    begun = [path for path in found if finder.has_begun(submission.trying(exercise, Copy(path)), exercise)]
+    evident = [path for path in begun if found[path]] or named or [path for path in found if found[path]]
+    answer = next(iter(finder.plainest_first(exercise, evident, sources)), None)
+    # Should a named file hold work that was not seen as such, its score will show it.
+    changed = [path for path in named if sources[path] not in stub.sources or not stub.to_write]
+    parts = submission.trying(exercise, Copy(answer)).readable_sources(exercise) if answer else {}
+    others = [path for path in found if path not in parts and (path in begun or path in changed)]
+    return answer, finder.plainest_first(exercise, others, sources)
 
 
-def _in_course_folders(choice: AnswerChoice, contents: Contents) -> list[Doubt]:
-    """A doubt for each exercise without work whose name a file has in a folder such as `docs/`."""
-    # These three have such names in every clone of the course.
-    wanted = COURSE_FOLDERS - {"solutions", "samples", "plots"}
-    folders = [
-        node for node in contents.passed_over if isinstance(node, Folder) and node.name.lower() in wanted
-    ]
-    missing = unattempted(choice) if folders else ()
-    doubts = []
-    for node in (node for folder in (folders if missing else ()) for node in folder.children()):
-        match = choice.finder.names.match(node.name) if isinstance(node, File) else None
-        if match and match[0] in missing:
-            detail = f"Not graded, as it is in one of the course's own folders: {listing([node.path])}."
-            doubts.append(Doubt("misplaced", detail, True, (match[0],)))
-    return doubts
+def _distinct(submission: Submission, exercise: str, paths: list[str]) -> list[Copy]:
+    """The ways to answer with `paths`, without those that have an earlier one's code and neighbours."""
+    copies = list(islice(copies_of(submission, exercise, paths), _MOST_COMPARED))
+    distinct: dict[object, Copy] = {}
+    for copy in copies if len(copies) > 1 else ():
+        tried, folder = submission.trying(exercise, copy), copy.path[: copy.path.rfind("/") + 1]
+        files = ((path, data) for path, data in tried.files.items() if path.startswith(folder))
+        data = frozenset((path.removeprefix(folder), data) for path, data in files if not is_code(path))
+        distinct.setdefault((*map(tried.files.get, tried.readable_sources(exercise)), data), copy)
+    return list(distinct.values()) or copies

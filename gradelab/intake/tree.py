@@ -1,4 +1,4 @@
-"""Folders and zips as one kind of tree, listed on demand. Nothing is extracted and no link is followed."""
+"""Folders and zips as one kind of tree, listed on demand. Nothing is extracted."""
 
 import io
 import os
@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from gradelab.findings import Kind
 from gradelab.intake.names import LONGEST_NAME
 from gradelab.support.text import printable
 
@@ -35,9 +36,9 @@ _ROOTED = re.compile(r"/|[A-Za-z]:/")
 
 
 class Problem(Exception):
-    """Why a file or folder cannot be used. `kind` is a short fixed name for the cause."""
+    """Why a file or folder cannot be used."""
 
-    def __init__(self, kind: str, detail: str) -> None:
+    def __init__(self, kind: Kind, detail: str) -> None:
         super().__init__(detail)
         self.kind = kind
 
@@ -96,9 +97,9 @@ class File:
     def _inflate(self, member: ZipMember) -> IO[bytes]:
         archive, info = member
         if info.flag_bits & _ENCRYPTED_FLAG:
-            raise Problem("encrypted", f"{self.path} is protected by a password.")
+            raise Problem(Kind.UNREADABLE, f"{self.path} is protected by a password.")
         if info.compress_type not in _METHODS:
-            raise Problem("unsupported-archive", f"{self.path} is compressed by a method other than Deflate.")
+            raise Problem(Kind.UNREADABLE, f"{self.path} is compressed by a method other than Deflate.")
         if info.compress_size > 2 * info.file_size + 1024:
             raise zipfile.BadZipFile("its size is not what the zip says")
         return archive.open(info)
@@ -117,12 +118,21 @@ class Hazard:
 
     name: str
     path: str
-    kind: str
     what: str
+    is_link: bool = False
+    source: str = ""  # Where a link is on disk.
+    kind: Kind = Kind.UNSAFE
 
     @property
     def problem(self) -> Problem:
         return Problem(self.kind, f"{self.path} is {self.what}.")
+
+    def followed(self) -> File | Folder | None:
+        """What a link on disk leads to, unless that is a folder above it."""
+        link = Path(self.source)
+        if link.is_dir() and not link.parent.resolve().is_relative_to(link.resolve()):
+            return Folder(self.name, self.path, partial(list_folder, self.source, f"{self.path}/"))
+        return File(self.name, self.path, self.source) if link.is_file() else None
 
 
 Node = File | Folder | Hazard
@@ -180,7 +190,7 @@ def list_zip(archive: zipfile.ZipFile, prefix: str = "") -> list[Node]:
         if not _ROOTED.match(name):
             entries.append((name, ZipMember(archive, info)))
         elif name != "/":
-            escapes.append(Hazard("..", prefix + name, "unsafe-path", "an absolute path"))
+            escapes.append(Hazard("..", prefix + name, "an absolute path"))
     return escapes + _nest(entries, 0, prefix, None)
 
 
@@ -207,7 +217,7 @@ def _nest(entries: list[_Entry], start: int, prefix: str, skip: Path | None) -> 
         end = path.find("/", start)
         name = path[start:] if end < 0 else path[start:end]
         if name == "..":
-            nodes.append(Hazard(name, prefix + path, "unsafe-path", "a path that climbs out of its folder"))
+            nodes.append(Hazard(name, prefix + path, "a path that climbs out of its folder"))
         elif end >= 0:
             folders.setdefault(name, []).append(entry)
         elif name:
@@ -226,10 +236,11 @@ def _leaf(name: str, path: str, source: "ZipMember | os.DirEntry[str]", skip: Pa
         return File(name, path, source.path)
     elif source.is_dir(follow_symlinks=False):
         return Folder(name, path, partial(list_folder, source.path, f"{path}/", skip))
-    return Hazard(name, path, "link", "a link or a special file, which is never opened")
+    on_disk = "" if isinstance(source, ZipMember) else source.path
+    return Hazard(name, path, "a link or a special file, which is never opened", True, on_disk)
 
 
 def _unreadable(path: str, error: Exception) -> Problem:
     if isinstance(error, PermissionError | FileNotFoundError):
-        return Problem("unreadable", f"{path} cannot be read: {error.strerror}.")
-    return Problem("damaged", f"{path} is damaged: {printable(str(error), 100) or 'it ends early'}.")
+        return Problem(Kind.UNREADABLE, f"{path} cannot be read: {error.strerror}.")
+    return Problem(Kind.UNREADABLE, f"{path} is damaged: {printable(str(error), 100) or 'it ends early'}.")

@@ -11,7 +11,6 @@ from click import style, unstyle
 from msgspec.structs import replace
 
 from gradelab.course.layout import Course
-from gradelab.course.stubs import is_untouched
 from gradelab.course.submission import Submission
 from gradelab.engine.report import CheckResult, ExerciseResult, Report, SkippedLine, total
 from gradelab.intake.folder import SubmissionFolder
@@ -75,9 +74,10 @@ class Screen:
         if len(self.report.exercises) == 1 or self.shows_all or not self.answers.is_own:
             return False
         is_failing = exercise.score is not None and any(each.outcome in FAILING for each in exercise.checks)
-        paths = self.submission.readable_sources(exercise.id) if is_failing else {}
-        return bool(paths) and all(
-            is_untouched(self.course, path, self.submission.files[path]) for path in paths
+        return (
+            is_failing
+            and exercise.id in self.submission.answers
+            and not self.answers.finder.has_begun(self.submission, exercise.id)
         )
 
     def status(self, exercise: ExerciseResult) -> str:

@@ -1,17 +1,19 @@
 """Grading one folder of answers, and showing the result."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from gradelab.course.submission import Submission
+from gradelab.course.submission import Copy, Submission
 from gradelab.engine import open_grader
-from gradelab.engine.report import Report, file_hashes
+from gradelab.engine.report import ExerciseResult, Report, file_hashes
 from gradelab.intake.folder import SubmissionFolder
+from gradelab.intake.weighing import weigh
 from gradelab.student.result_cache import ResultCache
 from gradelab.student.screen import Screen
 from gradelab.support.files import write_atomically
@@ -39,8 +41,23 @@ class Session:
         with self.grader(exercises) as grader:
             return grader.grade(submission, self.seed)
 
+    def weighed(self, submission: Submission, report: Report) -> Submission:
+        """The submission with the findings that stand. Other copies of its answers are graded for that."""
+        with ExitStack() as stack:
+            grader = cache(lambda: stack.enter_context(self.grader()))  # Most folders have no copies.
+
+            def grade(exercise: str, copy: Copy) -> ExerciseResult:
+                return (
+                    grader()
+                    .grade(submission.trying(exercise, copy), self.seed, [exercise])
+                    .report.exercises[0]
+                )
+
+            return replace(submission, findings=weigh(submission, report.exercises, grade))
+
     def screen(self, submission: Submission, grading: "Grading") -> Screen:
         revealed = grading.unsealed if self.reveals else None
+        submission = self.weighed(submission, grading.report)
         return Screen(self.answers, submission, grading.report, grading.faults, revealed, self.shows_all)
 
 
@@ -49,8 +66,10 @@ def grade_and_show(session: Session, report_path: Path, reuses_results: bool) ->
     # The cache holds nothing unsealed, and an unconfined answer can depend on any file at all.
     is_cacheable = session.answers.is_own and not session.reveals and not session.unconfined
     if is_cacheable:
-        report, faults = _grade_changed(session, submission, reuses_results)
-        screen = Screen(session.answers, submission, report, faults, shows_all=session.shows_all)
+        report, faults = _grade_changed(session, submission, report_path, reuses_results)
+        screen = Screen(
+            session.answers, session.weighed(submission, report), report, faults, shows_all=session.shows_all
+        )
     else:
         screen = session.screen(submission, session.grade(submission))
     click.echo(screen.text())
@@ -59,10 +78,10 @@ def grade_and_show(session: Session, report_path: Path, reuses_results: bool) ->
 
 
 def _grade_changed(
-    session: Session, submission: Submission, reuses_results: bool
+    session: Session, submission: Submission, report_path: Path, reuses_results: bool
 ) -> tuple[Report, dict[str, str]]:
     """The report and any faults of the grader."""
-    cache = ResultCache(session.answers.course, submission, session.seed)
+    cache = ResultCache(session.answers.course, submission, session.seed, report_path)
     cached = {name: found for name in session.exercises if reuses_results and (found := cache.get(name))}
     results = {name: each.result for name, each in cached.items()}
     changed = [name for name in session.exercises if name not in cached]

@@ -30,3 +30,8 @@ def printable(text: str, limit: int = 2000) -> str:
     """`text`, cut to `limit`, with anything a terminal would obey spelled out as an escape."""
     shown = _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text[: limit + 1])
     return shown if len(shown) <= limit else shown[:limit] + "..."
+
+
+def natural_order(text: str) -> tuple[str, str]:
+    """Sorts s2 before s10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold()), text

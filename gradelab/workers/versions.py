@@ -16,6 +16,10 @@ def fingerprint(*values: object) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(values, order="deterministic")).hexdigest()[:32]
 
 
+def content_hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
 def versions() -> dict[str, str]:
     """The version of the engine, of Python and of each installed package, by name."""
     packages = {}

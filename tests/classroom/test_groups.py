@@ -33,7 +33,7 @@ def test_answers_are_grouped_by_what_they_do_and_not_by_how_they_are_written(tmp
     answers = {f"class/{id}/mean.py": f"def mean(v):\n    {body}\n" for id, body in BODIES.items()}
     run = Run(gradelab, write(tmp_path, COURSE | answers), "class", "out")
     with closing(GradedFolder(run.out, {})) as folder:
-        groups = find_groups(folder.store, folder.roll.people)["mean"]
+        groups = find_groups(folder)["mean"]
     assert {" ".join(sorted(group.members)): group.same_results for group in groups} == {
         "divides1 divides2 divides3": True,
         "unbound1 unbound2": True,

@@ -12,7 +12,7 @@ from gradelab.classroom.platforms.handback import Feedback, write_feedback_zip
 from gradelab.classroom.platforms.roster.matching import gather
 from gradelab.classroom.platforms.roster.reading import read_roster
 from gradelab.course.notebook import make_notebook
-from tests.classroom.downloads.test_contents import ANSWER, COURSE, MINE, zipped
+from tests.intake.test_contents import ANSWER, COURSE, MINE, zipped
 
 TEXT = "8 of 10\nimport os\rimport sys\x0cimport re"
 TEAMS = """\
@@ -36,7 +36,7 @@ def hand_back(tmp_path):
             for person in gather(download.submitters, listed, download.platform):
                 if person.submitter:
                     work = person.submitter.read()
-                    sources = {work.origins[path]: data for path, data in work.files.items()}
+                    sources = {work.origins[path]: work.files[path] for path in work.answers.values()}
                     feedback.append(Feedback(person, person.id, person.id.encode(), TEXT, sources))
             left_out = write_feedback_zip(tmp_path / "feedback.zip", download.platform, feedback)
         return unzipped((tmp_path / "feedback.zip").read_bytes()), left_out

@@ -67,9 +67,7 @@ def test_a_second_run_grades_only_what_changed(room, batch, write, tmp_path_fact
     assert batch() == 2
     seed = seed_of(room / "out")
     assert batch() == 0
-    write(
-        room, {"class/bo/twice.py": f"{RIGHT}# Fixed.\n", "exercises/twice.py": "# A stub changes no score."}
-    )
+    write(room, {"class/bo/twice.py": f"{RIGHT}# Fixed.\n"})
     assert batch() == 1
     assert totals(room / "out") == {"ann": "4", "bo": "4"}
     assert seed_of(room / "out") == seed > 1 << 20

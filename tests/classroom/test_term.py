@@ -196,8 +196,8 @@ def test_a_stub_beside_a_file_that_may_be_the_answer_is_not_uploaded_as_zero(roo
     }
     write_download(room / "2.zip", {user: (11, files) for user, files in week.items()})
     run = batch("2.zip", "out", "--assignment=week2", "--roster=roster.csv")
-    assert run.upload == {"HW 2": {"ann": "4", "bo": "4"}}
-    assert run.book["cy"] == run.book["di"] == ("held", "0")
+    assert run.upload == {"HW 2": {"ann": "4", "bo": "4", "di": "4"}}
+    assert run.book["cy"] == ("held", "0")
 
 
 def test_a_canvas_group_is_regraded_together_and_reads_nothing_personal(room, batch, write):
@@ -242,7 +242,7 @@ def test_next_weeks_files_under_this_weeks_names_are_refused(room, batch, write)
 
 
 def test_a_misplaced_answer_a_stray_adjustment_and_unreadable_points_upload_no_guess(room, batch, write):
-    write(room, {"class/ann/c.py": RIGHT, "class/bo/exercises/c.py": STUB, "class/bo/docs/c.py": RIGHT})
+    write(room, {"class/ann/c.py": RIGHT, "class/bo/exercises/c.py": STUB, "class/bo/solutions/c.py": RIGHT})
     write(room, {"extra.csv": "student,points\nDropped Out,1"})
     run = batch("class", "out", "--assignment=week2", "--roster=roster.csv", "--adjustments=extra.csv")
     assert run.book["bo"] == ("held", "0")

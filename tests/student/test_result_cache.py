@@ -25,8 +25,8 @@ def course(write, tmp_path):
     files = {"graders/test_a.py": GRADER, "graders/test_b.py": GRADER, "graders/support.py": "FACTOR = 2"}
     answers = {
         "exercises/a.py": RIGHT,
-        "exercises/b.py": "from helper import scale",
-        "exercises/helper.py": RIGHT,
+        "exercises/b.py": "from helper import twice as scale",
+        "exercises/helper.py": "def twice(a): return 2 * a",
     }
     return write(tmp_path / "course", files | answers | {"cases/one.txt": "1"})
 
@@ -48,7 +48,7 @@ def test_only_a_changed_answer_is_graded_again(graded, course, write):
     first = json.loads((course / "report.json").read_bytes())
     assert graded() == ""
     assert json.loads((course / "report.json").read_bytes()) == first
-    write(course, {"exercises/helper.py": "def scale(a): return 3 * a"})
+    write(course, {"exercises/b.py": "def scale(a): return 3 * a"})
     assert graded() == "b"
     assert [each["score"] for each in json.loads((course / "report.json").read_bytes())["exercises"]] == [
         1,
@@ -64,6 +64,7 @@ def test_a_change_to_the_course_or_the_cache_grades_everything(graded, course, w
         "graders/support.py": "FACTOR = 3",
         "cases/one.txt": "2",
         "data/new.csv": "",
+        "exercises/helper.py": "def twice(a): return a + a",
         "pyproject.toml": "[tool.gradelab.limits]\ncpu_seconds = 2",
         ".cache/results.json": "{",
     }.items():

@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
-from gradelab.classroom.batch.store import content_hash
 from gradelab.course.assignment import Terms
 from gradelab.support.errors import InputError
 from gradelab.support.files import PARTIAL_SUFFIX, write_atomically
+from gradelab.workers.versions import content_hash
 
 FORMAT = 2
 PRIVATE = ".gradelab"

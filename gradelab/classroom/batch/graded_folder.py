@@ -5,19 +5,16 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from gradelab.classroom.batch.conditions import conditions_of
 from gradelab.classroom.batch.decisions.log import DecisionLog
 from gradelab.classroom.batch.folder import FORMAT, OutputFolder
-from gradelab.classroom.batch.grading import ClassGrading, Unread, grading_setup
+from gradelab.classroom.batch.grading import ClassGrading, grading_setup, result_keys
 from gradelab.classroom.batch.publish.changes import Baseline
 from gradelab.classroom.batch.publish.publisher import PublishedClass, Publisher
 from gradelab.classroom.batch.publish.rows import Row
 from gradelab.classroom.batch.roll import Roll, StoredDownload
 from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.batch.store import Store
-from gradelab.classroom.platforms.downloads.work import reread
 from gradelab.course.layout import Course
-from gradelab.course.submission import Submission
 from gradelab.intake.finder import Finder
 from gradelab.support.errors import InputError
 from gradelab.workers.pool import LocalWorkers
@@ -65,31 +62,36 @@ class GradedFolder:
         return published
 
     def regrade(self, student: str, course: Course | None = None) -> None:
-        """Grade the files that the student's decisions choose as answers.
+        """Grade the files that the student's decisions choose as answers, if they have no result yet.
 
         By default the course is where the last batch found it.
         """
-        state, stored = self.roll.state, self.store.work(student)
-        if not stored or stored.refused:
-            raise InputError(f"The folder holds no files of {student} to grade.")
+        state, work, choices = (
+            self.roll.state,
+            self.store.work(student),
+            self.roll.decisions_on(student).files,
+        )
+        if not (work and work.ungraded(choices)):
+            return
         course, exercises = course or Course.load(Path(state.course)), state.terms.exercises
-        files = {name: self.store.content(digest) or b"" for name, digest in stored.files.items()}
-        work = Submission(files, {}, stored.attention, stored.origins)
-        work = reread(Finder(course, exercises), student, work, self.roll.decisions_on(student).files)
-        seed = state.seed if self._download.seed is None else self._download.seed
-        setup = grading_setup(course, exercises, unconfined=False, secrets=[self.folder.root])
-        with self._writing(), closing(LocalWorkers(setup, 1)) as workers:
-            conditions, unconfined = (
-                conditions_of(course, exercises, state.plots, flag, seed, workers.versions)
+        seed, own = state.seed if self._download.seed is None else self._download.seed, [self.folder.root]
+        with (
+            self._writing(),
+            closing(LocalWorkers(grading_setup(course, exercises, False, own), 1)) as workers,
+        ):
+            confined, unconfined = (
+                ClassGrading(
+                    Finder(course, exercises),
+                    self.store,
+                    result_keys(course, state, flag, seed, workers.versions, own),
+                    seed,
+                    state.plots,
+                )
                 for flag in (False, True)
             )
-            for name, answer in stored.answers.items():
-                if answer.conditions not in ("", conditions[name], unconfined[name]):
-                    raise InputError(
-                        "the graders, settings or packages have changed since the class was graded."
-                    )
-            grading = ClassGrading(course, self.store, conditions, seed, state.plots)
-            grading.grade([Unread(student, lambda: work)], workers, lambda _: None)
+            if not work.is_graded_under(confined.conditions, unconfined.conditions):
+                raise InputError("the graders, settings or packages have changed since the class was graded.")
+            confined.grade_choices(student, work, choices, workers)
 
     def close(self) -> None:
         self.store.close()

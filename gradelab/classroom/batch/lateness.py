@@ -25,6 +25,7 @@ def remember_attempts(roll: Roll, store: Store) -> None:
     for person in roll.people.values():
         given = roll.decisions_on(person.id).last(TimeGiven)
         if (given or _unknown_time(person)) and (work := store.work(person.id)):
+            work = work.choosing(roll.decisions_on(person.id).files)
             roll.state.first_seen.setdefault(attempt_key(person, work), datetime.now(UTC))
             if given and given.source:
                 roll.state.timed.setdefault(_name_of(given), attempt_key(person, work))

@@ -12,7 +12,7 @@ class Submitter:
     """One student in a download. Files are read on demand, so a large class need not fit in memory."""
 
     id: str  # The platform's id, or else the name of the folder or zip.
-    read: Callable[..., Submission]  # Optionally takes an instructor's choices: a path for each exercise.
+    read: Callable[[], Submission]
     name: str = ""
     aliases: tuple[str, ...] = ()  # Other keys that a roster may know: email, username.
     submitted_at: datetime | None = None  # Naive where the platform gives no zone.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from functools import partial
 from pathlib import Path
 
 import click
@@ -11,10 +10,9 @@ import msgspec
 from gradelab.classroom.batch import migration
 from gradelab.classroom.batch.accepting import choice_of
 from gradelab.classroom.batch.asking import accept, assign_late_policy
-from gradelab.classroom.batch.conditions import conditions_of
 from gradelab.classroom.batch.decisions.log import DecisionLog, login
 from gradelab.classroom.batch.folder import FORMAT, OutputFolder, State
-from gradelab.classroom.batch.grading import ClassGrading, Unread, grading_setup
+from gradelab.classroom.batch.grading import ClassGrading, Unread, grading_setup, result_keys
 from gradelab.classroom.batch.lateness import remember_attempts
 from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.publish.attention import exercises_done
@@ -34,11 +32,11 @@ from gradelab.classroom.batch.terms import (
 )
 from gradelab.classroom.platforms.downloads import Download, open_download
 from gradelab.findings import Finding, Kind
+from gradelab.intake.finder import Finder
 from gradelab.support.errors import GraderFault, InputError
 from gradelab.support.files import write_atomically
 from gradelab.support.progress import progress
 from gradelab.workers.pool import LocalWorkers, Setup, Workers
-from gradelab.workers.versions import fingerprint
 
 
 def run_batch(request: Request) -> int:
@@ -52,7 +50,9 @@ def run_batch(request: Request) -> int:
     setup = grading_setup(request.course, exercises, request.unconfined, [request.source, request.out])
     with ExitStack() as stack:
         download = stack.enter_context(
-            open_download(request.source, request.course, exercises, skip=request.out)
+            open_download(
+                request.source, request.course, exercises, skip=request.out, students=request.students
+            )
         )
         workers = stack.enter_context(closing(_workers(request, setup)))
         store = stack.enter_context(closing(Store(folder.private)))
@@ -138,15 +138,11 @@ class Batch:
             store.delete("class", "download")  # Until the run ends, the store holds only a part of the class.
 
         seed = state.seed if request.seed is None else request.seed
-        conditions = conditions_of(
-            request.course,
-            state.terms.exercises,
-            state.plots,
-            request.unconfined,
-            seed,
-            workers.versions,
+        keys = result_keys(
+            request.course, state, request.unconfined, seed, workers.versions, [request.source, request.out]
         )
-        grading = ClassGrading(request.course, store, conditions, seed, state.plots, bool(request.students))
+        finder = Finder(request.course, state.terms.exercises)
+        grading = ClassGrading(finder, store, keys, seed, state.plots, bool(request.students))
         publisher = Publisher(request.out, store, self._roll)
         grading.grade(self._works(), workers, publisher.publish_student)
         remember_attempts(self._roll, store)
@@ -159,7 +155,7 @@ class Batch:
         notes += [
             Finding(Kind.GONE, "Was in the last run, and is not in this one.", student=id) for id in gone
         ]
-        notes += self._outdated(conditions)
+        notes += self._outdated(grading.conditions)
         published = publisher.publish_class(notes)
         if request.accept and accept(publisher, published, self._accepted):
             published = publisher.publish_class(notes)
@@ -222,11 +218,7 @@ class Batch:
 
     def _works(self) -> Iterator[Unread]:
         for student, submitter in progress(list(self._chosen.items()), "Grading"):
-            stamp = submitter.stamp()
-            if chosen := self._roll.decisions_on(student).files:
-                yield Unread(student, partial(submitter.read, chosen), stamp and fingerprint(stamp, chosen))
-            else:
-                yield Unread(student, submitter.read, stamp)
+            yield Unread(student, submitter.read, submitter.stamp(), self._roll.decisions_on(student).files)
 
     def _outdated(self, conditions: dict[str, str]) -> list[Finding]:
         """A note for each student whom this run left as they were, though the graders or settings changed."""
@@ -238,8 +230,7 @@ class Batch:
         return [
             Finding(Kind.OUTDATED, "This score is from earlier graders or settings.", student=student)
             for student, work in others.items()
-            if work
-            and any(each.conditions not in ("", conditions.get(name)) for name, each in work.answers.items())
+            if work and not work.is_graded_under(conditions)
         ]
 
     def _finish(self, published: PublishedClass, gone: list[str], notes: list[Finding]) -> list[Change]:

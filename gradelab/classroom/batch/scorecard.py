@@ -24,8 +24,7 @@ from gradelab.classroom.batch.store import AnswerResult, Store, StoredWork
 from gradelab.classroom.platforms.roster.cells import exact
 from gradelab.classroom.platforms.roster.matching import Person
 from gradelab.engine.report import ExerciseResult, Report
-from gradelab.findings import FORMER_KINDS, Finding, Kind, Remedy
-from gradelab.workers.versions import fingerprint
+from gradelab.findings import Finding, Kind, Remedy
 
 Status = Literal["graded", "held", "missing", "refused", "grader_error"]
 
@@ -74,15 +73,17 @@ class Scorecard:
         )
 
     def token(self, item: Finding) -> str:
-        return _tokens(item, self.work)[0]
+        return self.work.tokens(item)[0]
 
 
 def scorecard(roll: Roll, store: Store, person: Person, decided: Decisions | None = None) -> Scorecard:
     """`decided` stands in for the decisions that the roll has on this person."""
     work = (store.work(person.id) if person.submitter else None) or StoredWork()
+    decided = decided or roll.decisions_on(person.id)
+    work = work.choosing(decided.files)
     results = {name: store.result(answer.result) for name, answer in work.answers.items()}
     keys = {name: answer.key for name, answer in work.answers.items()}
-    decisions, outdated = (decided or roll.decisions_on(person.id)).on_answers(keys)
+    decisions, outdated = decided.on_answers(keys)
     exercises = [decisions.applied_to(result.exercise) for result in results.values()]
     confinement = next((result.confinement for result in results.values() if result.confinement), None)
     report = Report.of(
@@ -163,7 +164,7 @@ def _is_settled(item: Finding, work: StoredWork, decisions: Decisions) -> bool:
     """Whether a person has accepted the finding, or given the points that it puts in doubt."""
     if not decisions.made:
         return False
-    tokens, remedies = set(_tokens(item, work)), item.kind.settled_by
+    tokens, remedies = set(work.tokens(item)), item.kind.settled_by
     if any(each.token in tokens for each in decisions.of(FindingAccepted)):
         return True
     if decisions.last(ScoreGiven):
@@ -175,12 +176,3 @@ def _is_settled(item: Finding, work: StoredWork, decisions: Decisions) -> bool:
         if (Remedy.FILE not in remedies if each.settles is None else tokens.intersection(each.settles))
     }
     return Remedy.POINTS in remedies and bool(item.exercises) and given.issuperset(item.exercises)
-
-
-def _tokens(item: Finding, work: StoredWork) -> list[str]:
-    """Each names one finding on one set of files, so that accepting it does not accept a later submission.
-
-    The first is today's, and the others are what earlier releases may have called it.
-    """
-    about = item.exercises, sorted(item.paths), sorted(work.files.values())
-    return [fingerprint(kind, *about)[:16] for kind in (item.kind, *FORMER_KINDS.get(item.kind, ()))]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from gradelab.classroom.batch.store import AnswerResult
-from gradelab.course.submission import Submission
+from gradelab.course.submission import Copy, Submission
 from gradelab.sandbox.launch import Sandbox
 from gradelab.support.errors import InputError
 
@@ -15,12 +15,23 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class GradeAnswers:
     submission: Submission = field(repr=False)
-    exercises: tuple[str, ...]
+    answers: tuple[tuple[str, Copy | None], ...]  # Each exercise, with a copy to try instead of its answer.
     seed: int = field(repr=False)
     with_plots: bool
 
     def __call__(self, grader: "Grader") -> list[AnswerResult]:
-        grading = grader.grade(self.submission, self.seed, self.exercises)
+        """A result for each of `answers`, in their order."""
+        plain = [name for name, copy in self.answers if not copy]
+        results = (
+            {each.exercise.id: each for each in self._grade(grader, self.submission, plain)} if plain else {}
+        )
+        return [
+            self._grade(grader, self.submission.trying(name, copy), [name])[0] if copy else results[name]
+            for name, copy in self.answers
+        ]
+
+    def _grade(self, grader: "Grader", submission: Submission, exercises: list[str]) -> list[AnswerResult]:
+        grading = grader.grade(submission, self.seed, exercises)
         results = []
         for exercise in grading.report.exercises:
             ids = [check.id for check in exercise.checks]
@@ -28,17 +39,17 @@ class GradeAnswers:
             fault = next((f"{id}: {grading.faults[id]}" for id in ids if id in grading.faults), "")
             results.append(AnswerResult(exercise, grading.report.confinement, unsealed, fault))
             if self.with_plots and grader.course.plot(exercise.id).is_file():
-                self._draw(grader, results[-1])
+                self._draw(grader, submission, results[-1])
         return results
 
-    def _draw(self, grader: "Grader", result: AnswerResult) -> None:
+    def _draw(self, grader: "Grader", submission: Submission, result: AnswerResult) -> None:
         """A picture is an extra: whatever goes wrong here, the score stands."""
         exercise = result.exercise.id
         assert isinstance(grader.place, Sandbox)
         try:
             from gradelab.engine.plots import draw
 
-            result.plot = draw(grader.course, exercise, self.submission, grader.place, seed=0)
+            result.plot = draw(grader.course, exercise, submission, grader.place, seed=0)
         except InputError as error:
             # Otherwise the answer is at fault, and its report already says how.
             if str(error).startswith("plots/") or result.exercise.is_finished:

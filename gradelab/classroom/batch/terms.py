@@ -1,5 +1,6 @@
 """An output folder belongs to one assignment. This decides which terms a run may grade it on."""
 
+import posixpath
 import re
 import secrets
 from contextlib import suppress
@@ -8,7 +9,6 @@ from itertools import islice
 from msgspec.structs import replace
 
 from gradelab.classroom.batch.folder import OutputFolder, State
-from gradelab.classroom.batch.grading import stored_answer
 from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.policy.adjustments import read_adjustments
 from gradelab.classroom.batch.request import Request
@@ -17,6 +17,8 @@ from gradelab.classroom.batch.store import Store, StoredWork
 from gradelab.course.assignment import Terms, resolve_assignment
 from gradelab.course.layout import Course
 from gradelab.findings import Finding, Kind
+from gradelab.intake.finder import Finder
+from gradelab.intake.stubs import read_code
 from gradelab.support.errors import InputError
 
 OWN_FOLDER = "Give each assignment its own --out folder."
@@ -120,40 +122,55 @@ def require_same_class(request: Request, store: Store, submitters: set[str], peo
 
 
 def require_same_work(request: Request, terms: Terms, store: Store, submitters: dict[str, Submitter]) -> None:
-    """Refuse a download in which most students seem to have handed in another week's work."""
+    """Refuse a download in which most students handed in something else than this assignment."""
+    finder, works = (
+        Finder(request.course, terms.exercises),
+        ((each, store.work(id)) for id, each in submitters.items()),
+    )
+    begun = (
+        (each, work)
+        for each, work in works
+        if work and any(answer.is_begun for answer in work.answers.values())
+    )
     last = StoredDownload.read(store)
-    platform = last.platform if last else ""
-    occasions = {each.id: _occasion(each, platform) for each in (last.restored().submitters if last else ())}
-    known = ((each, keys) for id, each in submitters.items() if (keys := _begun(store.work(id), terms)))
-    signs = []
-    for submitter, keys in islice(known, STUDENTS_COMPARED):
-        work = submitter.read()
-        answers = {name: stored_answer(request.course, name, work) for name in keys}
-        is_in_doubt = work.refused or any(item.kind.holds for item in work.findings)
-        is_gone = not is_in_doubt and not any(each.is_begun for each in answers.values())
-        # A zip of the whole course holds the earlier weeks' answers too.
-        is_unchanged = all(answers[name].key == key for name, key in keys.items())
-        then, now = occasions.get(submitter.id), _occasion(submitter, platform)
-        is_later = bool(then and now) and now != then
-        signs.append(is_gone or (is_unchanged and is_later))
-    if sum(signs) > len(signs) / 2 and sum(signs) > 1:
+    occasions = {each.id: _occasion(each) for each in (last.restored().submitters if last else ())}
+    signs = [
+        _has_moved_on(finder, store, each, work, occasions.get(each.id) not in (None, _occasion(each)))
+        for each, work in islice(begun, STUDENTS_COMPARED)
+    ]
+    if sum(signs) > max(1, len(signs) / 2) and not request.update_terms:
         raise InputError(
-            f"{request.source} seems to be another assignment. The answers that {request.out} holds are "
-            f"absent from it, or were handed in again unchanged, for most students. {OWN_FOLDER}"
+            f"{request.source} seems to be another assignment. Most students now have no work on "
+            f"{', '.join(terms.exercises)}, or handed in again without changing it. {OWN_FOLDER} "
+            "If it is the same assignment, give --update-terms."
         )
 
 
-def _occasion(submitter: Submitter, platform: str) -> object:
-    """What tells one handing-in from the next. Canvas gives no time, but numbers each upload."""
-    if platform == "canvas":
-        return {number for path in submitter.uploads for number in re.findall(r"_\d+_(\d+)_", path)[:1]}
-    return submitter.submitted_at
+def _has_moved_on(
+    finder: Finder, store: Store, submitter: Submitter, work: StoredWork, is_again: bool
+) -> bool:
+    """Whether the work on this assignment is gone, or is as it was in a submission that is new."""
+    if not is_again and work.stamp == submitter.stamp() != "":
+        return False
+    now = submitter.read()
+    if not any(finder.has_begun(now, name) for name in finder.exercises):
+        return not (now.refused or any(item.kind.holds for item in now.findings))
+    stored = read_code({path: store.content(work.files.get(path, "")) or b"" for path in work.python})[0]
+    sources, names = read_code(now.files)[0], set(map(posixpath.basename, stored))
+    changed = {path for path, source in sources.items() if source not in stored.values()}
+    tried = [now, *(now.trying(name, copy) for name in now.copies for copy in now.copies[name])]
+    used = {path for each in tried for name in finder.exercises for path in each.readable_sources(name)}
+    # A zip of the whole course holds this week's answers next week too. Release 0.2.0 stored only those.
+    has_more = not work.is_former and any(
+        path in changed or posixpath.basename(path) not in names for path in sources.keys() - used
+    )
+    return changed.isdisjoint(used) and (is_again or has_more)
 
 
-def _begun(work: StoredWork | None, terms: Terms) -> dict[str, str]:
-    """The key of each answer that the student had worked on."""
-    answers = work.answers if work else {}
-    return {name: each.key for name, each in answers.items() if name in terms.exercises and each.is_begun}
+def _occasion(submitter: Submitter) -> object:
+    """Platforms date each upload, or number it in its name."""
+    numbers = [re.findall(r"\d+", posixpath.basename(path)) for path in submitter.uploads]
+    return submitter.submitted_at, sorted(numbers)
 
 
 def differences(course: Course, kept: Terms) -> list[Finding]:

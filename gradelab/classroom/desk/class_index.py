@@ -8,7 +8,6 @@ from functools import cache, cached_property
 
 from gradelab.classroom.batch.graded_folder import GradedFolder
 from gradelab.classroom.batch.publish.pages import other_names
-from gradelab.classroom.batch.publish.rows import natural_order
 from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.desk.groups import Group, find_groups
 from gradelab.classroom.platforms.roster.matching import Person, free_rows
@@ -16,6 +15,7 @@ from gradelab.classroom.platforms.roster.names import Index, squashed, words
 from gradelab.classroom.platforms.roster.reading import Entry
 from gradelab.engine.report import CheckResult, ExerciseResult
 from gradelab.findings import Kind
+from gradelab.support.text import natural_order
 from gradelab.workers.versions import fingerprint
 
 
@@ -104,7 +104,7 @@ class ClassIndex:
     @property
     def groups(self) -> dict[str, list[Group]]:
         if self._groups is None:
-            self._groups = find_groups(self._folder.store, self.students)
+            self._groups = find_groups(self._folder)
         return self._groups
 
     @property

@@ -86,14 +86,9 @@ class Desk:
     def grade_chosen_files(self) -> None:
         """For choices that have not been graded: other markers' perhaps, or one saved just before a kill."""
         for student in self.index.positions.keys() & self.log.on_student.keys():
-            if (chosen := self.folder.roll.decisions_on(student).files) and (
-                work := self.folder.store.work(student)
-            ):
-                graded = {
-                    id: work.origins.get(each.files[0]) for id, each in work.answers.items() if each.files
-                }
-                if not chosen.items() <= graded.items():
-                    self._regrade(student)
+            chosen = self.folder.roll.decisions_on(student).files
+            if chosen and (work := self.folder.store.work(student)) and work.ungraded(chosen):
+                self._regrade(student)
 
     def close(self) -> None:
         with self.lock:

@@ -177,7 +177,7 @@ class DecisionForm:
 
     def _file(self) -> Decision:
         card, exercise, path = self._card(), self._text("exercise"), self._fields.get("path", "")
-        if exercise not in card.work.answers or path not in card.work.origins.values():
+        if exercise not in card.work.answers or path not in card.work.choices(exercise):
             raise InputError(OUT_OF_DATE)
         return kinds.FileChosen(card.person.id, exercise, path)
 

@@ -6,16 +6,17 @@ the same results, however differently they are written. No grader has to name th
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from gradelab import common
-from gradelab.classroom.batch.store import AnswerResult, Store
+from gradelab.classroom.batch.graded_folder import GradedFolder
+from gradelab.classroom.batch.store import AnswerResult
 from gradelab.engine.causes import SHOWN
 from gradelab.engine.report import CheckResult
+from gradelab.support.text import natural_order
 from gradelab.workers.versions import fingerprint
 
 # Answers with the same results are a group of their own if they are this share of the wrong answers.
@@ -66,12 +67,14 @@ def _without_repeats(check: CheckResult) -> CheckResult:
     )
 
 
-def find_groups(store: Store, students: Iterable[str]) -> dict[str, list[Group]]:
+def find_groups(folder: GradedFolder) -> dict[str, list[Group]]:
     """By exercise, the largest group first."""
     behaviours: dict[str, Behaviour | None] = {}  # By the hash of a result, which many students share.
     alike: defaultdict[str, defaultdict[Behaviour, Members]] = defaultdict(lambda: defaultdict(dict))
-    for student in students:
+    store = folder.store
+    for student in sorted(folder.roll.people, key=natural_order):
         work = store.work(student)
+        work = work and work.choosing(folder.roll.decisions_on(student).files)
         for exercise, answer in work.answers.items() if work else ():
             if answer.result not in behaviours:
                 behaviours[answer.result] = _behaviour_of(store.result(answer.result))

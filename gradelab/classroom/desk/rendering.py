@@ -12,7 +12,6 @@ from gradelab.classroom.batch.publish import pages
 from gradelab.classroom.batch.publish.listing import notebook_listing
 from gradelab.classroom.desk.class_index import handle_of
 from gradelab.classroom.desk.desk import Desk
-from gradelab.course.source import is_code
 from gradelab.findings import Remedy
 from gradelab.support.text import printable
 
@@ -34,7 +33,6 @@ def _environment() -> Environment:
     loader = ChoiceLoader([FileSystemLoader(TEMPLATES), FileSystemLoader(pages.TEMPLATES)])
     templates = pages.environment().overlay(loader=loader, bytecode_cache=None)
     templates.filters = templates.filters | {"whole": lambda text: printable(text, 10**6)}
-    templates.tests = templates.tests | {"is_code": is_code}
     templates.globals = {
         **templates.globals,
         "Remedy": Remedy,

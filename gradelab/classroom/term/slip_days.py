@@ -11,13 +11,13 @@ import click
 from gradelab.classroom.batch.folder import PRIVATE
 from gradelab.classroom.batch.graded_folder import GradedFolder
 from gradelab.classroom.batch.lateness import days_to_pay_for
-from gradelab.classroom.batch.publish.rows import Row, natural_order
+from gradelab.classroom.batch.publish.rows import Row
 from gradelab.classroom.platforms.roster.cells import plain
 from gradelab.classroom.platforms.roster.tables import defused, to_csv
 from gradelab.classroom.term.students import students_of
 from gradelab.support.errors import InputError
 from gradelab.support.files import write_atomically
-from gradelab.support.text import printable
+from gradelab.support.text import natural_order, printable
 
 TERM_FILE = "term.csv"
 

@@ -9,7 +9,7 @@ import pytest
 
 from gradelab.course.notebook import make_notebook
 from tests.answers import RIGHT, course_files
-from tests.classroom.downloads.test_contents import FLAGS, link_entry, patched, under, zipped
+from tests.intake.test_contents import FLAGS, link_entry, patched, under, zipped
 from tests.support import ROOT, gradebook
 
 HALF_RIGHT = RIGHT.replace("2 * a", "a")
@@ -47,7 +47,7 @@ def test_a_messy_canvas_download(batch, tmp_path):
         **dict.fromkeys(["107", "108", "109"], ("refused", "")),
     }
     page = (tmp_path / "out/class.html").read_text(encoding="utf-8")
-    for cause in ("hw/solutions", "twice.ipynb", "hw.rar", "password", "climbs out", "a link"):
+    for cause in ("twice.ipynb", "hw.rar", "password", "climbs out", "a link"):
         assert cause in page
     assert not list(tmp_path.rglob("planted.py"))
 

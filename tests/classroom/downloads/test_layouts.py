@@ -8,7 +8,7 @@ import pytest
 from gradelab.classroom.platforms.downloads import open_download
 from gradelab.course.notebook import make_notebook
 from gradelab.support.errors import InputError
-from tests.classroom.downloads.test_contents import (
+from tests.intake.test_contents import (
     ANSWER,
     COURSE,
     HANDOUT,
@@ -114,7 +114,10 @@ def read(request, tmp_path, write):
 
 
 def files_of(works):
-    return {student: work.files for student, work in works.items()}
+    return {
+        student: {f"{name}.py": work.files[path] for name, path in work.answers.items()}
+        for student, work in works.items()
+    }
 
 
 @pytest.mark.parametrize("wrapping", WRAPPINGS)
@@ -182,9 +185,9 @@ def test_a_student_who_attached_nothing_is_listed(read, name, student):
     assert list(works) == [student] and kinds(works[student]) == ["no-files"]
 
 
-def test_the_later_canvas_upload_counts(read):
+def test_two_canvas_uploads_of_one_file_are_copies(read):
     _, works = read({"li_50_999_dropout_mask-1.py": OTHER, "li_50_1000_dropout_mask.py": MINE})
-    assert answer(works["50"]) == MINE and kinds(works["50"]) == ["ambiguous"]
+    assert answer(works["50"]) == MINE and len(works["50"].copies["dropout_mask"]) == 1
 
 
 @pytest.mark.parametrize(
@@ -201,8 +204,9 @@ def test_only_the_latest_attempt_counts(read, earlier, latest):
         | {f"{latest}dropout_mask.py": MINE}
     )
     assert download.submitters[0].submitted_at == datetime(2026, 2, 4, 13, 5)
-    assert files_of(works) == {"7": ANSWER} and kinds(works["7"]) == ["unmatched"]
-    assert "l1_vs_l2.py" in works["7"].findings[0].detail
+    assert files_of(works) == {"7": ANSWER}
+    copies = {name: [copy.path for copy in own] for name, own in works["7"].copies.items()}
+    assert copies == {"dropout_mask": [], "l1_vs_l2": ["earlier attempt 1/l1_vs_l2.py"]}
 
 
 @pytest.mark.parametrize("date", ["4 nivôse 2026 1305", "02-04-2026 1305"])
@@ -211,7 +215,7 @@ def test_an_unclear_date_is_not_guessed(read, date):
         under(f"7-8821 - Li - {date}", ANSWER) | under("7-8821 - Li - Feb 1, 2026 105 PM", THEIRS)
     )
     assert download.submitters[0].submitted_at is None
-    assert kinds(download) == ["late-unknown"] and kinds(works["7"]) == ["collision"]
+    assert kinds(download) == ["late-unknown"] and len(works["7"].copies["dropout_mask"]) == 1
 
 
 @pytest.mark.parametrize(
@@ -272,10 +276,10 @@ def test_ids_that_differ_only_in_case_are_kept_apart(tmp_path):
     assert [(item.student, item.kind) for item in download.attention] == [(id, "collision") for id in works]
 
 
-@pytest.mark.parametrize(("in_zip", "expected"), [(ANSWER, []), (THEIRS, ["collision"])])
+@pytest.mark.parametrize(("in_zip", "expected"), [(ANSWER, 0), (THEIRS, 1)])
 def test_a_zip_beside_its_folder_is_one_student(read, in_zip, expected):
     _, works = read(FOLDERS | {"zpark.zip": zipped(in_zip)})
-    assert works["zpark"].files == ANSWER and kinds(works["zpark"]) == expected
+    assert answer(works["zpark"]) in (MINE, OTHER) and len(works["zpark"].copies["dropout_mask"]) == expected
 
 
 def test_an_unreadable_upload_beside_a_students_folder_keeps_its_cause(read):

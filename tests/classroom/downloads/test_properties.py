@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gradelab.course.source import TOO_LARGE
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
-from tests.classroom.downloads.test_contents import ANSWER, MINE, OTHER, answer, read_all, under, zipped
+from tests.intake.test_contents import ANSWER, MINE, OTHER, answer, read_all, under, zipped
 
 quick = settings(
     max_examples=int(os.environ.get("EXAMPLES", 100)), derandomize=True, database=None, deadline=None

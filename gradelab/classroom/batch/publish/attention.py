@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from gradelab.classroom.batch.publish.rows import Row, natural_order
+from gradelab.classroom.batch.publish.rows import Row
 from gradelab.findings import Finding, Kind, Remedy
-from gradelab.support.text import printable
+from gradelab.support.text import natural_order, printable
 
 _WAYS = {
     Remedy.LATE_BY: "Give --late-by platform or --late-by gradelab.",

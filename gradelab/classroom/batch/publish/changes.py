@@ -6,9 +6,10 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from gradelab.classroom.batch.policy.totals import Tally
-from gradelab.classroom.batch.publish.rows import Row, natural_order
+from gradelab.classroom.batch.publish.rows import Row
 from gradelab.classroom.platforms.roster.cells import number_or_none, plain
 from gradelab.classroom.platforms.roster.tables import defused, to_csv
+from gradelab.support.text import natural_order
 
 
 class Baseline(Struct, array_like=True, gc=False):

@@ -81,11 +81,9 @@ def _feedback(out: Path, store: Store, roll: Roll, row: Row, person: Person) -> 
     page, text, sources = Path(page_path).read_bytes(), row.text, {}
     if roll.download.platform == "canvas" and person.submitter:
         work = store.work(person.id) or StoredWork()
-        sources = {
-            path: store.content(work.files[name]) or b""
-            for name, path in work.origins.items()
-            if name in work.files
-        }
+        answers = work.choosing(roll.decisions_on(person.id).files).answers.values()
+        paths = [answer.files[0] for answer in answers if answer.files]
+        sources = {work.origins.get(path, path): store.content(work.files[path]) or b"" for path in paths}
         if person.submitter.group:
             page, text = _for_whole_team(store, roll, person, person.submitter.group)
     return Feedback(person, row.stem, page, text, sources)

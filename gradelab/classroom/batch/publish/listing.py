@@ -75,7 +75,7 @@ def listings(
     for file in dict.fromkeys(file for answer in answers for file in answer.files if is_code(file)):
         if (source := _source(file, data := store.content(card.work.files[file]))) is None:
             continue
-        on_file = [each for each in card.decisions.comments if each.file == file and each.line]
+        on_file = [each for each in card.decisions.comments if each.line and _file_of(each, card) == file]
         if data and is_notebook(file):
             listing = notebook_listing(file, data, highlight or bool(on_file))
         else:
@@ -84,6 +84,13 @@ def listings(
             listing.comments.setdefault(min(comment.line, len(listing.lines)), []).append(comment)
         found.append(listing)
     return found
+
+
+def _file_of(comment: CommentMade, card: Scorecard) -> str:
+    """The same answer may have been handed in again in another folder, or under another name."""
+    files = card.work.answers[comment.exercise].files
+    alike = [path for path in files if path.rpartition("/")[2] == comment.file.rpartition("/")[2]]
+    return comment.file if comment.file in files else next(iter([*alike, *files]), "")
 
 
 def _source(file: str, data: bytes | None) -> str | None:

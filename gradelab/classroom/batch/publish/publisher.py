@@ -22,13 +22,14 @@ from gradelab.classroom.batch.publish.attention import (
 from gradelab.classroom.batch.publish.feedback_zip import publish_feedback_zip
 from gradelab.classroom.batch.publish.gradebook import gradebook
 from gradelab.classroom.batch.publish.plain_text import feedback_text
-from gradelab.classroom.batch.publish.rows import Outline, Row, natural_order, outline_of, summarize
+from gradelab.classroom.batch.publish.rows import Outline, Row, outline_of, summarize
 from gradelab.classroom.batch.publish.student_files import file_stems, paths_of, remove_others, report_json
 from gradelab.classroom.batch.roll import Roll
 from gradelab.classroom.batch.scorecard import Scorecard, scorecard
 from gradelab.classroom.batch.store import Store
 from gradelab.findings import Finding, Kind
 from gradelab.support.files import write_atomically
+from gradelab.support.text import natural_order
 from gradelab.workers.versions import fingerprint
 
 

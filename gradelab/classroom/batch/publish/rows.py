@@ -1,6 +1,5 @@
 """The little that is kept of each scorecard: enough for the gradebook, the changes and the class page."""
 
-import re
 import sys
 from decimal import Decimal
 
@@ -70,11 +69,7 @@ def summarize(card: Scorecard) -> Row:
     row.is_accepted = bool(card.decisions.of(FindingAccepted))
     row.answers = {name: answer.key for name, answer in card.work.answers.items()}
     for each in card.report.exercises:
-        outcomes = {check.outcome for check in each.checks}
-        is_idle = "not_started" in outcomes and outcomes <= {"not_started", "unmarked"}
-        # The instructor may have solved the stubs in their own copy of the course.
-        is_solved = each.is_finished and "passed" in outcomes
-        if is_solved or (card.work.answers[each.id].is_begun and not is_idle):
+        if card.work.answers[each.id].is_begun:
             row.begun.append(each.id)
         if each is not card.results[each.id].exercise:
             row.reviewed[each.id] = plain(exact(card.results[each.id].exercise.score or 0))
@@ -105,8 +100,3 @@ def summarize(card: Scorecard) -> Row:
 def _letter(check: CheckResult) -> str:
     is_inside = check.outcome == "passed" and check.verdict_from in ("inside", "unconfirmed")
     return PASSED_INSIDE if is_inside else _LETTERS.get(check.outcome, FAILED)
-
-
-def natural_order(text: str) -> tuple[str, str]:
-    """Sorts s2 before s10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold()), text

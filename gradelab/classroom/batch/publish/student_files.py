@@ -11,9 +11,9 @@ import msgspec
 from pathvalidate import FileNameSanitizer, FileNameValidator
 
 from gradelab.classroom.batch.scorecard import Scorecard
-from gradelab.classroom.batch.store import content_hash
 from gradelab.support.files import PARTIAL_SUFFIX
 from gradelab.support.text import printable
+from gradelab.workers.versions import content_hash
 
 _FOLDERS = (("reports", ".json"), ("feedback", ".html"))
 _JSON = msgspec.json.Encoder(decimal_format="number")

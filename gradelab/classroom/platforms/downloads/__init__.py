@@ -30,14 +30,19 @@ class Download:
 
 @contextmanager
 def open_download(
-    source: Path, course: Course, exercises: Sequence[str] = (), *, skip: Path | None = None
+    source: Path,
+    course: Course,
+    exercises: Sequence[str] = (),
+    *,
+    skip: Path | None = None,
+    students: Sequence[str] = (),
 ) -> Iterator[Download]:
     """The submitters in `source`, who can be read until the block ends. The folder `skip` is passed over."""
     finder = Finder(course, exercises)
     with ExitStack() as stack:
         nodes = _top(source, skip, stack)
         title = clean(source.resolve().name if source.is_dir() else source.stem) or "submission"
-        layout = find_layout(title, nodes, finder, stack)
+        layout = find_layout(title, nodes, finder, stack, students)
         if not layout.pieces:
             found = "".join(f" {item.detail}" for item in layout.attention)
             raise InputError(

@@ -8,11 +8,11 @@ from datetime import datetime
 from functools import partial
 
 from gradelab.classroom.batch.model import Submitter
-from gradelab.classroom.platforms.downloads.work import note, read_latest, stamp
+from gradelab.classroom.platforms.downloads.work import note, stamp
 from gradelab.findings import Finding, Kind
 from gradelab.intake.doubts import listing
 from gradelab.intake.finder import Finder
-from gradelab.intake.reading import Parcel
+from gradelab.intake.reading import read_attempts
 from gradelab.intake.tree import Node
 
 
@@ -26,7 +26,6 @@ class Piece:
     attempt: str = ""  # Equal for a student's pieces that came in together.
     when: datetime | None = None
     version: int = 0  # Where attempts are numbered rather than dated.
-    upload: int = 0
     late: bool = False
     aliases: tuple[str, ...] = ()
     extended_to: datetime | None = None
@@ -79,20 +78,21 @@ def _submitter(student: str, pieces: list[Piece], finder: Finder) -> Submitter:
     times = [piece.when for piece in pieces if piece.when]
     latest = max(times) if len(times) == len(pieces) else None
     highest = max(piece.version for piece in pieces)
-    current: dict[str, list[Parcel]] = {}
-    earlier: dict[str, list[Parcel]] = {}
+    current: dict[str, list[Node]] = {}
+    earlier: dict[str, list[Node]] = {}
     for piece in pieces:
         attempts = earlier if (latest and piece.when != latest) or piece.version < highest else current
-        attempts.setdefault(piece.attempt, []).append((piece.upload, piece.nodes))
+        attempts.setdefault(piece.attempt, []).extend(piece.nodes)
+    newest, older = ([each[label] for label in sorted(each)] for each in (current, earlier))
     return _StampedSubmitter(
         student,
-        partial(read_latest, finder, student, current, earlier),
-        make_stamp=partial(stamp, finder, current, earlier),
+        partial(read_attempts, finder, newest, older),
+        make_stamp=partial(stamp, finder, newest, older),
         name=pieces[0].name,
         aliases=pieces[0].aliases,
         submitted_at=latest,
         extended_to=pieces[0].extended_to,
         group=pieces[0].group,
         marked_late=any(piece.late for piece in pieces),
-        uploads=tuple(node.path for uploads in current.values() for _, nodes in uploads for node in nodes),
+        uploads=tuple(node.path for nodes in current.values() for node in nodes),
     )

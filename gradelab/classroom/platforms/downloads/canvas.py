@@ -55,7 +55,6 @@ def canvas(nodes: Sequence[Node], exercises: ExerciseNames) -> tuple[list[Piece]
             split.user,
             [renamed(node, split.file)],
             split.name,
-            upload=int(split.upload or 0),
             late=split.late,
         )
         for node, split in chosen

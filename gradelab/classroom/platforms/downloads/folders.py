@@ -10,7 +10,7 @@ from gradelab.course.source import is_notebook
 from gradelab.intake.contents import is_zip
 from gradelab.intake.finder import Finder
 from gradelab.intake.names import code_name, is_other_archive, readings, without_suffix
-from gradelab.intake.reading import find_in_uploads
+from gradelab.intake.reading import read_attempts
 from gradelab.intake.tree import File, Folder, Node
 
 PAPERWORK = re.compile(r"readme.*|index\.html|.*\.(?:csv|tsv|xlsx?)", re.IGNORECASE)
@@ -26,11 +26,11 @@ def is_unit(node: Node) -> bool:
     """Whether this could be one student's whole submission."""
     if isinstance(node, File):
         return is_zip(node) or is_other_archive(node.name) or is_notebook(code_name(node.name) or "")
-    return isinstance(node, Folder) or (node.kind == "link" and not PAPERWORK.fullmatch(node.name))
+    return isinstance(node, Folder) or (node.is_link and not PAPERWORK.fullmatch(node.name))
 
 
 def answered(nodes: Sequence[Node], finder: Finder) -> set[str]:
-    return set(find_in_uploads(finder, [(0, nodes)]).answers)
+    return set(read_attempts(finder, [nodes]).answers)
 
 
 def student_of(node: Node) -> str:
@@ -56,7 +56,7 @@ def loose_files(nodes: Sequence[Node], finder: Finder) -> list[Piece]:
         if name and not finder.names.match(name):
             stem = finder.names.pattern.sub("", without_suffix(name)).strip("-_ ")
             student = re.sub(r" ?\(\d+\)$", "", stem)
-            if not _NO_STUDENT.fullmatch(readings(student)[-1][0]) or re.fullmatch(r"\d{4,}", student):
+            if not _NO_STUDENT.fullmatch(readings(student)[-1]) or re.fullmatch(r"\d{4,}", student):
                 pieces.append(Piece(student, [node]))
     sample = islice(pieces, _FILES_SAMPLED)
     students = Counter(

@@ -23,6 +23,8 @@ from gradelab.classroom.platforms.downloads.folders import (
 from gradelab.classroom.platforms.downloads.gradescope import gradescope
 from gradelab.classroom.platforms.downloads.moodle import moodle
 from gradelab.classroom.platforms.downloads.work import note
+from gradelab.course.layout import FOLDERS as FOLDERS_OF_COURSE
+from gradelab.course.layout import TEACHING_FOLDERS
 from gradelab.course.source import is_notebook
 from gradelab.findings import Finding, Kind
 from gradelab.intake import contents
@@ -34,7 +36,19 @@ from gradelab.intake.tree import File, Folder, Hazard, Node, Problem, list_zip, 
 FOLDERS = "folders"
 # Canvas's names are the least distinctive, so it loses a tie.
 _PLATFORMS = (gradescope, moodle, blackboard, brightspace, autolab, canvas)
-_PARTS = contents.TOOL_FOLDERS | contents.COURSE_FOLDERS | {"code", "data", "exercises", "figures", "src"}
+_PARTS = {
+    *FOLDERS_OF_COURSE,
+    *TEACHING_FOLDERS,
+    "backups",
+    "code",
+    "data",
+    "docs",
+    "figures",
+    "gradelab",
+    "src",
+    "tests",
+    "venv",
+}
 _TIMED = ("gradescope", "brightspace")
 _CLASS_NAME = re.compile(r"(?:.*[-_ ])?(?:submissions|class|students|downloads?|export)", re.IGNORECASE)
 
@@ -46,12 +60,17 @@ class Layout:
     attention: list[Finding] = field(default_factory=list)
 
 
-def find_layout(title: str, nodes: Sequence[Node], finder: Finder, stack: ExitStack) -> Layout:
-    """`title` is the download's own name. Zips that wrap the whole class stay open on `stack`."""
+def find_layout(
+    title: str, nodes: Sequence[Node], finder: Finder, stack: ExitStack, students: Sequence[str] = ()
+) -> Layout:
+    """`title` is the download's own name. Zips that wrap the whole class stay open on `stack`.
+
+    `students` are names that the user gave, so a folder with one of them is no wrapper.
+    """
     top = nodes
     wrappers: list[Node] = []
     beside: list[Node] = []
-    limits = Contents()
+    limits = Contents(finder.course.root)
     while True:
         nodes = [node for node in nodes if not contents.is_clutter(node)]
         if layout := _platform(nodes, finder):
@@ -67,7 +86,8 @@ def find_layout(title: str, nodes: Sequence[Node], finder: Finder, stack: ExitSt
             layout = _one_student(title, wrappers) if wrappers else _whole_download(title, top)
             break
         units = [node for node in nodes if is_unit(node)]
-        if len(units) > 1 or not (units or wrappers):
+        is_named = any(student_of(node).casefold() in map(str.casefold, students) for node in units)
+        if len(units) > 1 or is_named or not (units or wrappers):
             layout = _folders(nodes)
             break
         if not units or len(wrappers) > FOLDER_DEPTH:
@@ -114,7 +134,7 @@ def _is_one_submission(nodes: list[Node], finder: Finder) -> bool:
     if not contents.is_handout(nodes) and not any(_is_answer(node, finder) for node in nodes):
         return False
     # A stub left lying in a class's folder does not make the class one student.
-    course_parts = _PARTS | {contents.SUBMITTED_ZIP}
+    course_parts = _PARTS | {"submission.zip"}
     students = (node for node in units if node.name.lower() not in course_parts and answered([node], finder))
     return len(list(islice(students, 2))) < 2
 
@@ -150,7 +170,9 @@ def _folders(nodes: list[Node]) -> Layout:
 
 def _whole_download(title: str, nodes: Sequence[Node]) -> Layout:
     detail = f"The download holds answers itself, not a folder for each student. It was graded as {title}."
-    return Layout(FOLDERS, [Piece(title, nodes)], [note(title, Kind.LAYOUT, detail)])
+    return Layout(
+        FOLDERS, [Piece(title, [Folder("", title, lambda: list(nodes))])], [note(title, Kind.LAYOUT, detail)]
+    )
 
 
 def _one_student(title: str, wrappers: list[Node]) -> Layout:

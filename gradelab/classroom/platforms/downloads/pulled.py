@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from gradelab.classroom.platforms.downloads.attempts import Piece
+from gradelab.findings import Kind
 from gradelab.intake.tree import File, Hazard, Node, renamed
 from gradelab.support.errors import InputError
 
@@ -49,28 +50,26 @@ def pulled(listing: File, nodes: Sequence[Node]) -> tuple[list[Piece], list[Node
     manifest = read_manifest(listing)
     lacking = sorted(set(manifest.unfetched).difference(node.name for node in nodes))
     unfetched = [
-        Hazard(name, name, "unreadable", "not fetched yet. Run canvas pull again") for name in lacking
+        Hazard(name, name, "not fetched yet. Run canvas pull again", kind=Kind.UNREADABLE) for name in lacking
     ]
     owners = {student.owner for student in manifest.students}
-    uploads: defaultdict[str, list[tuple[int, list[Node]]]] = defaultdict(list)
+    uploads: defaultdict[str, list[Node]] = defaultdict(list)
     others = []
     for node in (*nodes, *unfetched):
         if (name := UPLOAD.fullmatch(node.name)) and name["owner"] in owners:
-            uploads[name["owner"]].append((int(name["attachment"]), [renamed(node, name["file"])]))
+            uploads[name["owner"]].append(renamed(node, name["file"]))
         elif node is not listing:
             others.append(node)
     pieces = [
         Piece(
             each.id,
-            held,
+            uploads[each.owner],
             each.name,
             when=each.submitted_at,
-            upload=upload,
             late=each.late,
             extended_to=each.own_due,
             group=each.group,
         )
         for each in manifest.students
-        for upload, held in uploads[each.owner] or [(0, [])]
     ]
     return pieces, others

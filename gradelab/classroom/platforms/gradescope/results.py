@@ -1,5 +1,6 @@
 """A score report, as Gradescope's results.json."""
 
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from gradelab.course.submission import Submission
@@ -16,7 +17,7 @@ PLAIN_TEXT = {
 }
 
 
-def results(report: Report, submission: Submission) -> dict[str, object]:
+def results(report: Report, submission: Submission, doubts: Sequence[Finding] = ()) -> dict[str, object]:
     """Gradescope cannot hold a total. Doubtful passes earn nothing yet, and a test tells staff why."""
     # Points that a person gives belong to a manually graded question of the assignment.
     checks = [
@@ -27,23 +28,24 @@ def results(report: Report, submission: Submission) -> dict[str, object]:
     ]
     tests = [_test(*each) for each in checks]
     withheld = total(check.points for _, exercise, check in checks if _is_withheld(exercise, check))
-    found = [*submission.findings, *(item for each in report.exercises for item in _findings_on(each))]
+    found = [*doubts, *(item for each in report.exercises for item in _findings_on(each))]
     holds = [item for item in found if item.kind.holds]
     notices = _notices(report, submission)
     if withheld:
         notices.append(
             f"{withheld:g} more points wait until a person has read your code. Tell the course staff."
         )
-    elif holds:
+    # Whether a doubt about the files stands depends on the score, which hidden checks keep from the student.
+    elif any(hold not in doubts or not any(check.hidden for *_, check in checks) for hold in holds):
         notices.append(
             "This score may be too low. Mend what is named here and submit again, or tell the course staff."
         )
-    doubts = list(dict.fromkeys(item.kind.value for item in holds))
+    kinds = list(dict.fromkeys(item.kind.value for item in holds))
     return {
         **PLAIN_TEXT,
         "score": total([report.score or 0, -withheld]),
         "output": "\n\n".join(map(printable, notices)),
-        "extra_data": {"confinement": report.confinement, "files": report.files, "doubts": doubts},
+        "extra_data": {"confinement": report.confinement, "files": report.files, "doubts": kinds},
         "tests": [_for_staff(holds, withheld), *tests] if holds else tests,
     }
 
@@ -79,7 +81,9 @@ def _notices(report: Report, submission: Submission) -> list[str]:
     notices = [doubt.detail for doubt in submission.findings]
     for each in report.exercises:
         path = submission.origin(submission.answers.get(each.id, ""))
-        if path and PurePosixPath(path).stem != each.id:
+        if others := ", ".join(map(submission.label, submission.copies.get(each.id, ()))):
+            notices.append(f"For {each.id}, {path or 'no file'} counts, and not {others}.")
+        elif path and PurePosixPath(path).stem != each.id:
             notices.append(f"{path} was graded as your answer to {each.id}.")
         notices += [each.load_error] if each.load_error else []
         notices += [

@@ -11,7 +11,8 @@ from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
 from gradelab.engine import open_grader
 from gradelab.intake.finder import Finder
-from gradelab.intake.reading import find_in_folder
+from gradelab.intake.reading import read_path
+from gradelab.intake.weighing import weigh
 from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.launch.process import tune_for_grading
 from gradelab.support.errors import GraderFault, InputError
@@ -43,12 +44,19 @@ def _grade(root: Path) -> dict[str, object]:
     root.chmod(root.stat().st_mode | 0o001)  # The way to the packages, which answers import.
     plan = msgspec.json.decode((root / "source" / PLAN).read_bytes(), type=AutograderPlan)
     course = Course.load(root / "source/course")
-    submission = find_in_folder(Finder(course, plan.exercises), root / "submission").submission()
+    submission = read_path(Finder(course, plan.exercises), root / "submission")
     with open_grader(course, Sandbox.for_course(course, "confined", closed), plan.exercises) as grader:
         grading = grader.grade(Submission() if submission.refused else submission, plan.seed)
+        doubts = weigh(
+            submission,
+            grading.report.exercises,
+            lambda name, copy: grader.grade(
+                submission.trying(name, copy), plan.seed, [name]
+            ).report.exercises[0],
+        )
     if grading.report.score is None:
         raise GraderFault("\n".join(f"{check}: {fault}" for check, fault in grading.faults.items()))
-    return results(grading.report, submission)
+    return results(grading.report, submission, doubts)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from gradelab.course.limits import MIB, SOURCE_BYTES
 from gradelab.course.settings import Settings
 from gradelab.intake import contents
 from gradelab.intake.finder import Finder
-from gradelab.intake.reading import find_in_folder
+from gradelab.intake.reading import read_path
 from tests.support import ROOT
 
 COURSE = Course(ROOT, Settings(), ("dropout_mask", "l1_vs_l2"))
@@ -109,26 +109,25 @@ def hand_in(request, tmp_path, write):
         "hw1/hw1/exercises/dropout_mask.py",
         "hw1\\exercises\\dropout_mask.py",
         "./Übung 1/dropout_mask.py",
-        "solutions/dropout_mask.py",
     ],
 )
 def test_an_answer_is_found_under_an_odd_name(hand_in, name):
     work = hand_in({name: MINE})
-    assert work.files == ANSWER and not work.findings
-    assert work.origins["dropout_mask.py"].endswith(name.replace("\\", "/").removeprefix("./"))
+    assert answer(work) == MINE and not work.findings
+    assert work.origin(work.answers["dropout_mask"]).endswith(name.replace("\\", "/").removeprefix("./"))
 
 
 def test_zips_inside_zips_are_opened_and_clutter_is_ignored(hand_in):
     clutter = ["__MACOSX/dropout_mask.py", "._dropout_mask.py", "__pycache__/l1_vs_l2.pyc", "report.pdf"]
     work = hand_in({"hw.ZIP": zipped(nested(2) | dict.fromkeys(clutter, OTHER))})
-    assert work.files == ANSWER and not work.findings
-    assert work.origins["dropout_mask.py"].endswith("/hw.ZIP/in.zip/in.zip/dropout_mask.py")
+    assert sorted(work.files) == ["in.zip/in.zip/dropout_mask.py", "report.pdf"]
+    assert work.origin(work.answers["dropout_mask"]).endswith("/hw.ZIP/in.zip/in.zip/dropout_mask.py")
 
 
 def test_a_number_that_belongs_to_an_exercise_is_no_copy_number(tmp_path, write):
     write(tmp_path, {"part_1.py": MINE, "part_1_2.py": OTHER, "part_1-2.py": MINE})
     finder = Finder(Course(tmp_path, Settings(), ("part_1", "part_1_2")))
-    assert find_in_folder(finder, tmp_path).files == {"part_1.py": MINE, "part_1_2.py": OTHER}
+    assert read_path(finder, tmp_path).answers == {"part_1": "part_1.py", "part_1_2": "part_1_2.py"}
 
 
 HANDOUT_FOLDERS = [".git", ".stubs", ".venv/lib", "backups", "gradelab", "graders/support", "plots", "env"]
@@ -142,26 +141,26 @@ HANDOUT = {"grade.py": b"def main(): ...", "env/pyvenv.cfg": b""} | {
 @pytest.mark.parametrize("place", ["exercises/", "", "my work/"])
 def test_a_handout_gives_only_the_students_own_files(hand_in, place):
     work = hand_in(under("hw1", HANDOUT | {f"{place}dropout_mask.py": MINE}))
-    assert work.files == ANSWER and not work.findings
+    assert answer(work) == MINE and not any(work.copies.values()) and OTHER not in work.files.values()
 
 
 def test_a_handout_without_answers_gives_nothing(hand_in):
     work = hand_in(HANDOUT)
-    assert not work.files and kinds(work) == ["no-files"]
-    assert "grade.py" in work.findings[0].detail
+    assert not work.answers and OTHER not in work.files.values()
 
 
 @pytest.mark.parametrize("sign", ["exercises/README.md", "grade.py", "graders/test_a.py"])
-def test_solutions_in_a_clone_of_the_course_are_reported_and_not_graded(hand_in, sign):
+def test_solutions_in_a_clone_of_the_course_are_set_aside(hand_in, sign):
     work = hand_in({sign: b"", "solutions/dropout_mask.py": OTHER, "samples/a/l1_vs_l2.py": OTHER})
-    assert not work.files and kinds(work) == ["unmatched"]
+    assert not work.answers
+    assert [work.set_aside[copy.path] for copy in work.copies["dropout_mask"]] == [OTHER]
 
 
 def test_a_handouts_own_zip_counts_only_without_its_exercises(tmp_path, write):
     write(tmp_path, {"grade.py": b"", "submission.zip": zipped({"dropout_mask.py": OTHER})})
-    assert find_in_folder(Finder(COURSE), tmp_path).files == {"dropout_mask.py": OTHER}
-    work = find_in_folder(Finder(COURSE), write(tmp_path, under("exercises", ANSWER)))
-    assert work.files == ANSWER and not work.doubts
+    assert read_path(Finder(COURSE), tmp_path).files["submission.zip/dropout_mask.py"] == OTHER
+    work = read_path(Finder(COURSE), write(tmp_path, under("exercises", ANSWER)))
+    assert answer(work) == MINE and not work.copies["dropout_mask"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
@@ -171,38 +170,8 @@ def test_imported_helpers_come_along(hand_in, encoding):
     work = hand_in(
         {"dropout_mask.py": answer, "utils (1).py": utils, "old/utils.py": b"", "lib/deep.py": b"x = 1"}
     )
-    assert work.files == {"dropout_mask.py": answer, "utils.py": utils, "lib/deep.py": b"x = 1"}
-    assert not work.findings
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"dropout_mask.py": OTHER, "dropout_mask (1).py": MINE},
-        {"dropout_mask-9.py": OTHER, "dropout_mask-10.py": MINE},
-        {"dropout_mask.py": MINE, "more/dropout_mask-2.py": OTHER},
-        {"dropout_mask.py": OTHER, "exercises/dropout_mask.py": MINE},
-        {"a/b/dropout_mask.py": MINE, "solutions/dropout_mask.py": OTHER},
-    ],
-)
-def test_of_differing_copies_one_is_graded_and_both_are_named(hand_in, files):
-    work = hand_in(files)
-    assert answer(work) == MINE and kinds(work) == ["ambiguous"] and work.findings[0].kind.holds
-    assert all(name in work.findings[0].detail for name in files)
-
-
-@pytest.mark.parametrize(
-    "copy",
-    [
-        {"copy/dropout_mask.py": MINE.replace(b"\n", b"  # Done\r\n")},
-        {"dropout_mask (1).py": STUB},
-        {"dropout_mask (1).py": b""},
-        {"old/dropout_mask-2.py": OTHER},
-    ],
-)
-def test_a_copy_that_is_equal_untouched_or_set_aside_needs_no_attention(hand_in, copy):
-    work = hand_in(ANSWER | copy)
-    assert work.files == ANSWER and not work.findings
+    assert list(work.sources("dropout_mask")) == ["dropout_mask.py", "utils.py", "lib/deep.py"]
+    assert work.files["utils.py"] == utils
 
 
 @pytest.mark.parametrize(
@@ -214,8 +183,7 @@ def test_a_copy_that_is_equal_untouched_or_set_aside_needs_no_attention(hand_in,
         ("work.7z", b"7z", "unreadable"),
         ("work.tar.gz", b"", "unreadable"),
         ("l1_vs_l2.docx", b"", "unreadable"),
-        ("l1_vs_l2.txt", OTHER, "unreadable"),
-        ("answers.txt", b"def fit_l1(X): ...", "unreadable"),
+        ("l1_vs_l2.txt", b"I could not do it.", "unreadable"),
         ("l1_vs_l2.py", b"{\\rtf1 x = 1}", "unreadable"),
         ("l1_vs_l2.py", b"\n", "unreadable"),
         pytest.param("l1_vs_l2.py", b"#" * (2 * SOURCE_BYTES), "unreadable", id="unreadable"),
@@ -226,7 +194,7 @@ def test_a_file_that_cannot_be_graded_is_named_and_the_rest_counts(hand_in, name
     work = hand_in(ANSWER | {name: data})
     assert work.files["dropout_mask.py"] == MINE and not work.refused
     assert kinds(work) == [kind] and name in work.findings[0].detail
-    assert work.findings[0].kind.holds and work.findings[0].exercises == ("l1_vs_l2",)
+    assert work.findings[0].kind.holds and "l1_vs_l2" in work.findings[0].exercises
     assert len(work.files.get(name, b"")) <= SOURCE_BYTES + 1
 
 
@@ -296,7 +264,7 @@ def test_links_and_pipes_on_disk_are_never_opened(tmp_path, write, name):
 def test_links_inside_a_virtual_environment_refuse_nobody(tmp_path, write):
     links = {link_entry(f"{name}/bin/python"): b"/usr/bin/python3" for name in (".venv", "venv", "env")}
     write(tmp_path, {"hw.zip": zipped(ANSWER | links | {"env/pyvenv.cfg": b""})})
-    assert find_in_folder(Finder(COURSE), tmp_path).files == ANSWER
+    assert read_path(Finder(COURSE), tmp_path).files == ANSWER
 
 
 def test_a_file_that_vanishes_after_listing_is_reported(tmp_path, write):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from gradelab.classroom.batch.conditions import conditions_of
 from gradelab.course.layout import Course
+from gradelab.workers.result_key import ResultKeys
 from tests.answers import HIDDEN, course_files
 
 COURSE = course_files("abc") | {
@@ -22,14 +22,23 @@ COURSE = course_files("abc") | {
         ({"graders/support/shared.py": ""}, "abc"),
         ({"graders/conftest.py": "", "data/c.csv": ""}, "abc"),
         ({"pyproject.toml": "[tool.gradelab.limits]\ncpu_seconds = 9"}, "abc"),
-        ({"plots/a.py": "", "exercises/a.py": ""}, ""),
+        ({"exercises/a.py": "def other(): pass"}, "a"),
+        ({"exercises/points.csv": ""}, "abc"),
+        ({"cases/one.txt": "2"}, "abc"),
+        ({".expected": "2"}, "abc"),
+        ({"graders/test_b/test_more.py": "", "graders/test_b/case.txt": ""}, "b"),
+        (
+            {"plots/a.py": "", "hints/a.toml": "", "week4.zip": "", "out/.gradelab/a": "", "roster.csv": ""},
+            "",
+        ),
         ({"pyproject.toml": COURSE["pyproject.toml"] + '[tool.gradelab.late]\ndeadline = "2026-02-04"'}, ""),
         (course_files(["new"]), ""),
     ],
 )
 def test_a_change_regrades_only_the_exercises_that_it_can_touch(tmp_path, write, changes, regraded):
-    before, after = (
-        conditions_of(Course.load(write(tmp_path, files)), tuple("abc"), False, False, 1, {})
-        for files in (COURSE, changes)
-    )
+    conditions = []
+    for files in (COURSE, changes):
+        keys = ResultKeys(Course.load(write(tmp_path, files)), "seed", ignored=[tmp_path / "roster.csv"])
+        conditions.append({name: keys.conditions(name) for name in "abc"})
+    before, after = conditions
     assert "".join(name for name in before if before[name] != after[name]) == regraded

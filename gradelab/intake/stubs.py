@@ -1,0 +1,93 @@
+"""What an exercise's stub defines, and whether a student has begun on it. Nothing is run."""
+
+import ast
+import re
+from functools import cached_property, lru_cache
+
+from gradelab.course.source import is_code, is_notebook, source_of
+from gradelab.course.statements import Definition, Skipped, bound_names, parse
+from gradelab.course.submission import Files
+from gradelab.support.errors import InputError
+
+DEFINITION = re.compile(r"^(?:async +)?(?:def|class) +(\w+)", re.MULTILINE)
+ASSIGNMENT = re.compile(r"^(\w+) *(?::[^=\n]*)?=", re.MULTILINE)
+# Rich text, Word documents, PDFs and web pages that were only renamed.
+_DOCUMENTS = (b"{\\rtf", b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0", b"<!DOCTYPE", b"<!doctype", b"<html")
+_IMPORTS = (ast.Import, ast.ImportFrom)
+
+
+def read_code(files: Files) -> tuple[dict[str, str], dict[str, str]]:
+    """The Python text of each module and notebook that can be read, and why each other one cannot."""
+    sources, faults = {}, {}
+    for path in filter(is_code, files):
+        try:
+            if files[path].startswith(_DOCUMENTS):
+                raise InputError(f"{path} is a document that was renamed, not Python.")
+            sources[path] = source_of(path, files[path])
+        except InputError as error:
+            faults[path] = str(error)
+    return sources, faults
+
+
+class Stub:
+    def __init__(self, files: Files, is_original: bool) -> None:
+        """Files that are not original, such as the solution, say only which names an answer defines."""
+        sources, _ = read_code(files)
+        self.sources = list(sources.values()) if is_original else []
+        self._text = "\n".join(sources.values())
+        functions = {name for name in DEFINITION.findall(self._text) if is_original or name[0] != "_"}
+        self.names: set[str] = functions or set(ASSIGNMENT.findall(self._text))
+        self.pattern = DEFINITION if functions else ASSIGNMENT  # What finds those names in an answer.
+        # In a notebook or a script, the work need not define anything that the stub does.
+        self._is_free_form = not functions or (is_original and any(map(is_notebook, sources)))
+        self.work_in = lru_cache(1024)(self._work_in)
+
+    @cached_property
+    def to_write(self) -> set[str]:
+        """The functions and classes that are left empty. None are in an exercise to mend or extend."""
+        return {name for each in self._statements if _is_empty(each) for name in bound_names(each)}
+
+    @cached_property
+    def _statements(self) -> list[ast.stmt]:
+        return [each for each in parse(self._text) if not isinstance(each, _IMPORTS)]
+
+    @cached_property
+    def _given(self) -> tuple[set[str], set[str]]:
+        """The names that the stub binds, and the statements that it hands out."""
+        names = {name for each in self._statements for name in bound_names(each)}
+        return names, set(map(_bare, self._statements)) if self.sources else set()
+
+    def _work_in(self, source: str) -> int:
+        """How many statements of `source` do a part of the exercise. Comments and layout are no work."""
+        if source in self.sources:
+            return 0
+        names, given = self._given
+        return sum(
+            not _is_empty(each) and _bare(each) not in given
+            for each in parse(source)
+            if names & bound_names(each) or (self._is_free_form and not isinstance(each, _IMPORTS))
+        )
+
+
+def _is_empty(statement: ast.stmt) -> bool:
+    """Whether it is a placeholder, or a function or class that holds nothing else."""
+    match statement:
+        case ast.FunctionDef(body=body) | ast.AsyncFunctionDef(body=body) | ast.ClassDef(body=body):
+            return all(map(_is_empty, body))
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+    return False
+
+
+def _bare(statement: ast.stmt) -> str:
+    """A statement without its comments, docstring or layout."""
+    if isinstance(statement, Skipped):
+        return statement.text.strip()
+    if isinstance(statement, Definition) and ast.get_docstring(statement, clean=False) is not None:
+        statement.body = statement.body[1:]
+    try:
+        return ast.dump(statement)
+    except (RecursionError, ValueError):  # Nested too deeply, or a number with too many digits.
+        return ""
