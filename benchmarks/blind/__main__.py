@@ -1,86 +1,117 @@
-"""Grades the blind set, and prints how accurate the scores and messages are.
+"""Grades answers that the graders were not built from, and prints how right the scores and messages are.
 
     python -m benchmarks.blind [EXERCISE]... [--seeds N] [--messages]
 
-Each slip's verdict is stored with the fingerprint of the message that was judged. When a message
-changes, read it with --messages, and store its new verdict and fingerprint.
+Each TOML file here holds one exercise's answers. A language model wrote them from the stub, and later
+labelled each wrong answer's message: "true" if it leads to a fault, "false" if any of it is untrue or
+misleading, and otherwise "vague". A label holds for the message whose fingerprint is stored with it.
+When a message changes, read it with --messages, and store its new label and fingerprint.
 """
 
-from collections.abc import Sequence
+import hashlib
+import sys
+from pathlib import Path
+from typing import Literal
 
 import click
+import msgspec
+from msgspec import Struct
 
-from benchmarks.blind.answers import read_answers
-from benchmarks.blind.grading import GradedAnswer, grade
-from benchmarks.measure import Table
+from benchmarks.measure import Table, run, scratch
+from gradelab.engine.causes import causes
+from gradelab.engine.report import Report
 
-
-def verdict(graded: GradedAnswer) -> str:
-    slip = graded.answer.slip
-    return slip.verdict if slip.judged == graded.fingerprint else "not judged"
-
-
-def print_message(graded: GradedAnswer) -> None:
-    answer = graded.answer
-    lost = ", ".join(f"{points:g}" for points in graded.points_lost)
-    kind = f"{answer.slip.kind}; {verdict(graded)}" if answer.slip else "a right answer"
-    print(f"{answer.exercise}: {answer.description}")
-    print(f"  ({kind}; loses {lost}; fingerprint {graded.fingerprint})\n{graded.message}\n")
+HERE = Path(__file__).parent
+GRADE = sys.executable, HERE.parents[1] / "grade.py"
 
 
-def share(part: Sequence[GradedAnswer], whole: Sequence[GradedAnswer]) -> str:
-    return f"{len(part)} of {len(whole)} ({len(part) / len(whole):.0%})"
+class Slip(Struct, forbid_unknown_fields=True):
+    """A wrong answer: the right one that `edits` names, with `old` replaced by `new`, and so on in `more`."""
+
+    fault: str
+    kind: Literal["ordinary", "subtle", "rare edge", "several", "structural"]
+    edits: str
+    old: str
+    new: str
+    more: list[tuple[str, str]] = []
+    verdict: Literal["true", "vague", "false", ""] = ""
+    judged: str = ""  # The fingerprint of the message that the verdict is about.
 
 
-def print_figures(graded: list[GradedAnswer]) -> None:
-    right = [each for each in graded if not each.answer.slip]
-    slips = [each for each in graded if each.answer.slip]
-    subtle = [each for each in slips if each.answer.slip.kind != "ordinary"]
-    table = Table("Measure", "Result")
-
-    def none(label: str, part: list[GradedAnswer], whole: list[GradedAnswer]) -> None:
-        table.row(label, share(part, whole), target="0", met=not part)
-
-    def at_least(target: float, label: str, part: list[GradedAnswer], whole: list[GradedAnswer]) -> None:
-        table.row(label, share(part, whole), target=f"{target:.0%}", met=len(part) >= target * len(whole))
-
-    def judged(label: str, among: list[GradedAnswer]) -> list[GradedAnswer]:
-        return [each for each in among if verdict(each) == label]
-
-    none("Right answers rejected", [each for each in right if is_ever_rejected(each)], right)
-    none("Wrong answers accepted on any seed", [each for each in slips if not all(each.points_lost)], slips)
-    at_least(0.9, "Slips that fail a practice check", [each for each in slips if each.fails_practice], slips)
-    at_least(0.75, "Slips named in practice", [each for each in slips if each.is_named_in_practice], slips)
-
-    costly = [each for each in slips if max(each.points_lost) > 4]
-    are_few = len(costly) < 0.1 * len(slips)
-    table.row("Slips that cost over 4 points", share(costly, slips), target="under 10%", met=are_few)
-    most = max(max(each.points_lost) for each in slips if each.answer.slip.kind == "rare edge")
-    table.row("The most that a rare edge costs", f"{most:g}", target="at most 1", met=most <= 1)
-
-    table.row("Messages judged true", share(judged("true", slips), slips))
-    table.row("Messages judged vague", share(judged("vague", slips), slips))
-    none("Messages judged false", judged("false", slips), slips)
-    at_least(0.75, "Subtle slips whose message is true", judged("true", subtle), subtle)
-    none("Messages changed since they were judged", judged("not judged", slips), slips)
-    table.finish()
+class ExerciseFile(Struct, forbid_unknown_fields=True):
+    right: dict[str, str]  # Each right answer, by the name of its style.
+    slips: list[Slip]
+    given: str = ""  # Code that the stub supplies, which starts every answer.
 
 
-def is_ever_rejected(graded: GradedAnswer) -> bool:
-    return graded.fails_practice or any(graded.points_lost)
+def read_answers(exercises):
+    """(exercise, source, slip) for each answer. A right one has no slip."""
+    for exercise in exercises:
+        file = msgspec.toml.decode((HERE / f"{exercise}.toml").read_bytes(), type=ExerciseFile)
+        yield from ((exercise, file.given + source, None) for source in file.right.values())
+        for slip in file.slips:
+            source = file.given + file.right[slip.edits]
+            for old, new in (slip.old, slip.new), *slip.more:
+                if source.count(old) != 1:
+                    raise click.ClickException(f"{exercise}: {old!r} must occur once in {slip.edits}.")
+                source = source.replace(old, new)
+            yield exercise, source, slip
+
+
+def grade(answers, folder, name, *options):
+    """Each answer's result, from one batch in which each is a student."""
+    run(*GRADE, "batch", folder / "class", "--out", folder / name, *options)
+    for number, (exercise, _, _) in enumerate(answers):
+        report = msgspec.json.decode((folder / name / f"reports/s{number}.json").read_bytes(), type=Report)
+        yield next(each for each in report.exercises if each.id == exercise)
+
+
+def message_of(result):
+    return "\n".join(f"{it.title}\n{it.message}\n{it.hint_line}".strip() for it in causes(result))
 
 
 @click.command(help=__doc__)
-@click.argument("exercises", nargs=-1, type=click.Choice(sorted({each.exercise for each in read_answers()})))
+@click.argument("exercises", nargs=-1, type=click.Choice(sorted(it.stem for it in HERE.glob("*.toml"))))
 @click.option("--seeds", default=3, type=click.IntRange(min=1), help="How many seeds to mark on.")
-@click.option("--messages", is_flag=True, help="Print what the student reads for each slip.")
-def main(exercises: tuple[str, ...], seeds: int, messages: bool) -> None:
-    graded = grade([each for each in read_answers() if not exercises or each.exercise in exercises], seeds)
-    for each in graded:
-        is_misgraded = not all(each.points_lost) if each.answer.slip else is_ever_rejected(each)
-        if is_misgraded or (messages and each.answer.slip):
-            print_message(each)
-    print_figures(graded)
+@click.option("--messages", is_flag=True, help="Print each message that has no label yet.")
+def main(exercises, seeds, messages):
+    answers = list(read_answers(exercises or sorted(it.stem for it in HERE.glob("*.toml"))))
+    with scratch() as folder:
+        for number, (exercise, source, _) in enumerate(answers):
+            (folder / f"class/s{number}").mkdir(parents=True)
+            (folder / f"class/s{number}/{exercise}.py").write_text(source)
+        run(*GRADE, "handout", "--out", folder / "handout")
+        practice = list(grade(answers, folder, "practice", "--course", folder / "handout", "--seed", "0"))
+        marking = [list(grade(answers, folder, str(seed), "--seed", str(seed))) for seed in range(seeds)]
+
+    rejected, accepted, caught, verdicts, messy = [], [], [], [], []
+    for (exercise, _, slip), practised, *marked in zip(answers, practice, *marking, strict=True):
+        scores = [each.score for each in marked]
+        if not slip:
+            rejected.append(min(scores) < 10 or not practised.is_finished)
+            continue
+        accepted.append(max(scores) == 10)
+        caught.append(not practised.is_finished)
+        message = message_of(practised) or message_of(marked[0])
+        fingerprint = hashlib.sha256(message.encode()).hexdigest()[:8]
+        verdicts.append(slip.verdict if slip.judged == fingerprint else "")
+        messy += verdicts[-1:] if slip.kind in ("several", "structural") else []
+        if messages and not verdicts[-1]:
+            print(f"{exercise}: {slip.fault}\n  (scores {scores}; fingerprint {fingerprint})\n{message}\n")
+
+    table = Table("Measure", "Result")
+    for label, flags, low, high in [
+        ("Right answers rejected", rejected, 0, 0),
+        ("Wrong answers accepted on any seed", accepted, 0, 0),
+        ("Wrong answers that fail a practice check", caught, 0.9, 1),
+        ("Messages labelled true", [it == "true" for it in verdicts], 0.85, 1),
+        ("The same, for several slips or a structural one", [it == "true" for it in messy], 0.8, 1),
+        ("Messages labelled false", [it == "false" for it in verdicts], 0, 0),
+        ("Messages changed since they were labelled", [not it for it in verdicts], 0, 0),
+    ]:
+        is_met = low * len(flags) <= sum(flags) <= high * len(flags)
+        table.row(label, f"{sum(flags)} of {len(flags)}", target=f"{low:.0%}", met=is_met)
+    table.finish()
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from graders.support.tame_overfitting import (
     train_on,
 )
 
-NOT_YET_FULL = Mistake("below-full-accuracy", f"Points rise with accuracy, and all 10 take {FULL_POINTS}.")
+NOT_YET_FULL = Mistake("fails-to-reach-the-top", f"Points rise with accuracy. All 10 take {FULL_POINTS}.")
 REMEMBERS = Mistake(
     "remembers-the-digits",
     "The model does far better on the public digits than on new ones. Learn from the arguments of fit alone.",

@@ -1,1 +1,0 @@
-"""The blind set: answers that the graders were not built from, and the benchmark that grades them."""
