@@ -18,6 +18,10 @@ WRONG_SHAPE = Mistake(
 )
 NOT_FINITE = Mistake("not-finite", "The result holds NaN or infinity. Find the first step that gives one.")
 SWAPPED_RESULTS = Mistake("swapped-results", "The values are right, but not in the docstring's order.")
+ALL_ZEROS = Mistake("all-zeros", "Every value is 0, on each input that was tried.")
+BLOWN_UP = Mistake(
+    "blown-up", "Some values are over a million times too large. Find where they start to grow."
+)
 SIGN_FLIPPED = Mistake("sign-flipped", "The values have the right size and the opposite sign.")
 CONSTANT_FACTOR = Mistake("constant-factor", "The wrong values are all off by the same factor.")
 STRAY_FACTOR = Mistake("stray-factor", "The values are off by a factor that is a size or an argument.")
@@ -31,7 +35,7 @@ TRUNCATED = Mistake(
 ROUNDED = Mistake("rounded", "The values are rounded. Return them at full precision.")
 IMPRECISE = Mistake("imprecise", "The first few digits are right, but the tolerance asks for more.")
 INEXACT_ZEROS = Mistake("inexact-zeros", "Values that should be exactly 0 are only close to 0.")
-ARGUMENT_IGNORED = Mistake("argument-ignored", "The result does not change with one of the arguments.")
+ARGUMENT_IGNORED = Mistake("argument-ignored", "The result depends on the wrong arguments.")
 PARTLY_RIGHT = Mistake("partly-right", "The result is right on some simpler inputs.")
 ARGUMENT_CHANGED = Mistake(
     "argument-changed", "The function writes into an argument, which the caller still holds. Work on a copy."

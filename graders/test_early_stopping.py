@@ -16,6 +16,7 @@ STARTS_TOO_LOW = Mistake(
 )
 NEVER_IMPROVES = Mistake("improvement-missed", "Training stops although every epoch improves.")
 NOT_VALIDATED = Mistake("epoch-not-validated", "Validate the current weights after every epoch.")
+TRAINS_TWICE = Mistake("trains-twice", "train_epoch is called twice in each epoch.")
 EXTRA_EPOCH = Mistake("max-epochs-wrong", "A run that does not stop early trains one epoch too many.")
 MISSING_EPOCH = Mistake("max-epochs-wrong", "A run that does not stop early trains one epoch too few.")
 ONE_SHORT = Mistake("epochs-run-wrong", "epochs_run is one too low, as the number of the last epoch is.")
@@ -30,6 +31,7 @@ LAST_WEIGHTS = Mistake(
     "These are the weights as training left them. Only a copy, made after the best epoch, stays as it was.",
 )
 OLD_WEIGHTS = Mistake("copied-too-early", "These are the weights from before the best epoch was trained.")
+FIRST_WEIGHTS = Mistake("copied-only-once", "These are the untrained weights. Copy them at each improvement.")
 NEVER_STOPS = Mistake("trains-to-the-end", "Training goes on to max_epochs, although patience has run out.")
 STOPS_EARLY = Mistake("stops-one-early", "Training stops after patience - 1 epochs without improvement.")
 STOPS_LATE = Mistake("stops-one-late", "Training stops after patience + 1 epochs without improvement.")
@@ -40,7 +42,7 @@ AT_THE_LIMIT = Mistake("fails-at-one-ending", "This is right after an early stop
 AT_A_STOP = Mistake("fails-at-one-ending", "This is right at max_epochs, and wrong after an early stop.")
 
 # With patience 3, epoch 2 is the best and epoch 5 the last. So it is in each of the unusual scripts below.
-PLAIN = np.array([6, 7, 3, 4, 5, 8, 2, 1])
+PLAIN = np.array([6, 7, 3, 4, 5, 8, 9, 2, 1])
 
 
 def fails_when(name, when):
@@ -102,6 +104,8 @@ def test_loop(student, rng):
     run = train(student, losses := dip(rng, 5), 2)
     if not run.calls:
         run.fail("train_epoch was never called.")
+    if run.calls > len(losses) and set(run.validated) == set(range(1, run.calls, 2)):
+        run.fail(f"train_epoch was called {run.calls} times, with max_epochs={len(losses)}.", TRAINS_TWICE)
     if missed := set(range(run.calls)) - set(run.validated):
         run.fail(f"val_loss never saw the weights from after epoch {min(missed)}.", NOT_VALIDATED)
     if run.calls <= 4:
@@ -160,9 +164,10 @@ def test_best_weights(student, rng):
     best, runs = dips(student, rng)
     last = [run.calls - 1 for run in runs]
     found = [run.epoch_of_best_weights for run in runs]
+    mistakes = {LAST_WEIGHTS: last, OLD_WEIGHTS: best - 1, FIRST_WEIGHTS: [-1] * len(runs)}
     # If best_epoch is wrong, accept the weights of that epoch, so that the mistake costs points only once.
     if found != [run.best_epoch for run in runs] or None in found:
-        expect_in_each(runs, "epoch_of_best_weights", best, {LAST_WEIGHTS: last, OLD_WEIGHTS: best - 1})
+        expect_in_each(runs, "epoch_of_best_weights", best, mistakes)
     elif found == last:  # No best epoch is kept at all, which is more than a slip.
         expect_in_each(runs, "epoch_of_best_weights", best, {LAST_EPOCH: last})
 
@@ -221,7 +226,7 @@ def test_lowest_so_far(student):
 def test_ties(student):
     """A loss that equals the lowest so far"""
     mistake = fails_when("on-ties", "a loss equals the lowest so far. Such an epoch does not improve")
-    expect_same_outcome(train(student, [6, 6, 3, 3, 3, 3, 2, 1], 3), train(student, PLAIN, 3), mistake)
+    expect_same_outcome(train(student, [6, 6, 3, 3, 3, 3, 3, 2, 1], 3), train(student, PLAIN, 3), mistake)
 
 
 @pytest.mark.points(0.5)
@@ -230,10 +235,18 @@ def test_divergence(student):
     """A loss that soars or is NaN"""
     twin = train(student, PLAIN, 3)
     for name, when, losses in [
-        ("on-spikes", "a bad epoch's loss is very high", [6, 7e9, 3, 4e9, 5e9, 8e9, 2, 1]),
-        ("on-nan", "a loss is NaN. That is a bad epoch like any other", [6, nan, 3, nan, nan, nan, 2, 1]),
-        ("on-nan", "a loss is NaN. That is a bad epoch like any other", [6, 7, 3, nan, 5, 8, 2, 1]),
-        ("on-infinity", "a loss is infinite. That is a bad epoch like any other", [6, inf, 3, 4, 5, 8, 2, 1]),
+        ("on-spikes", "a bad epoch's loss is very high", [6, 7e9, 3, 4e9, 5e9, 8e9, 9e9, 2, 1]),
+        (
+            "on-nan",
+            "a loss is NaN. That is a bad epoch like any other",
+            [6, nan, 3, nan, nan, nan, nan, 2, 1],
+        ),
+        ("on-nan", "a loss is NaN. That is a bad epoch like any other", [6, 7, 3, nan, 5, 8, 9, 2, 1]),
+        (
+            "on-infinity",
+            "a loss is infinite. That is a bad epoch like any other",
+            [6, inf, 3, 4, 5, 8, 9, 2, 1],
+        ),
     ]:
         with blame(fails_when(name, when)):
             expect_same_outcome(train(student, losses, 3), twin, None)

@@ -6,7 +6,7 @@ import pytest
 from gradelab import as_array, as_tuple, example_checks, fail
 from graders.support.linear import draw_rows
 
-test_curve_examples, test_curve_edge_examples = example_checks("train_with_validation", (2, 0.5))
+test_curve_examples, test_curve_edge_examples = example_checks("train_with_validation", (1.5, 0.5))
 test_best_epoch_examples, test_best_epoch_edge_examples = example_checks("best_epoch", (1, 0.5))
 
 
@@ -19,7 +19,7 @@ def curves(student, X, y, y_val):
 
 
 # These two give credit for a run that works in outline, even if a detail is off.
-@pytest.mark.points(1)
+@pytest.mark.points(2)
 def test_training_lowers_the_loss(student, rng):
     """The fall of the training loss"""
     X, y = draw_rows(rng)
@@ -28,7 +28,7 @@ def test_training_lowers_the_loss(student, rng):
         fail(f"Over 20 epochs the training loss should fall, but its curve is {losses.round(3).tolist()}.")
 
 
-@pytest.mark.points(0.5)
+@pytest.mark.points(1)
 def test_validation_loss_follows_its_rows(student, rng):
     """The validation loss when y_val is far from the predictions"""
     X, y = draw_rows(rng)

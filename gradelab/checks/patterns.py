@@ -33,12 +33,16 @@ def recognize(
         return bool(within(actual, candidate, limit).all())
 
     varied = len(np.unique(expected[np.abs(expected) > 100 * tolerance][:1000])) >= DISTINCT_VALUES
+    if varied and np.abs(actual).max() < 1e-12:
+        return common.ALL_ZEROS, ""
+    if np.abs(actual).max() > 1e6 * max(np.abs(expected).max(), 1):
+        return common.BLOWN_UP, ""
     if matches(-expected):
         return common.SIGN_FLIPPED, ""
     if whole and (matches(expected + 1) or matches(expected - 1)):
         return common.OFF_BY_ONE, ""
     # A lone 1 or -2 could have come from anywhere.
-    telling = np.count_nonzero(actual) > 1 or bool(np.any((np.abs(actual) > 2) | (actual % 1 != 0)))
+    telling = np.count_nonzero(seen := actual.round(9)) > 1 or bool(np.any((abs(seen) > 2) | (seen % 1 != 0)))
     if telling and (matches(np.trunc(expected), 0) or matches(np.floor(expected), 0)):
         return common.TRUNCATED, ""
     if telling and any(matches(np.round(expected, decimals), 1e-14) for decimals in range(6)):

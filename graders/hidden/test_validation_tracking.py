@@ -27,6 +27,6 @@ CURVE = (
 )
 
 test_curves, test_curve_edges = random_checks(
-    "train_with_validation", RUN, (2.5, 0.5), returns="train_losses val_losses"
+    "train_with_validation", RUN, (1.5, 0.5), returns="train_losses val_losses"
 )
 test_best_epoch, test_best_epoch_edges = random_checks("best_epoch", CURVE, (1, 0.5))

@@ -79,6 +79,9 @@ def train(student, losses, patience, step=STEP, untrained_loss=1e308, lag=0):
     if not lag and model.calls and set(model.validated) == set(range(-1, model.calls - 1)):
         return train(student, losses, patience, step, untrained_loss, lag=1)
 
+    if result is None:
+        ending = "reaches max_epochs" if model.calls >= len(losses) else "stops early"
+        fail(f"A run that {ending} returns None:\n    {call_text(losses, patience)}", common.RETURNS_NONE)
     weights, *counts = as_tuple(result, 3, "result")
     if isinstance(weights, int | np.integer) and any(map(np.ndim, counts)):
         fail(f"The result is {source_of(result, 4)}.", common.SWAPPED_RESULTS)

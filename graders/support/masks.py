@@ -11,7 +11,7 @@ import numpy as np
 from gradelab import Mistake, call, fail
 
 UNEVEN = Mistake("uneven-drop-rate", "The chance that a unit is dropped depends on its place in the array.")
-SHARED_MASK = Mistake("shared-mask", "Entries share their draws. Each one should be decided on its own.")
+SHARED_MASK = Mistake("shared-mask", "The entries are not decided independently. Each needs its own draw.")
 EXACT_COUNT = Mistake("exact-count", "The number of zeros is fixed. With a coin for each unit, it varies.")
 FIXED_DRAWS = Mistake("fixed-draws", "The call makes the same draws, whichever generator it is given.")
 GLOBAL_RANDOM = Mistake("global-random", "Some of the randomness does not come from the argument rng.")

@@ -90,6 +90,7 @@ wrong("max-epochs-wrong", "one more", "range(max_epochs)", "range(max_epochs + 1
 wrong("epochs-run-wrong", "the last epoch's number", "epoch + 1", "epoch")
 wrong("fails-at-one-ending", "assumes an early stop", "epoch + 1", "best_epoch + patience + 1")
 wrong("epochs-run-wrong", "the limit", "epoch + 1", "max_epochs")
+wrong("trains-twice", "two steps", "train_epoch(weights)", "train_epoch(weights); train_epoch(weights)")
 wrong("patience-ignored", "no wait", "waited >= patience", "waited")
 wrong("max-epochs-wrong", "one fewer", "range(max_epochs)", "range(max(max_epochs - 1, 1))")
 wrong("counted-from-one", "from 1", "best_epoch, epoch + 1", "best_epoch + 1, epoch + 1")

@@ -89,6 +89,21 @@ wrong(m.BIAS_IGNORED, "steps without b", "(X @ w + b - y)", "(X @ w - y)")
 wrong(m.ONE_STEP, "returns in the loop", "range(epochs)", "range(1)")
 wrong(TWICE, "a slope and a threshold", "w - X.T @ step", "w - X.T @ step - lr * lam * np.sign(w)")
 wrong(HALVED, "threshold halved", "lr * lam", "lr * lam / 2")
+GRADIENT = Mistake(
+    "gradient-thresholded", "The threshold is applied to the gradient. It belongs on w, after the step."
+)
+ORDER = Mistake("steps-out-of-order", "The threshold comes before the gradient step. It should come after.")
+wrong(m.STALE, "residuals taken once", "(X @ w + b - y)", "-y")
+wrong(GRADIENT, "thresholds the step", "soft_threshold(w - X.T @ step,", "w - soft_threshold(X.T @ step,")
+wrong(
+    ORDER,
+    "the threshold first",
+    "soft_threshold(w - X.T @ step, lr * lam)",
+    "soft_threshold(w, lr * lam) - X.T @ step",
+)
+wrong(m.SUMMED, "steps summed", "lr / n *", "lr *")
+wrong(m.UPHILL, "ascent", "lr / n *", "-lr / n *")
+wrong(m.BIAS_PENALIZED, "b with a slope", "b -= step.sum()", "b -= step.sum() + lr * lam * b")
 wrong(m.NO_PENALTY, "threshold 0", "lr * lam", "0")
 wrong(m.PENALTY_OVER_N, "lam / n", "lr * lam", "lr * lam / n")
 wrong(m.BIAS_PENALIZED, "b thresholded", "b -= step.sum()", "b = soft_threshold(b - step.sum(), lr * lam)")
@@ -99,6 +114,9 @@ wrong(DOUBLED, "ridge with 2 * lam", "lam * np.eye(d)", "2 * lam * np.eye(d)")
 wrong(HALVED, "ridge with lam / 2", "lam * np.eye(d)", "lam / 2 * np.eye(d)")
 wrong(m.PENALTY_OVER_N, "ridge on the sum", "lam * np.eye(d)", "lam / n * np.eye(d)")
 wrong(m.NO_PENALTY, "least squares", "lam * np.eye(d)", "1e-9 * np.eye(d)")
+wrong(m.PENALTY_TIMES_N, "ridge with n * lam", "lam * np.eye(d)", "n * lam * np.eye(d)")
+wrong(m.NO_LAM, "ridge without lam", "lam * np.eye(d)", "np.eye(d)")
+wrong(m.NO_RATE, "decay without lr", "lam * np.eye(d)", "lam / lr * np.eye(d)")
 wrong(m.RESCALED, "standardized", "lam * np.eye(d)", "lam * np.diag(X.var(axis=0))")
 wrong(MEAN_OF_Y, "means not put back", "y.mean() - means @ w", "y.mean()")
 wrong(NOT_CENTRED, "no centring", "X - means", "X")
@@ -106,11 +124,13 @@ wrong(None, "100 epochs", "range(epochs)", "range(100)")
 wrong("fails-when-lam-is-0", "a floor on lam", "lam * np.eye(d)", "max(lam, 0.05) * np.eye(d)")
 
 
-@wrong(m.BIAS_PENALIZED, "a column of ones")
-def fit_l2(X, y, lam, lr=0.1, epochs=500):
-    A = np.column_stack([X, np.ones(len(y))])
-    theta = np.linalg.solve(A.T @ A / len(y) + lam * np.eye(A.shape[1]), A.T @ y / len(y))
-    return theta[:-1], theta[-1]
+wrong(
+    m.BIAS_PENALIZED,
+    "b is shrunk like a weight",
+    "    w = np.linalg.solve(centred.T @ centred / n + lam * np.eye(d), centred.T @ y / n)",
+    "    A = np.c_[X, np.ones(n)]\n    d += 1\n"
+    "    *w, b = np.linalg.solve(A.T @ A / n + lam * np.eye(d), A.T @ y / n)\n    return np.array(w), b",
+)
 
 
 @wrong(m.BIAS_STILL, "ridge without a bias")
@@ -145,6 +165,11 @@ wrong(MIXED_UP, "w_l1 twice", "    return {", "    w_l2 = w_l1\n    return {")
 wrong(MIXED_UP, "w_l2 twice", "    return {", "    w_l1 = w_l2\n    return {")
 wrong(OWN_BINS, "only their number", "    return {", "    edges = len(edges) - 1\n    return {")
 wrong(OWN_BINS, "only the ends", "return {", "edges = np.linspace(*edges[[0, -1]], len(edges)); return {")
+HEIGHTS = Mistake("density-not-counts", "The bins hold shares or densities. They should hold counts.")
+wrong(HEIGHTS, "a density", "np.histogram(w_l1, edges)[0]", "np.histogram(w_l1, edges, density=True)[0]")
+wrong(
+    HEIGHTS, "a density for L2", "np.histogram(w_l2, edges)[0]", "np.histogram(w_l2, edges, density=True)[0]"
+)
 wrong(RIGHT_EDGE, "right edges", "np.histogram(w_l2, edges)[0]", "np.histogram(-w_l2, -edges[::-1])[0][::-1]")
 wrong(LAST_EDGE, "half-open", "return {", "edges = np.append(edges[:-1], edges[-1] - 1e-9); return {")
 wrong(OUTSIDE, "clipped in", "return {", "w_l1, w_l2 = np.clip([w_l1, w_l2], *edges[[0, -1]]); return {")

@@ -1,6 +1,6 @@
 """Other right answers to l2_regularization, and wrong ones with one fault each."""
 
-from gradelab import right, wrong
+from gradelab import Mistake, right, wrong
 from graders.hidden.support import mistakes as m
 
 right("a norm", "np.sum(w**2)", "np.linalg.norm(w) ** 2")
@@ -45,6 +45,9 @@ wrong(m.NOT_SUM_OF_SQUARES, "the norm", "np.sum(w**2)", "np.linalg.norm(w)")
 wrong(m.NOT_SUM_OF_SQUARES, "the sum squared", "np.sum(w**2)", "np.sum(w) ** 2")
 wrong(m.NOT_SUM_OF_SQUARES, "sizes", "np.sum(w**2)", "np.sum(abs(w))")
 wrong(m.FIRST_SPARED, "loss without w[0]", "w**2", "w[1:] ** 2")
+wrong(m.NOT_SQUARED, "a root", "np.mean((X @ w + b - y) ** 2)", "np.sqrt(np.mean((X @ w + b - y) ** 2))")
+wrong(m.NOT_SQUARED, "the sum squared over n", "- y) ** 2) / 2", "- y)) ** 2 * len(y) / 2")
+wrong(m.NOT_SQUARED, "only y squared", "(X @ w + b - y) ** 2", "X @ w + b - y**2")
 wrong(m.BIAS_PENALIZED, "b in the loss", "np.sum(w**2)", "(np.sum(w**2) + b**2)")
 wrong("fails-at-extreme-values", "a tiny lam is dropped", "lam / 2", "(lam > 1e-10) * lam / 2")
 wrong("fails-when-lam-is-0", "0 means unset", "lam / 2", "(lam or 0.01) / 2")
@@ -78,12 +81,24 @@ wrong(m.PULL_FORM, "lam alone", "lam * w", "lam")
 wrong(m.BIAS_SIGN, "gradient without brackets", "= X @ w + b - y", "= X @ w - b - y")
 wrong(m.PULL_FORM, "the L1 slope", "lam * w", "lam * np.sign(w)")
 wrong(m.PULL_FORM, "the sum of w", "lam * w", "lam * w.sum()")
+MEAN_TARGET = Mistake("bias-slope-form", "db is not the mean of the residuals themselves.")
+wrong(m.NO_TARGETS, "no y", "= X @ w + b - y", "= X @ w + b")
+wrong(m.MEANS_FIRST, "means multiplied", "X.T @ residuals", "X.mean(axis=0) * residuals.sum()")
+wrong(m.NO_FEATURES, "no X", "X.T @ residuals", "residuals.sum()")
+wrong(m.DIVISOR, "dw over n twice", "residuals / len(y)", "residuals / len(y) ** 2")
+wrong(m.LAST_ROW, "both assigned", "= X @ w + b - y", "= (X @ w + b - y) * (np.arange(len(y)) == len(y) - 1)")
+wrong(MEAN_TARGET, "db from sizes", "residuals.sum()", "abs(residuals).sum()")
+wrong(MEAN_TARGET, "db from squares", "residuals.sum()", "(residuals**2).sum()")
+wrong(
+    m.BIAS_PENALIZED, "b decays twice as fast", "residuals.sum() / len(y)", "residuals.mean() + 2 * lam * b"
+)
 wrong(m.BIAS_PENALIZED, "b decays", "residuals.sum() / len(y)", "residuals.mean() + lam * b")
 wrong("fails-on-small-sizes", "the longer side is n", "residuals / len(y)", "residuals / max(X.shape)")
 wrong("fails-on-constant-columns", "spares constants", "lam * w", "lam * w * (np.ptp(X, axis=0) > 0)")
 wrong("wrong-shape", "db in an array", "residuals.sum()", "residuals.sum(keepdims=True)")
 
 # train
+SWAPPED_RATES = Mistake("rates-swapped", "lam is used as the step size, and lr as the penalty's strength.")
 wrong(m.TOO_FEW_STEPS, "one step short", "range(epochs)", "range(1, epochs)")
 wrong(m.ONE_STEP, "returns in the loop", "    return w, b", "        return w, b")
 wrong(m.TOO_MANY_STEPS, "one step more", "range(epochs)", "range(epochs + 1)")
@@ -91,6 +106,9 @@ wrong(m.NO_STEP_SIZE, "no lr", "w - lr * dw, b - lr * db", "w - dw, b - db")
 wrong(m.NO_PENALTY, "lam not passed on", "= gradient(X, y, w, b, lam)", "= gradient(X, y, w, b, 0)")
 wrong(m.DOUBLED, "decays twice", "w - lr * dw", "w - lr * (dw + lam * w)")
 wrong(m.BIAS_PENALIZED, "b decays in train", "b - lr * db", "b - lr * (db + lam * b)")
+wrong(m.REPLACED, "assigns the step", "w - lr * dw, b - lr * db", "-lr * dw, -lr * db")
+wrong(m.BIAS_STEP, "b moves once", "b - lr * db", "b - lr * db * (_ == epochs - 1)")
+wrong(SWAPPED_RATES, "lam for lr", "    w, b = np.zeros", "    lam, lr = lr, lam\n    w, b = np.zeros")
 wrong(m.UPHILL, "ascent", "w - lr * dw, b - lr * db", "w + lr * dw, b + lr * db")
 wrong(m.TWO_GRADIENTS, "b sees the new w", "lr * db", "lr * gradient(X, y, w - lr * dw, b, lam)[1]")
 wrong(m.TWO_GRADIENTS, "w sees the new b", "lr * dw", "lr * gradient(X, y, w, b - lr * db, lam)[0]")

@@ -39,6 +39,17 @@ wrong(MASK_IGNORED, "scaling alone", "* mask /", "/")
 wrong(MASK_IGNORED, "at p = 0", "* mask / (1 - p)", "* (mask / (1 - p) if p else 1)")
 wrong(NO_RELU, "linear", 'params["b1"], 0)', 'params["b1"], -np.inf)')
 wrong(LATE_BIAS, "b1 last", 'params["b1"], 0)', 'params["b1"], params["b1"])')
+NO_DROPOUT = Mistake("mask-ignored", "There is no dropout: neither the mask nor 1 / (1 - p) is applied.")
+EARLY_MASK = Mistake(
+    "mask-before-bias", "The mask is applied before b1 is added, so dropped units can still fire."
+)
+wrong(
+    EARLY_MASK,
+    "mask first",
+    'X @ params["W1"] + params["b1"], 0) * mask / (1 - p)',
+    'X @ params["W1"] * mask / (1 - p) + params["b1"], 0)',
+)
+wrong(NO_DROPOUT, "no dropout", " * mask / (1 - p)", "")
 wrong(m.BIAS_IGNORED, "no b1", ' + params["b1"]', "")
 wrong(m.BIAS_IGNORED, "no b2", ' + params["b2"]', "")
 wrong(m.NO_PENALTY, "the data loss alone", "lam / 2", "0")
@@ -77,6 +88,25 @@ wrong(BACKWARD_MASK, "relu alone", "(hidden > 0)", '(X @ params["W1"] + params["
 wrong(BACKWARD_MASK, "no dropout at all", "(hidden > 0) / (1 - p)", '(X @ params["W1"] + params["b1"] > 0)')
 wrong(BACKWARD_SCALE, "unscaled backward", "(hidden > 0) / (1 - p)", "(hidden > 0)")
 wrong(BACKWARD_RELU, "mask alone", "(hidden > 0)", "mask")
+SIGMOID = Mistake(
+    "value-for-slope", "The backward pass uses a sigmoid's slope, hidden * (1 - hidden), for relu."
+)
+TWICE = Mistake("scaled-twice", "The backward pass divides by 1 - p twice.")
+OWN_SIGN = Mistake(
+    "relu-of-the-gradient", "relu is applied to the gradient. Its slope depends on the unit's input."
+)
+BEFORE_RELU = Mistake(
+    "hidden-before-relu", "The gradient of w2 uses the units' inputs, from before relu and dropout."
+)
+wrong(SIGMOID, "a sigmoid's slope", "(hidden > 0)", "hidden * (1 - hidden)")
+wrong(TWICE, "over 1 - p twice", "(hidden > 0)", "(hidden > 0) / (1 - p)")
+wrong(OWN_SIGN, "relu of the gradient", "(hidden > 0)", 'mask * (np.outer(d_prediction, params["w2"]) > 0)')
+wrong(BEFORE_RELU, "z for hidden", "hidden.T", '(X @ params["W1"] + params["b1"]).T')
+wrong(BY_VALUE, "times relu", "(hidden > 0)", "hidden * (1 - p)")
+wrong(BACKWARD_SCALE, "unscaled hidden", "hidden.T", "(1 - p) * hidden.T")
+wrong(m.DIVISOR, "all over n twice", "(prediction - y) / len(y)", "(prediction - y) / len(y) ** 2")
+wrong(m.SUMMED, "b2 summed", "d_prediction.sum(", "len(y) * d_prediction.sum(")
+wrong(m.PENALTY_SIGN, "minus", "    return {", "    lam = -lam\n    return {")
 wrong(UNDROPPED, "undropped", "hidden.T", "forward(params, X, 1, 0)[0].T")
 wrong(BACKWARD_BOTH, "straight through", " * (hidden > 0) / (1 - p)", "")
 wrong(BY_VALUE, "times hidden", "(hidden > 0) / (1 - p)", "hidden")

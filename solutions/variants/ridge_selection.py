@@ -30,6 +30,12 @@ OVERFLOW = Mistake("integer-overflow", "The powers are taken in integers, which 
 wrong(ONES, "a column more", "range(1, degree + 1)", "range(degree + 1)")
 wrong(ONES, "from 0", "range(1, degree + 1)", "range(degree)")
 wrong(SHORT, "a power short", "degree + 1", "max(degree, 2)")
+TIMES = Mistake("multiplied-not-raised", "x is multiplied by each number, not raised to that power.")
+COMPOUND = Mistake("powers-compound", "Each column is the square of the one before, so the powers double.")
+SAME = Mistake("one-power-only", "Every column holds the same power of x.")
+wrong(COMPOUND, "squares each time", "** power", "** 2 ** (power - 1)")
+wrong(SAME, "the degree each time", "** power", "** degree")
+wrong(TIMES, "times the power", "** power", "* power")
 wrong(REVERSED, "highest first", "range(1, degree + 1)", "range(degree, 0, -1)")
 wrong(TRANSPOSED, "rows", "np.column_stack", "np.array")
 wrong(OVERFLOW, "converts afterwards", "x.astype(float) ** power", "1.0 * x**power")
@@ -50,6 +56,13 @@ wrong(LEAK, "its own mean", "X_val - mean", "X_val - X_val.mean(axis=0)")
 wrong(LEAK, "its own scale", "(X_val - mean) / std", "(X_val - X_val.mean(0)) / (X_val.std(0) + 1e-12)")
 wrong(LEAK, "a mean of all rows", "= X_train.mean(", "= np.r_[X_train, X_val].mean(")
 wrong(UNSCALED_VAL, "only centred", "(X_val - mean) / std", "X_val - mean")
+wrong(
+    LEAK,
+    "its own sample std",
+    "(X_val - mean) / std",
+    "(X_val - X_val.mean(0)) / (X_val.std(0, ddof=1) + 1e-12)",
+)
+wrong(LEAK, "its own std", "(X_val - mean) / std", "(X_val - mean) / (X_val.std(0) + 1e-12)")
 wrong(SAMPLE_STD, "divides by n - 1", "std(axis=0)", "std(axis=0, ddof=1)")
 wrong(VARIANCE, "the variance", "X_train.std(", "X_train.var(")
 wrong(AXIS, "one mean for all", "X_train.mean(axis=0)", "X_train.mean()")
@@ -89,6 +102,11 @@ wrong(MEAN_OF_Y, "the mean of y", "np.mean(y - X @ w)", "np.mean(y)")
 wrong(m.NO_PENALTY, "least squares", "lam * np.eye", "1e-13 * np.eye")
 wrong(m.PENALTY_TIMES_N, "lam times n", "lam * np.eye", "lam * n * np.eye")
 wrong(m.FIRST_SPARED, "spares w[0]", "np.eye(d)", "np.diag(np.arange(d) > 0)")
+ENTRYWISE = Mistake(
+    "system-not-solved", "Each weight is found by its own division. Solve for them all together."
+)
+wrong(ENTRYWISE, "the diagonal alone", "Xc.T @ Xc / n", "np.diag(np.sum(Xc**2, axis=0)) / n")
+wrong(ONE_SIDE, "no n on the left", "Xc.T @ Xc / n", "Xc.T @ Xc")
 wrong(BIAS_SIGN, "the wrong sign", "y - X @ w", "y + X @ w")
 wrong(ONE_SIDE, "an uncentred right side", "Xc.T @ y", "X.T @ y")
 wrong(ONE_SIDE, "no n on the right", "Xc.T @ y / n", "Xc.T @ y")
@@ -111,6 +129,7 @@ NO_ROOT = Mistake("root-missing", "This is the mean squared error, without the r
 ROOT_FIRST = Mistake("root-before-mean", "The root is taken before the mean. It should come last.")
 wrong(NO_ROOT, "no root", "np.sqrt(", "(")
 wrong(m.SUMMED, "a sum", "np.sqrt(np.mean(", "np.sqrt(np.sum(")
+wrong(m.DATA_FACTOR, "a half", "** 2)))", "** 2) / 2))")
 wrong(ROOT_FIRST, "the root of each", "np.sqrt(np.mean(", "np.mean(np.sqrt(")
 wrong(ROOT_FIRST, "the root of the sum", "np.sqrt(np.mean(", "1 / len(y) * np.sqrt(np.sum(")
 
@@ -157,6 +176,30 @@ wrong(RAW, "raw features", "standardize(X_train, X[fold])", "X_train, X[fold]")
 wrong(RAW_FOLD, "a raw fold", "Z_val @ w", "X[fold] @ w")
 wrong(SEEN_ROWS, "fits all rows", "np.delete(X, fold, axis=0), np.delete(y, fold)", "X, y")
 wrong(SEEN_ROWS, "training error", "rmse(y[fold], Z_val", "rmse(y_train, Z_train")
+ONE_FOLD_ROW = Mistake("fold-a-row-short", "The last row of each fold is not scored.")
+PARTIAL = Mistake("fold-skipped", "The last fold is never held out.")
+OVER_N = Mistake("wrong-divisor", "The sum of the RMSEs is divided by n. There are k of them.")
+SHUFFLED = Mistake(
+    "folds-not-consecutive", "The rows are shuffled. Cut the folds from the rows in their given order."
+)
+REPEATED = Mistake(
+    "divided-in-the-loop", "The running total is divided by k after every fold, not once at the end."
+)
+Y_SCALED = Mistake("targets-standardized", "y is standardized too. Leave it as it is.")
+BEST = Mistake("best-fold-counts", "Each lam's error is that of its best fold, not the mean of all.")
+wrong(SHUFFLED, "shuffled with seed 0", "np.arange(len(y))", "np.random.default_rng(0).permutation(len(y))")
+wrong(SHUFFLED, "shuffled with seed 42", "np.arange(len(y))", "np.random.default_rng(42).permutation(len(y))")
+wrong(REPEATED, "over k each time", "np.mean(errors, axis=0)", "float(k) ** np.arange(-k, 0) @ errors")
+wrong(BEST, "the lowest", "np.mean(errors, axis=0)", "np.min(errors, axis=0)")
+wrong(Y_SCALED, "scales y", "    errors = []", "    errors, y = [], (y - y.mean()) / y.std()")
+wrong(
+    ONE_FOLD_ROW,
+    "a row short",
+    "        Z_train, Z_val =",
+    "        fold = fold[:-1] if len(fold) > 1 else fold\n        Z_train, Z_val =",
+)
+wrong(PARTIAL, "skips the last fold", "np.mean(errors, axis=0)", "np.mean(errors[:-1], axis=0)")
+wrong(OVER_N, "over n", "np.mean(errors, axis=0)", "np.sum(errors, axis=0) / len(y)")
 wrong(STRIDED, "every k-th", "np.arange(len(y))", "np.argsort(np.arange(len(y)) % k, kind='stable')")
 wrong(FIVE, "always five folds", "(y)), k)", "(y)), 5)")
 wrong(ONE_FOLD, "the last fold", "np.mean(errors, axis=0)", "np.array(errors[-1])")

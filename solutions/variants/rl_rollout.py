@@ -96,6 +96,20 @@ wrong(
 )
 wrong(OTHER_ACTION, "the likeliest now", "now[np.arange(len(actions)), actions]", "now.max(axis=1)")
 wrong(LOGS_MIXED, "a log subtracted", "/ np.exp(old_log_probs)", "- old_log_probs")
+MEAN = Mistake("ratios-averaged", "The ratios are averaged. Return one for each row.")
+wrong(
+    LOGS_MIXED,
+    "exp of a difference of both",
+    "now[np.arange(len(actions)), actions] / np.exp(old_log_probs)",
+    "np.exp(now[range(len(now)), actions] - old_log_probs)",
+)
+wrong(
+    MEAN,
+    "a mean",
+    "now[np.arange(len(actions)), actions] / np.exp(old_log_probs)",
+    "np.mean(now[range(len(now)), actions] / np.exp(old_log_probs))",
+)
+wrong(OTHER_ACTION, "the first action's column", "len(actions)), actions]", "len(actions)), 0]")
 wrong(OTHER_ACTION, "the first row", "now[np.arange(len(actions)),", "now[0,")
 wrong("fails-when-the-probabilities-are-tiny", "floor", "exp(old_log_probs)", "exp(old_log_probs.clip(-30))")
 wrong("wrong-shape", "all rows for each action", "np.arange(len(actions)), actions", ":, actions")
@@ -105,6 +119,9 @@ wrong(LOG_BASE, "bits", "np.log(possible)", "np.log2(possible)")
 wrong(LOG_BASE, "base 10", "np.log(possible)", "np.log10(possible)")
 wrong(LARGEST, "the likeliest alone", "probs[probs > 0]", "probs.max(axis=1)")
 wrong(UNWEIGHTED, "logs alone", "possible * ", "")
+NO_MINUS = Mistake("sign-flipped", "The sum is not negated, so the entropy comes out below 0.")
+LAST_OVER_N = Mistake("one-row-only", "Only the last row counts, as when a loop has = in place of +=.")
+wrong(LAST_OVER_N, "assigned in a loop", "probs[probs > 0]", "probs[-1][probs[-1] > 0]")
 wrong(SUMMED, "summed", " / len(probs)", "")
 wrong(OVER_K, "summed down the columns", "/ len(probs)", "/ probs.shape[1]")
 wrong(OVER_ALL, "over all entries", "/ len(probs)", "/ probs.size")
@@ -112,7 +129,7 @@ wrong(MEAN_POLICY, "rows averaged first", "possible = ", "probs = probs.mean(0)[
 wrong(FIRST_ROW, "the first row", "possible = ", "probs = probs[:1]; possible = ")
 wrong(FIRST_ROW, "the last row", "possible = ", "probs = probs[-1:]; possible = ")
 wrong(CUT_SHORT, "break for continue", "probs > 0", "np.logical_and.accumulate(probs > 0, axis=1)")
-wrong("sign-flipped", "no minus", "-np.sum", "np.sum")
+wrong(NO_MINUS, "no minus", "-np.sum", "np.sum")
 wrong(None, "log(0)", "probs[probs > 0]", "probs")
 wrong("fails-when-some-probabilities-are-tiny", "a cut-off", "probs > 0", "probs > 1e-6")
 wrong("argument-changed", "zeros overwritten", "possible = ", "probs[probs == 0] = 1; possible = ")

@@ -64,6 +64,13 @@ wrong(m.NO_LAM, "no lam", "lam * w", "w")
 wrong(m.PENALTY_SIGN, "minus", "+ lam * w", "- lam * w")
 wrong(NO_MINUS, "slopes of 0 and 1", "np.sign(X @ w + b - y)", "1.0 * (X @ w + b > y)")
 wrong(SIGN_OF_MEAN, "the sign of the mean", "signs.mean()", "np.sign(np.mean(X @ w + b - y))")
+SIGN_OF_W = Mistake("sign-of-predictions", "The sign is taken of the predictions, not of the residuals.")
+wrong(SIGN_OF_W, "no y", "sign(X @ w + b - y)", "sign(X @ w + b)")
+wrong(m.NO_FEATURES, "no X", "X.T @ signs", "signs.sum()")
+wrong(m.MEANS_FIRST, "means multiplied", "X.T @ signs", "X.mean(axis=0) * signs.sum()")
+wrong(m.DATA_FACTOR, "half the slope", "np.sign(", "0.5 * np.sign(")
+wrong(m.PENALTY_TIMES_N, "a pull for each row", "lam * w", "lam * w * len(y)")
+wrong(m.LAST_ROW, "dw assigned", "X.T @ signs", "X[-1] * signs[-1]")
 wrong(m.DOUBLED, "twice the penalty", "lam * w", "2 * lam * w")
 wrong(m.HALVED, "half the penalty", "lam * w", "lam / 2 * w")
 wrong(m.NO_PENALTY, "no penalty", " + lam * w", "")
@@ -101,8 +108,11 @@ wrong(m.UPHILL, "climbs", "step = lr", "step = -lr")
 wrong(m.TWO_GRADIENTS, "moves w first", "step * db", "step * subgradient(X, y, w - step * dw, b, lam)[1]")
 wrong(m.STALE, "keeps the first slopes", "= subgradient(X, y, w, b,", "= subgradient(X, y, 0 * w, 0,")
 wrong(m.BIAS_STILL, "b stays 0", "b - step * db", "b")
+AVERAGED = Mistake("not-the-last-step", "These are the averages of w and b over the run, not the last ones.")
+wrong(m.START, "from ones", "np.zeros(", "np.ones(")
+wrong(m.REPLACED, "assigns the step", "w - step * dw, b - step * db", "-step * dw, -step * db")
 wrong(m.START, "starts at the median", "), 0.0", "), np.median(y)")
-wrong(m.CUT_SHORT, "stops at db = 0", "        w, b = w", "        if not db: break\n        w, b = w")
+wrong("fails-on-zeros", "stops at db = 0", "        w, b = w", "        if not db: break\n        w, b = w")
 wrong(m.CUT_SHORT, "at a rise", "w, b = w -", "if rises(X, y, w, b, lam, step): break\n        w, b = w -")
 wrong(
     m.CUT_SHORT,
@@ -125,3 +135,12 @@ class _:
     def train(X, y, lam, lr, epochs):
         steps = [last_step(X, y, lam, lr, count + 1) for count in range(min(epochs, 50))]
         return min(steps, key=lambda step: loss(X, y, *step, lam))
+
+
+@wrong(AVERAGED, "averages the steps")
+class _:
+    last_step = train
+
+    def train(X, y, lam, lr, epochs):
+        steps = [last_step(X, y, lam, lr, count + 1) for count in range(min(epochs, 50))]
+        return np.mean([w for w, _ in steps], axis=0), np.mean([b for _, b in steps])

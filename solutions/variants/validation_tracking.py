@@ -55,6 +55,44 @@ wrong(LENGTH, "only the last", "train_losses, val_losses\n", "train_losses[-1:],
 wrong(LENGTH, "only the first", "train_losses, val_losses\n", "train_losses[:1], val_losses[:1]\n")
 wrong(ALL_LAST, "one array", "[epoch] = data_loss(X_val", "[:] = data_loss(X_val")
 wrong(ALL_LAST, "one array of weights", "[epoch] = data_loss(X,", "[:] = data_loss(X,")
+STOPS = Mistake("steps-skipped", "The curves end when the validation loss first rises. Run every epoch.")
+MIXED = Mistake(
+    "one-list-for-both", "Both curves are one list, which holds training and validation losses in turn."
+)
+wrong(
+    STOPS,
+    "stops early",
+    "y_val, w, b)\n",
+    "y_val, w, b)\n        if epoch and val_losses[epoch] > val_losses[epoch - 1]:\n"
+    "            return train_losses[: epoch + 1], val_losses[: epoch + 1]\n",
+)
+wrong(
+    MIXED,
+    "one list",
+    "return train_losses, val_losses",
+    "return (np.c_[train_losses, val_losses].ravel(),) * 2",
+)
+wrong(
+    LENGTH,
+    "also before training",
+    "train_losses, val_losses\n",
+    "np.r_[np.mean(y**2) / 2, train_losses], np.r_[np.mean(y_val**2) / 2, val_losses]\n",
+)
+wrong(
+    INCLUDED,
+    "twice the penalty",
+    "        val_losses[epoch] =",
+    "        train_losses[epoch] += lam * w @ w\n        val_losses[epoch] = lam * w @ w +",
+)
+wrong(
+    LEAK,
+    "a second step on them",
+    "        train_losses[epoch] =",
+    "        more = X_val @ w + b - y_val\n"
+    "        w, b = w - lr * (X_val.T @ more / len(more) + lam * w), b - lr * more.mean()\n"
+    "        train_losses[epoch] =",
+)
+wrong(m.BIAS_IGNORED, "validated without b", "y_val, w, b)", "y_val, w, 0)")
 wrong(m.DATA_FACTOR, "no half", "(2 * len(y))", "len(y)")
 wrong(m.SUMMED, "summed", "(2 * len(y))", "2")
 wrong(m.BIAS_IGNORED, "measured without b", "residuals = X @ w + b", "residuals = X @ w")
@@ -113,7 +151,7 @@ def train_with_validation(X, y, X_val, y_val, lam, lr, epochs):
 FROM_ONE = Mistake("counted-from-one", "The epoch is one too high. Epochs are numbered from 0.")
 HIGHEST = Mistake("highest-loss", "This is the epoch of the highest loss. The best loss is the lowest.")
 VALUE = Mistake("loss-instead-of-epoch", "This is the lowest loss itself, not its epoch.")
-FIRST_DIP = Mistake("first-local-minimum", "This is the epoch before the first rise. A loss may fall again.")
+FIRST_DIP = Mistake("first-local-minimum", "The search ends at the first rise. A loss may fall again.")
 LAST_DIP = Mistake("last-improvement", "This is the last epoch that beat the one before it, not the lowest.")
 LAST_TIE = Mistake("later-tie", "Of equal lowest losses, the last is chosen. It should be the first.")
 AN_END = Mistake("misses-an-end", "The first or the last epoch is never chosen, even when it is the best.")
@@ -122,6 +160,27 @@ wrong(HIGHEST, "argmax", "argmin", "argmax")
 wrong(VALUE, "the loss", "int(np.argmin(val_losses))", "min(val_losses)")
 wrong(FIRST_DIP, "the first rise", "argmin(val_losses)", "argmax(np.diff([*val_losses, np.inf]) > 0)")
 wrong(LAST_DIP, "the last fall", "argmin(val_losses)", "flatnonzero(np.diff([np.inf, *val_losses]) < 0)[-1]")
+LAST = Mistake("always-last", "This is always the last epoch, whatever the losses are.")
+FIRST_LOSS = Mistake(
+    "compared-with-first", "This is the last epoch that beat epoch 0, not the one with the lowest loss."
+)
+ZERO = Mistake(
+    "always-first", "This is epoch 0 unless a loss is negative, as when the lowest loss starts at 0."
+)
+wrong(LAST, "the last epoch", "int(np.argmin(val_losses))", "len(val_losses) - 1")
+wrong(
+    FIRST_LOSS,
+    "the first loss stays",
+    "np.argmin(val_losses)",
+    "np.append(0, np.flatnonzero(np.less(val_losses, val_losses[0])))[-1]",
+)
+wrong(ZERO, "lowest from 0", "argmin(val_losses)", "argmin(np.minimum(val_losses, 0))")
+wrong(
+    FIRST_DIP,
+    "the epoch of the rise",
+    "np.argmin(val_losses)",
+    "min(np.argmax(np.diff([*val_losses, np.inf]) > 0) + 1, len(val_losses) - 1)",
+)
 wrong(LAST_TIE, "the last", "np.argmin(val_losses)", "len(val_losses) - 1 - np.argmin(val_losses[::-1])")
 wrong(AN_END, "skips the last", "argmin(val_losses)", "argmin([*val_losses[:-1], np.inf])")
 wrong(AN_END, "skips epoch 0", "argmin(val_losses)", "argmin([np.inf, *val_losses[1:]])")

@@ -1,7 +1,6 @@
 """Facts about a failure on ordinary inputs that no known mistake explains. Each holds on several inputs."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
@@ -9,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from gradelab import common
-from gradelab.checks.calls import Function
 from gradelab.checks.compare import close, pattern_of
-from gradelab.checks.declared.cases import Attempt, Case, Suite, attempts_of
+from gradelab.checks.declared.cases import WHOLE, Attempt, Case, Suite
+from gradelab.checks.declared.edges import CLUE, Edge, listed
 from gradelab.checks.failure import CheckFailure
 from gradelab.common import Mistake
 
@@ -37,40 +36,71 @@ def pattern(suite: Suite, attempts: Mapping[Case, Attempt], part: str) -> Mistak
     return None
 
 
-def ignored_argument(suite: Suite, function: Function, attempts: Mapping[Case, Attempt]) -> Mistake | None:
-    """An argument that the answer's result does not depend on, at two or more values where it should."""
-    usual, by_name = suite.ordinary[:2][-1], defaultdict(list)
-    bounds = [case for case in suite.edges if case.edge and case.edge.kind == "bounds"]
-    for case, attempt in attempts_of(function, bounds).items():
-        name = case.edge.when.partition(" = ")[0] if case.edge else ""
-        if name in case.arguments and not close(case.expected, usual.expected, suite.comparison.tolerance):
-            by_name[name].append(close(attempt.result, attempts[usual].result, 0))
-    ignored = [name for name, sames in by_name.items() if all(sames) and len(sames) > 1]
-    hint = f"The result stays the same when {' or '.join(ignored)} changes. It should not."
-    return Mistake(common.ARGUMENT_IGNORED.name, hint) if ignored else None
+def varied_cases(ordinary: list[Case]) -> Iterator[Case]:
+    """The first ordinary cases again, each with one argument changed, to see what a result depends on."""
+    for case in ordinary[:ENOUGH_INPUTS]:
+        for name, value in case.arguments.items():
+            if isinstance(value, np.ndarray) and value.ndim:
+                other = np.roll(value, 1)  # Labels and indices stay valid.
+                other = (other + value / 2).round(3) if value.dtype == float else other
+            elif type(value) in (int, float):
+                other = value + 1 if type(value) is int else value / 2
+            else:
+                continue
+            yield Case(case.arguments | {name: other}, case.positional, Edge(CLUE, "varied", name))
 
 
-def what_works(suite: Suite, function: Function, parts: list[str], subject: str) -> Mistake | None:
-    """The simpler inputs on which the answer is right, for an answer that is right on no ordinary one."""
-    if all(_is_simple_fraction(case.expected) for case in suite.ordinary):
-        return None  # Such a result can be right by chance.
+def dependence(suite: Suite, attempts: Mapping[Case, Attempt], parts: list[str]) -> Mistake | None:
+    """An argument that a wrong part ignores, or that it follows although only other parts should."""
+    bases, comparison = suite.ordinary[:ENOUGH_INPUTS], suite.comparison
+
+    def moves(cases: list[Case], part: str, side: int, tolerance: float) -> set[bool]:
+        """Whether the part differs from the ordinary case's. Side 0 is the answer's, 1 the right one."""
+        values = [comparison.parts(attempts[it].result, it.expected)[part][side] for it in [*bases, *cases]]
+        return {not close(*pair, tolerance) for pair in zip(values, values[len(bases) :], strict=False)}
+
+    facts = []
+    for name in bases[0].arguments if len(bases) > 1 else ():
+        cases = [case for case in suite.clues if case.edge == Edge(CLUE, "varied", name)]
+        with suppress(CheckFailure, KeyError):
+            usual = comparison.parts(bases[0].expected, bases[0].expected)
+            due = {part: moves(cases, part, 1, comparison.tolerance) for part in usual}
+            # A fraction such as 2/3 often stays the same by chance.
+            tried = [part for part in parts if len(cases) == len(bases) and not _is_fraction(usual[part][1])]
+            found = {part: moves(cases, part, 0, 1e-9) for part in tried}
+            if ignoring := [part for part in tried if (due[part], found[part]) == ({True}, {False})]:
+                facts.append(f"Changing {name} has no effect on {subject_of(ignoring)}, but it should.")
+            following = [part for part in tried if (due[part], found[part]) == ({False}, {True})]
+            if following and {True} in due.values():
+                facts.append(f"Changing {name} changes {subject_of(following)}, but it should not.")
+    return Mistake(common.ARGUMENT_IGNORED.name, " ".join(facts[:2])) if facts else None
+
+
+def what_works(suite: Suite, attempts: Mapping[Case, Attempt], parts: list[str]) -> Mistake | None:
+    """The simpler inputs on which the answer is right, if it is right on no ordinary one."""
     by_occasion: dict[str, list[bool]] = {}
-    for case, attempt in attempts_of(function, suite.clues).items():
-        if case.edge and _is_telling(suite, case, parts):
-            by_occasion.setdefault(case.edge.when, []).append(suite.passes(case, attempt))
+    for case in suite.clues:
+        if case.edge and case.edge.is_simpler and _is_telling(suite, case, parts):
+            by_occasion.setdefault(case.edge.when, []).append(suite.passes(case, attempts[case]))
     works = [when for when, passes in by_occasion.items() if all(passes) and len(passes) >= ENOUGH_INPUTS]
-    fact = f"{subject} came out right every time that {', and that '.join(works[:2])}, but not in general."
-    return Mistake(common.PARTLY_RIGHT.name, fact) if works else None
+    # Where an ordinary input works, a simpler one may work for the same unknown reason.
+    if not works or any(suite.passes(case, attempts[case]) for case in suite.ordinary[:ENOUGH_INPUTS]):
+        return None
+    occasions = ", and whenever ".join(works[:2])
+    return Mistake(common.PARTLY_RIGHT.name, f"Your code got {subject_of(parts)} right whenever {occasions}.")
+
+
+def subject_of(parts: list[str]) -> str:
+    named = [part for part in parts if part != WHOLE]
+    return listed(named) if 0 < len(named) <= 3 else "the result"
 
 
 def _is_telling(suite: Suite, case: Case, parts: list[str]) -> bool:
-    """False if the wrong parts should all be 0 here, as many a wrong answer would make them."""
-    values = [
-        due
-        for part, (_, due) in suite.comparison.parts(case.expected, case.expected).items()
-        if part in parts
-    ]
-    return any(not isinstance(value, np.ndarray | float) or np.any(value) for value in values)
+    """False if the wrong parts should be 0 or a simple fraction here, which is easy to hit by chance."""
+    values = [due for part, (_, due) in suite.comparison.parts(*[case.expected] * 2).items() if part in parts]
+    return any(
+        np.any(value) if isinstance(value, np.ndarray) else not _is_fraction(value) for value in values
+    )
 
 
 def _stray_factor(suite: Suite, pairs: list[tuple[Any, Any]]) -> Mistake | None:
@@ -97,6 +127,6 @@ def _factors(arguments: Mapping[str, Any]) -> dict[str, float]:
     return factors
 
 
-def _is_simple_fraction(value: Any) -> bool:
-    """As an accuracy is."""
+def _is_fraction(value: Any) -> bool:
+    """A simple one, as an accuracy is."""
     return isinstance(value, float) and abs(Fraction(value).limit_denominator(50) - value) < 1e-12

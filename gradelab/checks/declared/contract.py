@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from gradelab.checks.calls import Function
 from gradelab.checks.declared.cases import Case, Comparison, Recognizer, Suite, seen_through
+from gradelab.checks.declared.clues import varied_cases
 from gradelab.checks.declared.edges import CLUE, edge_of
 from gradelab.checks.declared.inputs import Drawn, Inputs
 from gradelab.checks.failure import CheckFailure
@@ -65,11 +66,10 @@ class Contract:
             suite = Suite(self.function, self.comparison, list(cases.values()))
             if not suite.is_discrete:
                 break
-        if not suite.is_discrete:  # A pass on a simpler input says little if results can be guessed.
-            drawn = self._drawn(self.inputs.clues(rng, is_readable))
-            clues = [
-                case for _, case in self._cases(drawn, parameters) if case.edge and case.edge.kind == CLUE
-            ]
+        if is_readable and not suite.is_discrete:  # Clues say little if results can be guessed.
+            drawn = self._drawn(self.inputs.clues(rng))
+            clues = [it for _, it in self._cases(drawn, parameters) if it.edge and it.edge.kind == CLUE]
+            clues += varied_cases(suite.ordinary)
             valid = [case for case in clues if _solve(case, reference, False) and is_fair(case)]
             suite = Suite(self.function, self.comparison, suite.cases + valid)
         self._require_named_parts(suite)

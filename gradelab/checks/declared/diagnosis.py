@@ -98,21 +98,18 @@ class Diagnosis:
         recognition = Recognition(suite, attempts)
         if known := recognition.explanation(parts) or self._unsteady():
             return known
-        if patterns := {part: found for part in parts if (found := clues.pattern(suite, attempts, part))}:
-            rest = {part: recognition.single_or_pair(part) for part in parts if part not in patterns}
-            explained = {part: found for part, found in rest.items() if found and all(rest.values())}
-            return joined(explained | patterns)
-        if suite.is_discrete or any(case not in self._failed for case in suite.ordinary[:3]):
-            return None  # Where an ordinary input works, a simpler one may work for the same unknown reason.
-        ignored = clues.ignored_argument(suite, self._function, attempts)
-        return ignored or clues.what_works(suite, self._function, parts, self._subject())
-
-    def _subject(self) -> str:
-        named = [part for part in self._wrong_parts if part != WHOLE]
-        return listed(named) if 0 < len(named) <= 3 else "The result"
+        patterns = {part: found for part in parts if (found := clues.pattern(suite, attempts, part))}
+        known_parts = {part: found for part in parts if (found := recognition.single_or_pair(part))}
+        if patterns and len(patterns | known_parts) == len(parts):
+            return joined({part: known_parts.get(part) or patterns[part] for part in parts})
+        attempts = {**attempts, **attempts_of(self._function, suite.clues)}
+        facts = [joined(patterns) if patterns else None, clues.dependence(suite, attempts, parts)]
+        if not (found_facts := [fact for fact in facts if fact]):
+            return clues.what_works(suite, attempts, parts)
+        return Mistake(found_facts[0].name, " ".join(fact.hint for fact in found_facts))
 
     def _edge_mistake(self, edge: Edge | None) -> Mistake | None:
-        verdict = f"{self._subject()} {'are' if ' and ' in self._subject() else 'is'} wrong"
+        verdict = f"Your code gets {clues.subject_of(self._wrong_parts)} wrong"
         if any(self._attempts[case].error for case in self._failed):
             verdict = "It fails"
         elif all(not is_finite(self._attempts[case].result) for case in self._failed):

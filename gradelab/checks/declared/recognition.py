@@ -40,12 +40,15 @@ class Recognition:
     def single_or_pair(self, part: str) -> Mistake | None:
         if (single := self.single(part)) or not self._suite.pairs:
             return single
-        found = digests(self._suite, [self._attempts[case].result for case in self._suite.ordinary])
+        results = {case: self._attempts[case].result for case in self._suite.ordinary}
+        if _is_zero([self._part(result, case, part) for case, result in results.items()]):
+            return None
+        found = digests(self._suite, list(results.values()))
         pair = self._suite.pairs.get(found.get(part, ""))
         return pair and Mistake(pair[0].name, f"{pair[0].hint} Also: {pair[1].hint}")
 
     def _fits(self, recognizer: Recognizer, part: str) -> bool:
-        is_clearly_wrong = False
+        is_evidence = False
         for case, attempt in self._attempts.items():
             if (result := recognizer.result_on(case)) is None:
                 if case.edge and (attempt.error or not is_finite(attempt.result)):
@@ -58,13 +61,21 @@ class Recognition:
                 actual = {key: actual[key] for key in actual if key in mistaken}
             if mistaken is None or not close(actual, mistaken, self._tolerance):
                 return False
-            is_clearly_wrong = is_clearly_wrong or not close(mistaken, due, CLEARLY * self._tolerance)
-        return is_clearly_wrong
+            # Too many faults give nothing but zeros for those to be evidence.
+            is_telling = not close(mistaken, due, CLEARLY * self._tolerance) and not _is_zero(mistaken)
+            is_evidence = is_evidence or is_telling
+        return is_evidence
 
     def _part(self, result: Any, case: Case, part: str) -> Any:
         with suppress(CheckFailure, KeyError):
             return result if part == WHOLE else self._suite.comparison.parts(result, case.expected)[part][0]
         return None
+
+
+def _is_zero(value: Any) -> bool:
+    if isinstance(value, Mapping | list | tuple):
+        return all(map(_is_zero, value.values() if isinstance(value, Mapping) else value))
+    return isinstance(value, np.ndarray | float) and not np.any(value)
 
 
 def digests(suite: Suite, results: Sequence[Any]) -> dict[str, str]:

@@ -15,6 +15,15 @@ BIAS_IGNORED = Mistake("bias-ignored", "The predictions leave out the bias.")
 BIAS_SIGN = Mistake("bias-subtracted", "The predictions subtract the bias instead of adding it.")
 BROADCAST = Mistake("rows-broadcast", "Every prediction meets every target, as when (n, 1) meets (n,).")
 RESIDUAL_SIGN = Mistake("residual-sign", "The data term has the wrong sign, as if from y minus prediction.")
+NO_TARGETS = Mistake(
+    "targets-left-out", "The predictions are used where the residuals belong: y is left out."
+)
+MEANS_FIRST = Mistake(
+    "averaged-too-early", "X and the residuals are each averaged before they are multiplied."
+)
+NO_FEATURES = Mistake(
+    "features-left-out", "dw leaves out X: each row's slope should be multiplied by that row."
+)
 RESCALED = Mistake("features-rescaled", "The features are centred or scaled. Fit them as they are given.")
 
 NO_HALF = Mistake("half-missing", "The L2 penalty is twice what it should be. The formula has a 1/2.")
@@ -33,6 +42,7 @@ BIAS_PENALIZED = Mistake("bias-penalized", "A bias is penalized. Only the weight
 NO_ABS = Mistake("abs-missing", "Negative weights cancel positive ones. Each should count by its size.")
 
 START = Mistake("start-not-zero", "Training does not start with every weight, and the bias, at 0.")
+REPLACED = Mistake("step-replaces-weights", "w and b are set to the step. It should be subtracted from them.")
 UPHILL = Mistake("uphill", "The steps go along the gradient, which is uphill.")
 BIAS_STILL = Mistake("bias-not-fitted", "b never moves from 0. It has to be fitted along with w.")
 BIAS_STEP = Mistake("bias-step-wrong", "b does not take the same size of step as w.")
