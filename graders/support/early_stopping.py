@@ -1,5 +1,6 @@
 """Runs the student's train_with_early_stopping on a model whose validation losses follow a script."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,7 @@ class Run(NamedTuple):
 
     losses: list
     patience: int
+    repeat: Callable  # Makes the call that a failure shows, for `debug --trace`.
     calls: int  # To train_epoch.
     validated: list  # The epochs whose weights val_loss saw.
     validates_first: bool
@@ -58,13 +60,20 @@ class Run(NamedTuple):
         return {name: getattr(self, name) for name in names}
 
     def fail(self, message, mistake=None):
-        fail(f"{message}\nThe call:\n    {call_text(self.losses, self.patience)}", mistake)
+        fail(
+            f"{message}\nThe call:\n    {call_text(self.losses, self.patience)}", mistake, repeat=self.repeat
+        )
 
 
 def train(student, losses, patience, step=STEP, untrained_loss=1e308, lag=0):
     """Call the student's function, with max_epochs as the number of `losses`."""
     losses = [float(loss) for loss in losses]
     model = Model(losses, step.copy(), untrained_loss, lag)
+
+    def repeat():
+        callbacks = (lambda w: w.fill(w[0] + 1)), (lambda w: losses[int(w[0])])
+        student.train_with_early_stopping(np.array([-1.0]), *callbacks, len(losses), patience)
+
     try:
         result = student.train_with_early_stopping(
             step.copy(), model.train_epoch, model.val_loss, len(losses), patience
@@ -72,7 +81,7 @@ def train(student, losses, patience, step=STEP, untrained_loss=1e308, lag=0):
     except Exception as error:
         if model.complaint:
             fail(model.complaint, NOT_THE_WEIGHTS)
-        error.failed_call = call_text(losses, patience)
+        error.failed_call, error.repeat = call_text(losses, patience), repeat
         raise
     # An answer that validates before it trains pays for that in one check. In the others it gets each
     # loss an epoch early, so that the rest of its logic can be judged.
@@ -91,9 +100,8 @@ def train(student, losses, patience, step=STEP, untrained_loss=1e308, lag=0):
     )
     epochs = [best_epoch or 0, *range(len(losses) + 1), -1]
     epoch = next((each for each in epochs if close(weights, (each + 2) * step)), None)
-    return Run(
-        losses, patience, model.calls, model.validated, lag == 1, weights, epoch, best_epoch, epochs_run
-    )
+    seen = model.calls, model.validated, lag == 1
+    return Run(losses, patience, repeat, *seen, weights, epoch, best_epoch, epochs_run)
 
 
 def call_text(losses, patience):

@@ -68,7 +68,7 @@ ANSWERS = {
         "stray-factor",
         "In db: Every value is the right one divided by",
     ),
-    "unknown": ([("+ lam", "+ lam**3")], 5, "partly-right", "dw came out right whenever lam = 0"),
+    "unknown": ([("+ lam", "+ lam**3")], 5, "partly-right", "got dw right whenever lam = 0"),
     "ignores": ([("+ lam", "+ 0.3")], 5, "argument-ignored", "Changing lam has no effect on dw"),
     "follows": (
         [("y.mean()", "y.mean() + lam")],

@@ -41,7 +41,7 @@ def varied_cases(ordinary: list[Case]) -> Iterator[Case]:
     for case in ordinary[:ENOUGH_INPUTS]:
         for name, value in case.arguments.items():
             if isinstance(value, np.ndarray) and value.ndim:
-                other = np.roll(value, 1)  # Labels and indices stay valid.
+                other: Any = np.roll(value, 1)  # Labels and indices stay valid.
                 other = (other + value / 2).round(3) if value.dtype == float else other
             elif type(value) in (int, float):
                 other = value + 1 if type(value) is int else value / 2
