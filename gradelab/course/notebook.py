@@ -19,6 +19,8 @@ INLINE_PICTURE = re.compile(r"data:image/[\w+.-]+;base64,[\w+/=]+")
 class Cell(Struct):
     cell_type: str
     source: str | list[str] = ""
+    id: object = ""
+    metadata: object = {}
 
     @property
     def text(self) -> str:
@@ -28,17 +30,22 @@ class Cell(Struct):
 
 class Notebook(Struct):
     cells: list[Cell]
+    metadata: object = {}
 
 
 def read_cells(path: str, data: bytes) -> list[Cell]:
+    return _read(path, data).cells
+
+
+def _read(path: str, data: bytes) -> Notebook:
     try:
         with suppress(ValueError, msgspec.DecodeError):
-            return msgspec.json.decode(data, type=Notebook).cells
+            return msgspec.json.decode(data, type=Notebook)
         # Slower, but it takes what Jupyter does: a NaN or half an emoji in an output, and other encodings.
         notebook = json.loads(decode(data, path), strict=False)
         if isinstance(notebook, dict) and "worksheets" in notebook:
             notebook = _upgraded(notebook)
-        return msgspec.convert(notebook, Notebook).cells
+        return msgspec.convert(notebook, Notebook)
     except msgspec.ValidationError as error:
         problem = f"is not in Jupyter's notebook format ({error})"
     except (ValueError, RecursionError, InputError):
@@ -76,22 +83,25 @@ def notebook_source(path: str, data: bytes) -> str:
 
 
 def without_outputs(path: str, data: bytes) -> bytes:
-    """The notebook with nothing but its cells' text. Raises InputError if it cannot be read."""
-    return _encode(read_cells(path, data))
+    """The notebook without its outputs and pictures. Raises InputError if it cannot be read."""
+    return _encode(_read(path, data))
 
 
 def make_notebook(cells: Iterable[str]) -> bytes:
     """A notebook of these code cells."""
-    return _encode(Cell("code", text) for text in cells)
+    return _encode(Notebook([Cell("code", text) for text in cells]))
 
 
-def _encode(cells: Iterable[Cell]) -> bytes:
-    kept = list(map(_bare, cells))
-    return msgspec.json.encode({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": kept})
-
-
-def _bare(cell: Cell) -> dict[str, object]:
-    bare: dict[str, object] = {"cell_type": cell.cell_type, "metadata": {}}
-    if cell.cell_type == "code":
-        return bare | {"source": cell.text, "outputs": [], "execution_count": None}
-    return bare | {"source": INLINE_PICTURE.sub("", cell.text)}
+def _encode(notebook: Notebook) -> bytes:
+    cells = [
+        {"cell_type": cell.cell_type, "id": cell.id or f"cell-{number}", "metadata": cell.metadata}
+        | (
+            {"source": cell.text, "outputs": [], "execution_count": None}
+            if cell.cell_type == "code"
+            else {"source": INLINE_PICTURE.sub("", cell.text)}
+        )
+        for number, cell in enumerate(notebook.cells)
+    ]
+    return json.dumps(
+        {"nbformat": 4, "nbformat_minor": 5, "metadata": notebook.metadata, "cells": cells}
+    ).encode()

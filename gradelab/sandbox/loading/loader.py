@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
 from inspect import CO_COROUTINE
+from pathlib import Path
 from random import seed as seed_python
 from types import FunctionType, ModuleType
 
@@ -61,18 +62,16 @@ class Loader:
     def load(self) -> tuple[ModuleType, Loaded]:
         """Runs the answer's file. `modules` must be installed."""
         module = self.modules.by_path[self._program.path] = self._new_module()
-        sys.modules.setdefault(self._program.name, module)
-        self._run_file(module, self._program.path)
-        self._adopt_written_answer(module)
+        if not self._program.writes_own_module:
+            sys.modules.setdefault(self._program.name, module)
+        self._run_answer(module)
         self._import_the_rest()
         functions = frozenset(name for name, value in vars(module).items() if type(value) is FunctionType)
         return module, Loaded(functions, *self.record.conclude())
 
     def fresh_module(self) -> ModuleType:
         """A second copy of the answer's module, which no call has touched."""
-        module = self._new_module()
-        self._run_file(module, self._program.path)
-        self._adopt_written_answer(module)
+        self._run_answer(module := self._new_module())
         return module
 
     def note_refusal(self, what: str) -> None:
@@ -95,16 +94,18 @@ class Loader:
         vars(module).update(__spec__=spec, __loader__=spec.loader, __package__=spec.parent)
         return module
 
+    def _run_answer(self, module: ModuleType) -> None:
+        self._run_file(module, self._program.path)
+        if self._program.writes_own_module:  # What the notebook itself does not define is in that file.
+            vars(module).update(vars(import_module(self._program.name)) | vars(module))
+
     def _source(self, path: str) -> str:
         """From disk if the answer has written the file, or led Python to it through sys.path."""
-        place = self._program.place_of(path)
-        if path != self._program.path:
-            with suppress(OSError), open(os.path.join(self._home, place), "rb") as file:
-                if (data := file.read()) != self._program.files.get(
-                    place
-                ) or path not in self._program.sources:
-                    return source_of(path, data)
-        return self._program.sources[path]
+        place, known = self._program.place_of(path), self._program.sources.get(path)
+        if path == self._program.path or not os.path.isfile(file := os.path.join(self._home, place)):
+            return known or ""
+        data = Path(file).read_bytes()
+        return known if known and data == self._program.files.get(place) else source_of(path, data)
 
     def _steps_of(self, path: str, source: str) -> list[Step]:
         if path not in self._steps:
@@ -157,11 +158,14 @@ class Loader:
         sources = self._program.sources
         made = what_each_makes([step for path in sources for step in self._steps_of(path, sources[path])])
         # A definition may stand inside an `if` or a `try`.
-        defining = (
-            each for each in made if any(isinstance(node, Definition) for node in ast.walk(each.statement))
-        )
-        names = with_all_they_need(set().union(*map(made.get, defining)), what_each_name_needs(made))  # type: ignore[arg-type]
-        return {step for step in made if made[step] & names}
+        names = {
+            name
+            for step in made
+            if any(isinstance(node, Definition) for node in ast.walk(step.statement))
+            for name in made[step]
+        }
+        needed = with_all_they_need(names, what_each_name_needs(made))
+        return {step for step in made if made[step] & needed}
 
     def _would_undo_work(self, step: Step, module: ModuleType) -> bool:
         """Whether it is a copy of the stub, below the student's own version."""
@@ -230,14 +234,6 @@ class Loader:
         self.record.mishap(step).reason = reason
         for name in step.binds if step.is_definition else ():
             vars(module).pop(name, None)  # The student meant to replace the earlier version.
-
-    def _adopt_written_answer(self, module: ModuleType) -> None:
-        """A notebook may keep its answer in a cell that begins `%%writefile EXERCISE.py`."""
-        place = f"{self._program.name}.py"
-        if f"file {place}" in self._program.sources[self._program.path] and os.path.isfile(place):
-            written = self.modules.by_path[path := self._program.path_at(place)] = self._new_module()
-            self._run_file(written, path)
-            vars(module).update(vars(written) | vars(module))
 
     def _import_the_rest(self) -> None:
         """Loads the student's modules that only functions import, while a bad line can still be skipped."""

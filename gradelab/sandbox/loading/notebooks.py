@@ -5,7 +5,6 @@ import re
 import sys
 from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
@@ -25,9 +24,12 @@ STILL_THE_STUB = "It is still the stub, and would have replaced your work above.
 
 def shell_for(module: ModuleType) -> Any:
     """IPython's shell, working in `module`. It is imported only for an answer that needs it."""
-    if not find_spec("IPython"):
-        raise ModuleNotFoundError("Notebook commands need IPython. Run: pip install ipython", name="IPython")
-    return import_module(SHELL_MODULE).SHELL.use(module)
+    try:
+        return import_module(SHELL_MODULE).SHELL.use(module)
+    except ModuleNotFoundError:
+        raise ModuleNotFoundError(
+            "Notebook commands need IPython. Run: pip install ipython", name="IPython"
+        ) from None
 
 
 def kernel_names(source: str, module: ModuleType) -> dict[str, object]:
@@ -50,9 +52,10 @@ def is_still_the_stub(statement: ast.stmt, stub: str) -> bool:
             return value is ...
         case ast.FunctionDef(body=body) if all(map(_is_placeholder, body)):
             return True
-    name = statement.name if isinstance(statement, Definition) else ""
-    given = [ast.dump(each) for each in parse(stub) if isinstance(each, Definition) and each.name == name]
-    return given == [ast.dump(statement)]
+        case ast.FunctionDef(name) | ast.ClassDef(name):
+            given = [each for each in parse(stub) if isinstance(each, Definition) and each.name == name]
+            return list(map(ast.dump, given)) == [ast.dump(statement)]
+    return False
 
 
 def _is_placeholder(statement: ast.stmt) -> bool:

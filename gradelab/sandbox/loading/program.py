@@ -36,6 +36,11 @@ class Program(Struct, array_like=True):
         return next(iter(self.sources))
 
     @property
+    def writes_own_module(self) -> bool:
+        """Whether it is a notebook with a cell that begins `%%writefile EXERCISE.py`."""
+        return not self.path.endswith(".py") and f"%%writefile {self.name}.py" in self.sources[self.path]
+
+    @property
     def folder(self) -> str:
         """The folder of the submission that holds the answer's module or package."""
         return posixpath.dirname(self.path.removesuffix("/__init__.py"))

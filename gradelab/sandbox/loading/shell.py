@@ -33,6 +33,7 @@ class Shell(InteractiveShell):
             own = dict(vars(module))
             self.user_module, self.user_ns = module, vars(module)
             self.init_user_ns()
+            vars(module).pop("open", None)  # IPython's own would escape a test that patches the built-in.
             vars(module).update(own)
         invalidate_caches()  # So that a module which %%writefile has just made can be imported.
         return self

@@ -115,6 +115,7 @@ NOTEBOOKS = {
     "bad_line_in_timed_cell": notebook(f"%%time\n{TRIPLE}{LOOP}{DOUBLE}", skipped=(LOOP.strip(),)),
     "writes_data": notebook("%%writefile two.txt\n2", "TWO = int(open('two.txt').read())", USES_TWO),
     "writes_answer": notebook(f"%%writefile EX.py\n{RIGHT}"),
+    "imports_written_answer": notebook(STUB, f"%%writefile EX.py\n{RIGHT}", "from EX import *"),
     "rewrites_helper": Form(
         {
             "EX.ipynb": make_notebook(["%%writefile EX_two.py\nTWO = 2", "from EX_two import TWO", USES_TWO]),
@@ -309,6 +310,7 @@ TREES = {
     ),
     "own_file_by_pattern": reads("'EX%d.dat' % 1", files={"EX1.dat": "2"}),
     "own_file_as_on_windows": reads("'data\\\\EX.TXT'", files={"data/EX.txt": "2"}),
+    "own_file_far_above": Form({"EX/a/b/EX.py": reads("'../../EX.txt'").files["EX.py"], "EX/EX.txt": "2"}),
     "own_resource": imports(
         "import EX_lib\nfrom importlib.resources import files\n"
         "TWO = int((files('EX_lib') / 'EX.txt').read_text())",
@@ -400,6 +402,33 @@ def test_what_only_a_newer_python_has_is_told_from_a_slip(tmp_path, grade, write
     report, _ = grade("--course", tmp_path)
     held = {each["id"]: finding["kind"] for each in report["exercises"] for finding in each["findings"]}
     assert held == dict.fromkeys(["generic", "quotes", "library"], "other-version")
+
+
+def test_a_stub_with_code_in_it_replaces_no_work_and_a_damaged_file_is_held(tmp_path, grade, write):
+    buggy = "def double(a):\n    return a + 2\n"
+    stubs = {f"exercises/{name}.py": buggy for name in ("copied", "second_try")}
+    course = write(tmp_path / "course", course_files(["copied", "second_try", "damaged"]) | stubs)
+    answers = {
+        "copied.ipynb": make_notebook([RIGHT, buggy]).decode(),
+        "second_try.ipynb": make_notebook([RIGHT, buggy.replace("2", "3")]).decode(),
+        "damaged.ipynb": make_notebook([RIGHT]).decode()[:-9],
+    }
+    report, _ = grade("--course", course, "--submission", write(tmp_path / "answers", answers))
+    found = {
+        each["id"]: (each["score"], [one["kind"] for one in each["findings"]]) for each in report["exercises"]
+    }
+    assert found == {"copied": (4, []), "second_try": (1, []), "damaged": (0, ["unreadable"])}
+
+
+def test_without_ipython_only_its_commands_are_lost_and_the_cause_is_named(tmp_path, grade, write):
+    names = ["timed_once", "quotes_in_two_cells", "unknown_magic"]
+    course = write(tmp_path / "course", course_files(names))
+    hiding = write(tmp_path / "site-packages", {"IPython.py": "raise ModuleNotFoundError(name='IPython')"})
+    answers = write_forms(tmp_path / "answers", names)
+    report, _ = grade("--course", course, "--submission", answers, env={"PYTHONPATH": str(hiding)})
+    found = {each["id"]: (each["score"], each["missing_packages"]) for each in report["exercises"]}
+    assert found == {"timed_once": (1, ["IPython"]), "quotes_in_two_cells": (4, []), "unknown_magic": (4, [])}
+    assert "Run: pip install ipython" in json.dumps(report)
 
 
 def test_the_same_forms_load_in_the_graders_own_process(tmp_path, write):
