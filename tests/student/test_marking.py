@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import pytest
 
 from gradelab.course.marking import looks_newer
+from gradelab.course.submission import Submission
 from gradelab.student.obstacles import find_obstacles
 
 
@@ -61,7 +62,7 @@ def test_what_is_found_by_reading(handout, source, causes):
     marking["python"] = [3, 10]
     (handout / "marking.json").write_text(json.dumps(marking))
     files = {"fines.py": source.encode(), "helpers.py": b""}
-    assert [obstacle.cause for obstacle in find_obstacles(handout, "fines", files)] == causes
+    assert [obstacle.cause for obstacle in find_obstacles(handout, "fines", Submission.of(files))] == causes
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The forms in which a right answer is handed in. They are graded in one run, with an exercise for each."""
 
+import csv
 import json
 import os
 import subprocess
@@ -404,20 +405,36 @@ def test_what_only_a_newer_python_has_is_told_from_a_slip(tmp_path, grade, write
     assert held == dict.fromkeys(["generic", "quotes", "library"], "other-version")
 
 
-def test_a_stub_with_code_in_it_replaces_no_work_and_a_damaged_file_is_held(tmp_path, grade, write):
+def test_a_stub_with_code_in_it_replaces_no_work(tmp_path, grade, write):
     buggy = "def double(a):\n    return a + 2\n"
     stubs = {f"exercises/{name}.py": buggy for name in ("copied", "second_try")}
-    course = write(tmp_path / "course", course_files(["copied", "second_try", "damaged"]) | stubs)
+    course = write(tmp_path / "course", course_files(["copied", "second_try"]) | stubs)
     answers = {
         "copied.ipynb": make_notebook([RIGHT, buggy]).decode(),
         "second_try.ipynb": make_notebook([RIGHT, buggy.replace("2", "3")]).decode(),
-        "damaged.ipynb": make_notebook([RIGHT]).decode()[:-9],
     }
     report, _ = grade("--course", course, "--submission", write(tmp_path / "answers", answers))
-    found = {
-        each["id"]: (each["score"], [one["kind"] for one in each["findings"]]) for each in report["exercises"]
+    assert {each["id"]: each["score"] for each in report["exercises"]} == {"copied": 4, "second_try": 1}
+
+
+def test_a_total_is_held_only_where_the_cause_is_not_the_students_logic(tmp_path, gradelab, write):
+    wrong = f"{TRIPLE}def double(a):\n    return a\n"
+    notebooks = {
+        "right": ["!pip install x", "import google.colab", RIGHT],
+        "wrong": ["!pip install x", "import google.colab", wrong],
+        "slip": [RIGHT, "def double(a)\n    return a"],
+        "downloads": ["!wget two.txt", "TWO = int(open('two.txt').read())", USES_TWO],
+        "reuses": [RIGHT, "double = double(1)"],
+        "conflict": [f"<<<<<<< HEAD\n{wrong}=======\n{RIGHT}>>>>>>> main"],
     }
-    assert found == {"copied": (4, []), "second_try": (1, []), "damaged": (0, ["unreadable"])}
+    files = {f"{name}/twice.ipynb": make_notebook(cells) for name, cells in notebooks.items()}
+    write(tmp_path / "class", files | {"damaged/twice.ipynb": make_notebook([RIGHT])[:-9]})
+    course, out = write(tmp_path / "course", course_files(["twice"])), tmp_path / "out"
+    run = gradelab("batch", tmp_path / "class", "--course", course, "--out", out, "--jobs", 1, status=None)
+    with (out / "gradebook.csv").open(encoding="utf-8-sig") as gradebook:
+        statuses = {row[0]: row[2] for row in list(csv.reader(gradebook))[1:]}
+    assert {name for name in statuses if statuses[name] == "graded"} == {"right", "wrong", "slip"}, run.stdout
+    assert "cell 2, line 1 was skipped, which cost points" in run.stdout
 
 
 def test_without_ipython_only_its_commands_are_lost_and_the_cause_is_named(tmp_path, grade, write):
