@@ -96,9 +96,9 @@ def subject_of(parts: list[str]) -> str:
 
 
 def _is_telling(suite: Suite, case: Case, parts: list[str]) -> bool:
-    """False if the wrong parts should be 0 or a simple fraction here, which is easy to hit by chance."""
+    """False if a wrong part should be 0 or a simple fraction here, which is easy to hit by chance."""
     values = [due for part, (_, due) in suite.comparison.parts(*[case.expected] * 2).items() if part in parts]
-    return any(
+    return all(
         np.any(value) if isinstance(value, np.ndarray) else not _is_fraction(value) for value in values
     )
 

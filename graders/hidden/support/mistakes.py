@@ -32,7 +32,9 @@ DOUBLED = Mistake("penalty-doubled", "The penalty pulls twice as hard as it shou
 NOT_SUM_OF_SQUARES = Mistake("penalty-form", "The L2 penalty is not built on the sum of the squared weights.")
 PULL_FORM = Mistake("penalty-form", "The L2 penalty's pull on a weight is not in proportion to that weight.")
 PENALTY_AVERAGED = Mistake("penalty-averaged", "The penalty is a mean over the weights, not a sum.")
-PENALTY_OVER_N = Mistake("penalty-divided-by-n", "The penalty is divided by the number of rows.")
+PENALTY_OVER_N = Mistake(
+    "penalty-divided-by-n", "Beside the data term the penalty is n times too weak, as if lam were lam / n."
+)
 PENALTY_TIMES_N = Mistake("penalty-for-each-row", "The penalty counts once for each row, not once in all.")
 PENALTY_SIGN = Mistake("penalty-sign", "The penalty has the wrong sign, so it rewards large weights.")
 NO_PENALTY = Mistake("penalty-missing", "The penalty is missing: the result is the one for lam = 0.")
