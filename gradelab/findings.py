@@ -75,7 +75,7 @@ class Kind(StrEnum):
         "Work that is only in an earlier attempt, or in a folder of the course",
         "Read the file. If it is the student's own and should count, choose it.",
         True,
-        Remedy.FILE | Remedy.ROUTINE,
+        Remedy.FILE | Remedy.ONE_BY_ONE,
     )
     SHARED_FILE = (
         "shared-file",

@@ -16,7 +16,7 @@ _LATEST_ZONE = timedelta(hours=14)  # No clock is further ahead of UTC.
 
 
 def attempt_key(person: Person, work: StoredWork) -> str:
-    """Differs once the student has handed in again."""
+    """Differs once the student has handed in again. `work` is as stored, before any choice of files."""
     return fingerprint(person.submitter and person.submitter.uploads, work.key)
 
 
@@ -25,15 +25,16 @@ def remember_attempts(roll: Roll, store: Store) -> None:
     for person in roll.people.values():
         given = roll.decisions_on(person.id).last(TimeGiven)
         if (given or _unknown_time(person)) and (work := store.work(person.id)):
-            work = work.choosing(roll.decisions_on(person.id).files)
             roll.state.first_seen.setdefault(attempt_key(person, work), datetime.now(UTC))
             if given and given.source:
                 roll.state.timed.setdefault(_name_of(given), attempt_key(person, work))
 
 
-def findings_on_time(roll: Roll, person: Person, work: StoredWork, decisions: Decisions) -> Iterator[Finding]:
-    """A time that is not known holds the total if it could cost points."""
-    given, attempt = decisions.last(TimeGiven), attempt_key(person, work)
+def findings_on_time(
+    roll: Roll, person: Person, decisions: Decisions, attempt: str, work: str
+) -> Iterator[Finding]:
+    """A time that is not known holds the total if it could cost points. `attempt` and `work` are keys."""
+    given = decisions.last(TimeGiven)
     if not roll.has_penalty:
         if person.submitter and person.submitter.marked_late and not given and roll.late_by != "platform":
             detail = "The platform marks the work as late. The assignment has no late penalty."
@@ -41,7 +42,7 @@ def findings_on_time(roll: Roll, person: Person, work: StoredWork, decisions: De
         return
     extensions = decisions.of(ExtensionGiven)
     if given:  # Release 0.2.0 tied a time to the work alone.
-        is_stale = (given.work or roll.state.timed.get(_name_of(given))) not in (None, attempt, work.key)
+        is_stale = (given.work or roll.state.timed.get(_name_of(given))) not in (None, attempt, work)
         detail = "A time was given by hand, and the student has handed in again."
         doubt = Finding(Kind.STALE_TIME, detail) if is_stale else None
     elif (doubt := _unknown_time(person)) and extensions:

@@ -18,7 +18,7 @@ from gradelab.classroom.batch.decisions.kinds import (
 )
 from gradelab.classroom.batch.lateness import attempt_key, days_to_pay_for, findings_on_time
 from gradelab.classroom.batch.policy.findings import findings_on
-from gradelab.classroom.batch.policy.totals import ZERO, Circumstances, Tally
+from gradelab.classroom.batch.policy.totals import Circumstances, Tally
 from gradelab.classroom.batch.roll import Roll
 from gradelab.classroom.batch.store import AnswerResult, Store, StoredWork
 from gradelab.classroom.platforms.roster.cells import exact
@@ -78,58 +78,31 @@ class Scorecard:
 
 def scorecard(roll: Roll, store: Store, person: Person, decided: Decisions | None = None) -> Scorecard:
     """`decided` stands in for the decisions that the roll has on this person."""
-    work = (store.work(person.id) if person.submitter else None) or StoredWork()
+    stored = (store.work(person.id) if person.submitter else None) or StoredWork()
     decided = decided or roll.decisions_on(person.id)
-    work = work.choosing(decided.files)
+    work = stored.choosing(decided.files)
     results = {name: store.result(answer.result) for name, answer in work.answers.items()}
     keys = {name: answer.key for name, answer in work.answers.items()}
     decisions, outdated = decided.on_answers(keys)
     exercises = [decisions.applied_to(result.exercise) for result in results.values()]
     confinement = next((result.confinement for result in results.values() if result.confinement), None)
-    report = Report.of(
-        exercises, confinement, {name: digest for name, digest in work.files.items() if name in work.origins}
-    )
+    files = {name: digest for name, digest in work.files.items() if name in work.origins}
+    report = Report.of(exercises, confinement, files)
     circumstances = roll.circumstances(person, decisions)
     status = _work_status(work, report, decisions)
     tally = circumstances.tally(exact(report.score or 0) if status == "graded" else None)
+    attempt = attempt_key(person, stored)
+    card = Scorecard(person, work, results, report, circumstances, decisions, status, tally, [], attempt)
 
-    found = [item for item in (*person.attention, *work.attention) if item.kind is not Kind.LATE_UNKNOWN]
-    found += findings_on_time(roll, person, work, decisions)
-    if person.submitter and status in ("missing", "refused") and not work.attention:
-        found.append(Finding(Kind.NO_FILES, "No file could be graded."))
-    unreadable = {item.exercises for item in found if item.kind is Kind.UNREADABLE}
-    for exercise in exercises:
-        on_answer = findings_on(work.answers[exercise.id], results[exercise.id], exercise)
-        found += [
-            item for item in on_answer if item.kind is not Kind.LOAD_ERROR or item.exercises not in unreadable
-        ]
-    found += _on_decisions(decisions, outdated, work, results)
-    if tally.total is None and circumstances.added_points != ZERO:
-        detail = "There is no score to add points to. To give one, set the total."
-        found.append(Finding(Kind.ADJUSTMENT_UNUSED, detail))
-
-    unsettled = [item for item in found if not _is_settled(item, work, decisions)]
-    is_let_go = any(
-        Remedy.MATCH in item.kind.settled_by and item.kind.holds for item in {*found} - {*unsettled}
-    )
-    if is_let_go and person.submitter and not person.entry:
-        rowless = Finding(Kind.NOT_ON_ROSTER, "Has no row on the roster, so is left out of upload.csv.")
-        unsettled += [] if _is_settled(rowless, work, decisions) else [rowless]
-    days, spent = days_to_pay_for(roll, person, circumstances, tally), circumstances.slip_days
-    if days and roll.slip_days and not (spent and spent.days_late == days):
-        unsettled.append(
-            Finding(Kind.SLIP_DAYS, "The work is late, and the student may have slip days left.")
-        )
-    may_lose_points = (days and tally.earned) or any(item.kind is Kind.LATE_UNKNOWN for item in unsettled)
-    if may_lose_points and not roll.late_by and circumstances.given_score is None:
-        unsettled.append(
-            Finding(Kind.LATE_POLICY, "The work is late, and Canvas may have a late policy too.")
-        )
-    unsettled = [replace(item, student=person.id) for item in unsettled]
-    attempt = attempt_key(person, work)
-    return Scorecard(
-        person, work, results, report, circumstances, decisions, status, tally, unsettled, attempt
-    )
+    found = [
+        *_on_work(card),
+        *findings_on_time(roll, person, decisions, attempt, work.key),
+        *_on_decisions(card, outdated),
+    ]
+    unsettled = [item for item in found if not _is_settled(item, card)]
+    unsettled += _left_over(roll, card, found, unsettled)
+    card.findings = [replace(item, student=person.id) for item in unsettled]
+    return card
 
 
 def _work_status(work: StoredWork, report: Report, decisions: Decisions) -> Status:
@@ -142,29 +115,69 @@ def _work_status(work: StoredWork, report: Report, decisions: Decisions) -> Stat
     return "grader_error" if report.score is None else "graded"
 
 
-def _on_decisions(
-    decisions: Decisions, outdated: list[str], work: StoredWork, results: dict[str, AnswerResult]
-) -> Iterator[Finding]:
+def _on_work(card: Scorecard) -> Iterator[Finding]:
+    work = card.work
+    yield from (
+        item for item in (*card.person.attention, *work.attention) if item.kind is not Kind.LATE_UNKNOWN
+    )
+    if card.person.submitter and card.work_status in ("missing", "refused") and not work.attention:
+        yield Finding(Kind.NO_FILES, "No file could be graded.")
+    unreadable = {item.exercises for item in work.attention if item.kind is Kind.UNREADABLE}
+    for exercise in card.report.exercises:
+        for item in findings_on(work.answers[exercise.id], card.results[exercise.id], exercise):
+            if item.kind is not Kind.LOAD_ERROR or item.exercises not in unreadable:
+                yield item
+
+
+def _on_decisions(card: Scorecard, outdated: list[str]) -> Iterator[Finding]:
+    decisions = card.decisions
     yield from decisions.conflicts
     for name in outdated:
         yield Finding(Kind.ANSWER_CHANGED, f"The answer to {name} is not the one that was reviewed.", (name,))
-    for name, result in results.items():
-        # As when a disputed check is mended, after its points were given by hand.
-        changes, now = (each for each in decisions.points if each.exercise == name), result.exercise.score
-        if now is not None and any(
-            c.graded is not None and (exact(now) - c.graded) * c.points > 0 for c in changes
-        ):
-            detail = f"Points were added to {name}, and its graded score then moved the same way."
-            yield Finding(Kind.DECISION_STALE, f"{detail} They may now count twice.", (name,))
-    if (given := decisions.last(ScoreGiven)) and given.work not in (None, work.key):
+    for name in dict.fromkeys(each.exercise for each in decisions.points if _may_count_twice(each, card)):
+        detail = f"The points for {name} were changed by hand, and the graded score then moved the same way."
+        yield Finding(Kind.DECISION_STALE, detail, (name,))
+    if (given := decisions.last(ScoreGiven)) and given.work not in (None, card.work.key):
         yield Finding(Kind.DECISION_STALE, "The total was set by hand, and the answers have changed since.")
+    if card.tally.total is None and card.circumstances.added_points:
+        yield Finding(
+            Kind.ADJUSTMENT_UNUSED, "There is no score to add points to. To give one, set the total."
+        )
 
 
-def _is_settled(item: Finding, work: StoredWork, decisions: Decisions) -> bool:
+def _may_count_twice(given: PointsGiven, card: Scorecard) -> bool:
+    """As when a disputed check is mended, after its points were given by hand."""
+    now = card.results[given.exercise].exercise.score
+    return now is not None and given.graded is not None and (exact(now) - given.graded) * given.points > 0
+
+
+def _left_over(roll: Roll, card: Scorecard, found: list[Finding], unsettled: list[Finding]) -> list[Finding]:
+    """The findings that depend on which of the others are settled."""
+    person, circumstances, left = card.person, card.circumstances, []
+    settled = {item.kind for item in found if item not in unsettled}
+    if (
+        person.submitter
+        and not person.entry
+        and any(kind.holds and Remedy.MATCH in kind.settled_by for kind in settled)
+    ):
+        rowless = Finding(Kind.NOT_ON_ROSTER, "Has no row on the roster, so is left out of upload.csv.")
+        left += [] if _is_settled(rowless, card) else [rowless]
+    days, spent = days_to_pay_for(roll, person, circumstances, card.tally), circumstances.slip_days
+    if days and roll.slip_days and not (spent and spent.days_late == days):
+        left.append(Finding(Kind.SLIP_DAYS, "The work is late, and the student may have slip days left."))
+    may_lose_points = (days and card.tally.earned) or any(
+        item.kind is Kind.LATE_UNKNOWN for item in unsettled
+    )
+    if may_lose_points and not roll.late_by:
+        left.append(Finding(Kind.LATE_POLICY, "The work is late, and Canvas may have a late policy too."))
+    return left
+
+
+def _is_settled(item: Finding, card: Scorecard) -> bool:
     """Whether a person has accepted the finding, or given the points that it puts in doubt."""
-    if not decisions.made:
+    if not (decisions := card.decisions).made:
         return False
-    tokens, remedies = set(work.tokens(item)), item.kind.settled_by
+    tokens, remedies = set(card.work.tokens(item)), item.kind.settled_by
     if any(each.token in tokens for each in decisions.of(FindingAccepted)):
         return True
     if decisions.last(ScoreGiven):

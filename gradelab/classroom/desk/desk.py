@@ -83,12 +83,22 @@ class Desk:
             return self.log.in_force(decision.subject) if decision else []
         return self.folder.roll.lines_on(decision.student).get(question_of(decision), [])
 
-    def grade_chosen_files(self) -> None:
-        """For choices that have not been graded: other markers' perhaps, or one saved just before a kill."""
-        for student in self.index.positions.keys() & self.log.on_student.keys():
+    def grade_chosen_files(self, students: Iterable[str]) -> None:
+        """Grade those that have no result yet, whichever marker chose them."""
+        for student in students:
             chosen = self.folder.roll.decisions_on(student).files
-            if chosen and (work := self.folder.store.work(student)) and work.ungraded(chosen):
-                self._regrade(student)
+            if not (chosen and (work := self.folder.store.work(student)) and work.ungraded(chosen)):
+                continue
+            try:
+                with self.publisher.writing:
+                    self.folder.regrade(student)
+            except (InputError, GraderFault) as error:
+                raise InputError(
+                    f"The choice of a file for {student} is saved, and the next batch will grade it. "
+                    f"It could not be graded now: {error}"
+                ) from error
+            self.index.update(self.folder.scorecard(student), has_new_answers=True)
+            self.publisher.request()
 
     def close(self) -> None:
         with self.lock:
@@ -116,6 +126,7 @@ class Desk:
                 self.index.merge(matches[0].row, into=matches[0].student)
             else:
                 self._reopen(has_same_results=True)  # One match can settle who several people are.
+        choosers: list[str] = []
         for each in decisions:
             if isinstance(each, kinds.GroupAnswered):
                 self._update_later(each.members)
@@ -123,22 +134,10 @@ class Desk:
                 self._update_later(self.index.students)
             elif isinstance(each, kinds.OnStudent) and each.student in self.index.positions:
                 for student in self.folder.roll.team(each.student):
-                    self.card(student)
-                    if isinstance(each, kinds.FileChosen):
-                        self._regrade(student)
+                    self.index.update(self.folder.scorecard(student), isinstance(each, kinds.FileChosen))
+                    choosers += [student] if isinstance(each, kinds.FileChosen) else []
+        self.grade_chosen_files(choosers)  # Last, since it may fail.
         return lines
-
-    def _regrade(self, student: str) -> None:
-        try:
-            with self.publisher.writing:
-                self.folder.regrade(student)
-        except (InputError, GraderFault) as error:
-            raise InputError(
-                f"The choice of a file for {student} is saved, and the next batch will grade it. "
-                f"It could not be graded now: {error}"
-            ) from error
-        self.index.update(self.folder.scorecard(student), has_new_answers=True)
-        self.publisher.request()
 
     def _update_later(self, students: Iterable[str]) -> None:
         self._waiting.append(iter(students))

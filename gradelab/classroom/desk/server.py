@@ -59,7 +59,7 @@ def serve(root: Path, port: int, marker: str | None, open_browser: bool) -> None
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listener, closing(Desk(root, printable((marker or "").strip() or login(), 100))) as desk:
         try:
-            desk.grade_chosen_files()
+            desk.grade_chosen_files(desk.index.students)
         except InputError as error:
             click.echo(printable(str(error)), err=True)
         app = make_app(desk, token, {ticket} if open_browser else set())

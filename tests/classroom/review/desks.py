@@ -37,7 +37,7 @@ ATTEMPTS = {
     "bo": (5, {"a.py": HALF_RIGHT, "essay.py": "WHY = 'It overfits.'"}),
     "cy": (3, {"a.py": RIGHT.replace("return 2 * a", "same = a + 0\n    return same")}),
     "di": (3, {"a.py": RAISES}),
-    "ed": (3, {"first.py": RIGHT.replace("3 * a", "a"), "second.py": RIGHT}),
+    "ed": (3, {"a.py": RIGHT.replace("3 * a", "a"), "second.py": RIGHT, "scratch.py": "x = 1"}),
     "stranger": (3, {"a.py": RIGHT}),
 }
 COURSE = course_files("a") | {

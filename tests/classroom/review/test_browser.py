@@ -228,7 +228,7 @@ def test_no_page_is_wider_than_a_phone(page, desk):
         desk.student("di"),
         *(
             desk.address + name
-            for name in ("", "groups", "mark", "queue", "queue/accept?kind=unmatched", "history")
+            for name in ("", "groups", "mark", "queue", "queue/accept?kind=no-submission", "history")
         ),
     ):
         assert page.goto(address).ok

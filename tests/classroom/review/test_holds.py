@@ -12,7 +12,7 @@ from typing import get_args
 
 import pytest
 
-from gradelab.classroom.batch.decisions.kinds import Decision, OnStudent, TotalAdjusted
+from gradelab.classroom.batch.decisions.kinds import Decision, OnStudent, SlipDaysSpent, TotalAdjusted
 from gradelab.classroom.batch.decisions.log import DecisionLog
 from tests.answers import RIGHT
 from tests.classroom.review.desks import COURSE, RunningDesk, book_of
@@ -36,7 +36,7 @@ DOWNLOAD = {
     "sampleida_18_910_a.py": RIGHT,
 }
 
-NOT_FROM_THE_DESK = {TotalAdjusted}
+NOT_FROM_THE_DESK = {SlipDaysSpent, TotalAdjusted}
 
 
 @pytest.fixture(scope="module")
@@ -145,6 +145,7 @@ def test_each_hold_is_settled_where_it_is_shown(room):
         assert (
             "is held" in desk.decide(desk.student("17"), "points", points="-0.5", reason="Style")["message"]
         )
+        assert "4 / 4: samplegus_17_909_a_final.py" in desk.send("queue?tray=ambiguous")[1]
         assert "gets 0.5 of 7" in settle("ambiguous", "file", exercise="a", path="samplegus_17_907_a.py")
         assert "gets 4 of 7" in settle(
             "missing-packages", "points", exercise="a", points="3", reason="Read it"

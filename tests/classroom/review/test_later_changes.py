@@ -40,13 +40,13 @@ def test_the_desk_keeps_a_runs_notes_and_grades_nobody_under_other_graders(room,
     (room / "graders/hidden/test_a.py").write_text(f"{HIDDEN}\n# Edited.")
     before = Run(gradelab, room, "1.zip", "out", "--student=cy").book
     with RunningDesk(out) as desk:
-        path = "HW_ed_attempt_2026-02-03-12-00-00_second.py"
+        path = "HW_ed_attempt_2026-02-03-12-00-00_scratch.py"
         assert (
             "have changed since" in desk.decide(desk.student("ed"), "file", exercise="a", path=path)["error"]
         )
         assert desk.published() == before
     assert "earlier graders" in (out / "class.html").read_text("utf-8")
-    assert Run(gradelab, room, "1.zip", "out").book["ed"] == ("graded", "4")
+    assert Run(gradelab, room, "1.zip", "out").book["ed"] == ("graded", "0")
 
 
 def test_saving_a_group_again_takes_nothing_from_those_who_left_it(room):
