@@ -64,9 +64,11 @@ def on_other_files(
             detail = f"{origin} was not read, as it is no .py file or notebook."
         else:
             continue
-        # A report or a script beside a student's answers is not another version of them.
-        if not is_other_archive(name) and (path in sources or not mentioned):
-            exercises = [each for each in exercises if not finder.has_begun(submission, each)]
+        begun = [each for each in finder.exercises if finder.has_begun(submission, each)]
+        if path in sources:  # It was read, so it is no other version of an answer that is there.
+            exercises = [each for each in exercises if each not in begun]
+        elif begun and not (mentioned or is_other_archive(name)):  # A report beside the student's code.
+            continue
         if exercises:
             yield Finding(kind, printable(detail), tuple(exercises), (origin,))
 

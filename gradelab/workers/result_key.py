@@ -21,6 +21,9 @@ _GRADING_FOLDERS = ("graders", "solutions", "data", MASTERS)
 _TERMS = ("title", "order", "late", "assignments")  # The settings that change no check's result.
 # Entries of the course's root that count only if the graders name them: lessons, and what commands write.
 _INERT = re.compile(rf"({'|'.join(TEACHING_FOLDERS)}|plots|backups|__pycache__|\..*)/|.*\.zip")
+_READS_FILES = re.compile(
+    r"__file__|open|Path|glob|load|read|txt|fromfile|listdir|walk|scandir|subprocess|connect"
+)
 
 
 class ResultKeys:
@@ -43,23 +46,14 @@ class ResultKeys:
         named = {name for name in others if name.rstrip("/") in names}
         files |= {name + path: data for name in named for path, data in self._read(name)}
         self._files, self._hashes = files, {path: content_hash(data) for path, data in files.items()}
-        variables = (
-            {name: value for name, value in os.environ.items() if name in names}
-            if "environ" in code or "getenv" in code
-            else {}
-        )
+        variables = ascii([(name, os.environ[name]) for name in sorted(names & os.environ.keys() - {"_"})])
         self._shared = fingerprint(options, plots, self._settings(), course.beside_stubs, variables)
-        # A check may also find a file without naming it, so every other file of the course counts too.
-        self._rest = fingerprint(
-            ascii(
-                [
-                    each
-                    for name in sorted(others - named)
-                    if not _INERT.fullmatch(name)
-                    for each in self._states(name)
-                ]
-            )
+        # A check that reads files may find one without naming it, so then every other file counts too.
+        unnamed = [name for name in sorted(others - named) if not _INERT.fullmatch(name)]
+        states = (
+            [each for name in unnamed for each in self._states(name)] if _READS_FILES.search(code) else []
         )
+        self._rest = fingerprint(ascii(states))
         self._hash = lru_cache(64)(content_hash)  # A student's files come again for each exercise.
         self.conditions = cache(self._conditions)
         self._imports = cache(lambda path: words_in_imports(files[path].decode(errors="replace")))

@@ -209,7 +209,7 @@ STRAY = {
     "ridge.docx": ("PK", "ridge"),
     "ridge.ipynb": ("{", "ridge"),
     "Untitled.ipynb": ("{", "ridge recall"),
-    "report.pdf": ("%PDF", "recall"),
+    "report.pdf": ("%PDF", ""),
     "mine.py": ("def three(): return 1", "recall"),
     "robust.docx": ("PK", ""),
     "scratch.py": ("print(1)", ""),
@@ -226,6 +226,10 @@ def test_a_file_that_was_not_graded_puts_in_doubt_what_it_could_answer(find, nam
     assert [(each.exercises, each.paths) for each in found.findings] == [
         (tuple(doubted.split()), (name,))
     ] * bool(doubted)
+
+
+def test_any_document_could_be_the_work_of_a_student_who_handed_in_no_code(find):
+    assert find({"recall.py": stub("recall"), "hw.pdf": "%PDF"}, "recall").findings[0].paths == ("hw.pdf",)
 
 
 def test_a_notebooks_printout_is_no_other_answer(find):

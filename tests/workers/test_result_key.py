@@ -10,6 +10,7 @@ COURSE = course_files("abc") | {
     "graders/hidden/test_b.py": f"from graders.support import shared\n{HIDDEN}",
     "graders/support/shared.py": "from graders.support.a import cases",
     "graders/support/a.py": "",
+    "graders/conftest.py": "CASES = sorted(Path().rglob('*.txt'))",
 }
 
 
@@ -20,7 +21,7 @@ COURSE = course_files("abc") | {
         ({"graders/test_c.py": "", "solutions/b.py": ""}, "bc"),
         ({"graders/support/a.py": "cases = 1"}, "ab"),
         ({"graders/support/shared.py": ""}, "abc"),
-        ({"graders/conftest.py": "", "data/c.csv": ""}, "abc"),
+        ({"data/c.csv": ""}, "abc"),
         ({"pyproject.toml": "[tool.gradelab.limits]\ncpu_seconds = 9"}, "abc"),
         ({"exercises/a.py": "def other(): pass"}, "a"),
         ({"exercises/points.csv": ""}, "abc"),

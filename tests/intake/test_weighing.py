@@ -1,0 +1,153 @@
+"""Copies and stray files through the real commands: what is held, and what a marker's choice changes."""
+
+import json
+import shutil
+from contextlib import closing
+
+import pytest
+
+from gradelab.classroom.batch.decisions import kinds
+from gradelab.classroom.batch.decisions.log import DecisionLog
+from gradelab.classroom.batch.graded_folder import GradedFolder
+from tests.classroom.term import Run, rows_of
+
+GRADER = """
+def test_small(student): assert student.{0}(1) == {1}
+def test_large(student): assert student.{0}(10) == {1}0
+"""
+COURSE = {
+    **{
+        f"exercises/{name}.py": f"def {name}(x):\n    raise NotImplementedError\n"
+        for name in ("double", "triple", "half")
+    },
+    "exercises/three.txt": "3",
+    "graders/test_double.py": GRADER.format("double", 2),
+    "graders/test_triple.py": GRADER.format("triple", 3),
+    "graders/test_half.py": "def test_half(student): assert student.half(4) == 2",
+}
+DOUBLE, TRIPLE = "def double(x): return 2 * x\n", "def triple(x): return 3 * x\n"
+HALF_DOUBLE, HALF_TRIPLE = "def double(x): return 2\n", "def triple(x): return 3\n"
+FROM_HELPER = "import util\ndef double(x): return util.K * x\n"
+FROM_DATA = "def double(x): return int(open('k.txt').read()) * x\n"
+# Each student also has a right triple.py, unless they have their own. Their total, and the kind of any hold.
+CLASS = {
+    "plain": ({"double.py": DOUBLE}, 4, None),
+    "same": ({"double.py": DOUBLE}, 4, None),
+    "worse-copy": ({"double.py": DOUBLE, "final/double.py": HALF_DOUBLE}, 4, None),
+    "equal-copy": ({"double.py": HALF_DOUBLE, "Untitled.py": f"{HALF_DOUBLE}y = 1"}, 3, None),
+    "better-copy": (
+        {"double.py": HALF_DOUBLE, "old/double.py": DOUBLE, "old/triple.py": HALF_TRIPLE},
+        3,
+        "ambiguous",
+    ),
+    "better-helper": ({"double.py": FROM_HELPER, "util.py": "K = 0", "util (1).py": "K = 2"}, 2, "ambiguous"),
+    "better-data": ({"double.py": FROM_DATA, "k.txt": "0", "k-1.txt": "2"}, 2, "ambiguous"),
+    "handout-data": (
+        {"double.py": DOUBLE, "triple.py": "def triple(x): return int(open('three.txt').read()) * x"},
+        4,
+        None,
+    ),
+    "full-and-stray": (
+        {"double.py": DOUBLE, "x.rar": "Rar!", "double.docx": "PK", "double.ipynb": "{"},
+        4,
+        None,
+    ),
+    "short-and-stray": (
+        {"double.py": HALF_DOUBLE, "x.rar": "Rar!", "double.pdf.py": "%PDF"},
+        3,
+        "unreadable",
+    ),
+    "short-and-report": ({"double.py": HALF_DOUBLE, "report.pdf": "%PDF"}, 3, None),
+    "solutions-beside": ({"double.py": HALF_DOUBLE, "solutions/double.py": DOUBLE}, 3, None),
+    "solutions-only": ({"solutions/double.py": DOUBLE}, 2, "set-aside"),
+}
+FILES = {
+    f"class/{student}/{path}": text
+    for student, (files, *_) in CLASS.items()
+    for path, text in ({"triple.py": TRIPLE} | files).items()
+}
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory, write, gradelab):
+    room = write(
+        tmp_path_factory.mktemp("course"), COURSE | FILES | {"roster.csv": "\n".join(["id", *CLASS])}
+    )
+    return Run(gradelab, room, "class", "out", "--exercise=double,triple", "--roster=roster.csv")
+
+
+@pytest.fixture
+def room(graded, tmp_path):
+    return shutil.copytree(graded.out.parent, tmp_path / "course")
+
+
+def test_a_total_is_held_only_if_another_file_may_have_scored_more(graded):
+    with closing(GradedFolder(graded.out)) as folder:
+        cards = {student: folder.scorecard(student) for student in CLASS}
+    for student, (_, total, kind) in CLASS.items():
+        found = {each.kind for each in cards[student].findings}
+        assert (cards[student].tally.total, found) == (total, {kind} - {None}), student
+    uploaded = {row["id"] for row in rows_of(graded.out / "upload.csv")}
+    assert uploaded == {student for student, (*_, kind) in CLASS.items() if not kind}
+    assert f"Graded in this run: {len(CLASS)}." in graded.screen
+    assert "better-copy/old/double.py scores more (2 against 1)" in graded.screen
+
+
+@pytest.mark.parametrize(
+    ("student", "origin", "scores"),
+    [
+        ("better-copy", "better-copy/old/double.py", [2, 2]),
+        ("better-helper", "better-helper/double.py with better-helper/util (1).py", [2, 2]),
+        ("solutions-beside", "solutions-beside/solutions/double.py", [2, 2]),
+        ("worse-copy", "worse-copy/triple.py", [0, 2]),
+    ],
+)
+def test_a_choice_changes_one_exercise_and_undo_restores_everything(room, gradelab, student, origin, scores):
+    log = DecisionLog(room / "out", "marker")
+    with closing(GradedFolder(room / "out", log)) as folder:
+        before = folder.row(folder.scorecard(student))
+        assert origin in folder.scorecard(student).work.choices("double")
+        (line,) = log.add([kinds.FileChosen(student, "double", origin)])
+        folder.regrade(student)
+        card = folder.scorecard(student)
+        assert ([each.score for each in card.report.exercises], card.findings) == (scores, [])
+    assert Run(gradelab, room, "class", "out", f"--student={student}").book[student] == (
+        "graded",
+        str(sum(scores)),
+    )
+    log.undo(line)
+    with closing(GradedFolder(room / "out", log)) as folder:
+        assert folder.row(folder.scorecard(student)) == before
+
+
+def test_only_python_can_be_chosen(graded):
+    with closing(GradedFolder(graded.out)) as folder:
+        choices = folder.scorecard("short-and-stray").work.choices("double")
+    assert choices == ["short-and-stray/double.py", "short-and-stray/triple.py"]
+
+
+def test_a_student_is_told_of_a_better_copy_in_either_folder(room, gradelab, write):
+    shutil.copytree(room / "exercises", room / ".stubs")
+    write(room / "exercises", CLASS["better-copy"][0])
+    for options in ([], [], ["--submission=class/better-copy"]):
+        screen = gradelab("--course=.", "double", *options, cwd=room).stdout
+        assert "old/double.py scores more" in " ".join(screen.split())
+        assert json.loads((room / "report.json").read_bytes())["score"] == 1
+
+
+def test_next_weeks_plain_folders_are_refused(room, gradelab, write):
+    write(room, {f"class/{student}/half.py": "def half(x): return x / 2" for student in CLASS})
+    assert "its own --out folder" in Run(gradelab, room, "class", "out", status=2).screen
+    assert not Run(gradelab, room, "class", "out", "--update-terms").changes
+
+
+def test_an_exercise_that_nobody_began_stops_the_upload_until_that_is_accepted(room, gradelab):
+    run = Run(gradelab, room, "class", "new", "--exercise=double,half", "--roster=roster.csv")
+    assert "Nobody handed in work on half" in run.screen and not (run.out / "upload.csv").exists()
+    assert (Run(gradelab, room, "class", "new", "--accept=unanswered").out / "upload.csv").exists()
+
+
+def test_a_download_may_hold_one_student_with_a_package(room, gradelab, write):
+    own = {"hw.py": f"from tools.k import K\n{DOUBLE}{HALF_TRIPLE}", "tools/k.py": "K = 2", "notes/a.txt": ""}
+    write(room / "alone/plain/hw1", own)
+    assert Run(gradelab, room, "alone", "out", "--student=plain").changes["plain"][:2] == ("4", "3")
