@@ -41,8 +41,8 @@ def recognize(
         return common.SIGN_FLIPPED, ""
     if whole and (matches(expected + 1) or matches(expected - 1)):
         return common.OFF_BY_ONE, ""
-    # A lone 1 or -2 could have come from anywhere.
-    telling = np.count_nonzero(seen := actual.round(9)) > 1 or bool(np.any((abs(seen) > 2) | (seen % 1 != 0)))
+    seen = np.unique(actual[:1000].round(9))  # A mere 1 or -2 could have come from anywhere.
+    telling = len(seen) >= DISTINCT_VALUES or bool(np.any((np.abs(seen) > 2) | (seen % 1 != 0)))
     if telling and (matches(np.trunc(expected), 0) or matches(np.floor(expected), 0)):
         return common.TRUNCATED, ""
     if telling and any(matches(np.round(expected, decimals), 1e-14) for decimals in range(6)):

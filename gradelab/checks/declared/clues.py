@@ -80,14 +80,15 @@ def what_works(suite: Suite, attempts: Mapping[Case, Attempt], parts: list[str])
     """The simpler inputs on which the answer is right, if it is right on no ordinary one."""
     by_occasion: dict[str, list[bool]] = {}
     for case in suite.clues:
-        if case.edge and case.edge.is_simpler and _is_telling(suite, case, parts):
+        if case in attempts and case.edge and case.edge.is_simpler and _is_telling(suite, case, parts):
             by_occasion.setdefault(case.edge.when, []).append(suite.passes(case, attempts[case]))
     works = [when for when, passes in by_occasion.items() if all(passes) and len(passes) >= ENOUGH_INPUTS]
     # Where an ordinary input works, a simpler one may work for the same unknown reason.
     if not works or any(suite.passes(case, attempts[case]) for case in suite.ordinary[:ENOUGH_INPUTS]):
         return None
     occasions = ", and whenever ".join(works[:2])
-    return Mistake(common.PARTLY_RIGHT.name, f"Your code got {subject_of(parts)} right whenever {occasions}.")
+    fact = f"Your code got {subject_of(parts)} right whenever {occasions}."
+    return Mistake(common.PARTLY_RIGHT.name, f"{fact} Look at the steps that make no difference then.")
 
 
 def subject_of(parts: list[str]) -> str:

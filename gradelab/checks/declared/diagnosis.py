@@ -103,7 +103,8 @@ class Diagnosis:
         if patterns and len(patterns | known_parts) == len(parts):
             return joined({part: known_parts.get(part) or patterns[part] for part in parts})
         attempts = {**attempts, **attempts_of(self._function, suite.clues)}
-        facts = [joined(patterns) if patterns else None, clues.dependence(suite, attempts, parts)]
+        rest = [part for part in parts if part not in patterns]
+        facts = [joined(patterns) if patterns else None, clues.dependence(suite, attempts, rest)]
         if not (found_facts := [fact for fact in facts if fact]):
             return clues.what_works(suite, attempts, parts)
         return Mistake(found_facts[0].name, " ".join(fact.hint for fact in found_facts))
