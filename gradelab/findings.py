@@ -92,15 +92,15 @@ class Kind(StrEnum):
     UNREADABLE = (
         "unreadable",
         "Files that could not be read",
-        "Ask the student for .py files or notebooks, or open the files yourself and give the points.",
+        "Open the files and give the points yourself, or have the student hand in .py files or notebooks.",
         True,
     )
     UNSAFE = (
         "unsafe",
         "Submissions that are unsafe to open",
-        "Ask the student for a plain zip of their files.",
+        "Have the student hand in a plain zip of their files, or set their total.",
     )
-    NO_FILES = "no-files", "Submissions without an answer", "Look at the submission on the platform."
+    NO_FILES = "no-files", "Submissions without an answer", "Look at it on the platform, and set the total."
 
     # From running the checks.
     UNCONFIRMED = (
@@ -217,8 +217,16 @@ class Kind(StrEnum):
     )
     LAYOUT = (
         "layout",
-        "Files and folders that may not be a student's",
-        "If they matter, put each student's files in one folder, and run batch on those folders.",
+        "Folders that may not be students",
+        "If that is wrong, name each student's folder by their id, and run batch again.",
+        False,
+        Remedy.ACCEPT,
+    )
+    STRAY_FILE = (
+        "stray-file",
+        "Files that belong to no student",
+        "If one is a student's work, unzip the download, move the file into a folder named by their id, "
+        "and run batch on the unzipped download.",
     )
     DRAFT = (
         "draft",
@@ -290,7 +298,7 @@ class Kind(StrEnum):
     STALE_TIME = (
         "stale-time",
         "Times that were given for an earlier upload",
-        "Give the time of the new upload, or accept the earlier time.",
+        "Give the time of the new upload, unless the earlier time still holds.",
         True,
         Remedy.TIME | Remedy.ONE_BY_ONE,
     )
@@ -311,7 +319,7 @@ class Kind(StrEnum):
     ADJUSTMENT_UNMATCHED = (
         "adjustment-unmatched",
         "Adjustments whose student is uncertain",
-        "A total may lack this row. Mend the row and run batch again, or accept going without it.",
+        "A total may lack this row. Mend the row and run batch again, or go without it.",
         True,
         Remedy.ROUTINE,
     )
@@ -360,7 +368,7 @@ class Kind(StrEnum):
     UNANSWERED = (
         "unanswered",
         "Exercises that nobody handed in",
-        "They count toward the maximum. Accept that if they were set. If not, name the exercises anew.",
+        "They count toward the maximum. If they were not set, run batch again with the right --exercise.",
         True,
         Remedy.ACCEPT | Remedy.ACCEPT_ALL,
     )
@@ -401,7 +409,6 @@ FORMER_KINDS = {
     "no-files": ("nothing-graded",),
     "load-error": ("skipped-lines", "undefined"),
     "grader-error": ("earlier-score-kept",),
-    "layout": ("stray-file",),
     "ambiguous-match": ("name-mismatch", "not-on-roster"),
     "late-unknown": ("unknown-time",),
     "adjustment-unmatched": ("adjustment-unused",),

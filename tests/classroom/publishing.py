@@ -44,6 +44,7 @@ class Student:
     work: StoredWork = field(default_factory=StoredWork)
     source: str = "pass"
     plot: bytes = b""
+    is_stub: bool = False
 
     def store_in(self, store):
         """The key of each answer is its source."""
@@ -53,7 +54,7 @@ class Student:
             )
             self.work.files |= dict.fromkeys(files, store.keep(self.source.encode()))
             result = store.keep_result(AnswerResult(exercise, "landlock", plot=self.plot))
-            self.work.answers[exercise.id] = StoredAnswer(files, self.source, result=result)
+            self.work.answers[exercise.id] = StoredAnswer(files, self.source, self.is_stub, result=result)
         store.put("work", printable(self.submitter.id), self.work)
 
 

@@ -266,7 +266,7 @@ def test_broken_gradescope_metadata_is_an_input_error(read, text):
 
 def test_a_folder_added_to_a_download_is_graded_and_reported(read):
     download, works = read(CANVAS | under("by email", ANSWER) | {"notes.py": b""})
-    assert works["by email"].files == ANSWER and kinds(download) == ["layout", "layout"]
+    assert works["by email"].files == ANSWER and kinds(download) == ["layout", "stray-file"]
 
 
 def test_ids_that_differ_only_in_case_are_kept_apart(tmp_path):
@@ -327,7 +327,7 @@ def test_a_file_for_each_student(read, names, students):
 @pytest.mark.parametrize("stray", ["dropout_mask.py", "grade.py"])
 def test_a_stray_file_does_not_make_the_class_one_student(read, stray):
     download, works = read(FOLDERS | {stray: b"", "cy/notes.pdf": b""})
-    assert list(works) == ["bli", "cy", "zpark"] and kinds(download) == ["layout"]
+    assert list(works) == ["bli", "cy", "zpark"] and kinds(download) == ["stray-file"]
 
 
 def test_a_path_that_climbs_out_of_the_class_zip_reaches_nobody(tmp_path):
@@ -336,7 +336,7 @@ def test_a_path_that_climbs_out_of_the_class_zip_reaches_nobody(tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped(files))
     download, works = read_all(tmp_path / "a.zip")
     assert files_of(works) == {"ada": {}, "bob": THEIRS} and works["ada"].refused
-    assert kinds(download) == ["layout", "layout"]
+    assert kinds(download) == ["stray-file", "stray-file"]
 
 
 @pytest.mark.parametrize("spelling", ["Zoë".encode(), "Zoe\u0308".encode(), "Zoë".encode("cp437")])

@@ -102,3 +102,19 @@ def test_feedback_does_not_promise_points_that_a_set_total_leaves_out(tmp_path):
 def test_decisions_about_a_stranger_are_listed(tmp_path):
     run = Published(tmp_path, [student("s1")], decisions=[FindingAccepted("s9", "token", "")])
     assert run.details == ["Decisions name students who are not in the class: s9."]
+
+
+def test_a_rubric_can_start_empty(tmp_path):
+    writer = student("s1", report(a=[check(0, 4, id="why", outcome="unmarked")]))
+    run = publish(tmp_path, writer, [*RUBRIC, mark("Names the cause", points="0.5")])
+    assert run.upload[1:] == ["s1,3.5"] and "marked by hand, 3.5 / 4" in run.page("s1")
+
+
+def test_a_stub_makes_no_mistake_and_a_pass_inside_is_counted_apart(tmp_path):
+    inside = check(1, 1, id="d", verdict_from="inside")
+    run = publish(tmp_path, student("s1", report(a=[check(0, 9, mistake="overfits"), inside])), [])
+    page = (run.out / "class.html").read_text("utf-8")
+    assert "overfits" in page and "1 passed only inside" in page
+    idle = student("s1", report(a=[check(0, 9, mistake="overfits")]))
+    idle.is_stub = True
+    assert "overfits" not in (publish(tmp_path, idle, []).out / "class.html").read_text("utf-8")

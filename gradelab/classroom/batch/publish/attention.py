@@ -40,9 +40,7 @@ class Section:
         # Accepting would give an unmarked answer nothing, and an unmatched submitter no row.
         is_fair = Remedy.ACCEPT in remedies and not remedies & (Remedy.MARK | Remedy.MATCH)
         if is_fair and (self.holds or self.stops_upload):
-            ways.append(
-                f"Or accept {'the totals as they are' if self.holds else 'this'}: --accept {self.kind}"
-            )
+            ways.append(f"To accept {'the totals' if self.holds else 'that'}: --accept {self.kind}")
         return " ".join([self.kind.advice, *ways])
 
     @property

@@ -189,7 +189,9 @@ def _one_student(title: str, wrappers: list[Node]) -> Layout:
 
 def _strays(nodes: list[Node]) -> list[Finding]:
     nodes = [node for node in nodes if not PAPERWORK.fullmatch(node.name)]
-    attention = [note("", Kind.LAYOUT, str(node.problem)) for node in nodes if isinstance(node, Hazard)][:20]
+    attention = [note("", Kind.STRAY_FILE, str(node.problem)) for node in nodes if isinstance(node, Hazard)][
+        :20
+    ]
     if files := [node.path for node in nodes if isinstance(node, File)]:
-        attention.append(note("", Kind.LAYOUT, f"Not graded, as it is no student's: {listing(files)}."))
+        attention.append(note("", Kind.STRAY_FILE, f"Not graded, as it is no student's: {listing(files)}."))
     return attention
