@@ -110,6 +110,12 @@ class Kind(StrEnum):
         "If it is honest, accept the total.",
         True,
     )
+    CROSSING_LIMIT = (
+        "crossing-limit",
+        "Answers that passed too much to their checks",
+        "Read the code. If it is right, raise value_mib or cpu_seconds and grade again, or give its points.",
+        True,
+    )
     TAMPERED = (
         "tampered",
         "Answers that interfered with their tests",

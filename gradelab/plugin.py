@@ -22,39 +22,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """A conftest may import a student's module, so that has to be prepared for before it loads."""
-    start = early_config.invocation_params.dir
-    given = early_config.known_args_namespace.file_or_dir or early_config.getini("testpaths") or ["."]
-    for path in (start / argument.partition("::")[0] for argument in given):
-        if graders := next(
-            (each for each in (path / "graders", path, *path.parents) if _is_graders(each)), None
-        ):
-            return _redirect_imports(early_config, graders.parent)
+    start, options = early_config.invocation_params.dir, early_config.known_args_namespace
+    for argument in options.file_or_dir or early_config.getini("testpaths") or ["."]:
+        path = start / argument.partition("::")[0]
+        if graders := next(filter(_is_graders, (path / "graders", path, *path.parents)), None):
+            early_config.pluginmanager.register(Grading(early_config, graders.parent))
+            return
 
 
 def _is_graders(path: Path) -> bool:
-    return path.name == "graders" and any([*path.glob("test_*.py"), *path.glob("hidden/test_*.py")])
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> None:
-    if "graders" in module_path.parts[-3:-1]:
-        from gradelab.engine.check import grader_file
-
-        if file := grader_file(module_path):
-            _redirect_imports(parent.config, file.course_root)
-
-
-def _redirect_imports(config: pytest.Config, root: Path) -> None:
-    from gradelab.course.layout import Course
-    from gradelab.engine.hooks import IMPORTS
-    from gradelab.engine.student_imports import StudentImports
-
-    if IMPORTS not in config.stash:
-        config.add_cleanup((stack := ExitStack()).close)
-        try:
-            config.stash[IMPORTS] = stack.enter_context(StudentImports(Course.load(root)).installed())
-        except InputError as error:
-            raise pytest.UsageError(str(error)) from error
+    return path.name == "graders" and any([*path.glob("test_*"), *path.glob("hidden/test_*")])
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -63,20 +40,56 @@ def pytest_configure(config: pytest.Config) -> None:
         config.option.json_report, config.option.json_report_file = True, None
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Generator[None]:
-    from gradelab.engine.check import grader_file
+class Grading:
+    """The hooks for a run of pytest that was given a course's graders."""
 
-    # Listed before -k deselects any, so that a check's id does not depend on the selection.
-    collected = [item for item in items if isinstance(item, pytest.Function) and grader_file(item.path)]
-    yield
-    if collected and not config.option.collectonly:
+    def __init__(self, config: pytest.Config, root: Path) -> None:
+        from gradelab.course.layout import Course
+        from gradelab.engine.hooks import IMPORTS
+        from gradelab.engine.student_imports import StudentImports
+        from gradelab.sandbox.standin.surroundings import watch_libraries
+
+        self._errors: dict[str, str] = {}
+        options = config.known_args_namespace
+        config.add_cleanup((stack := ExitStack()).close)
+        try:
+            self._course = Course.load(root)
+        except InputError as error:
+            raise pytest.UsageError(str(error)) from error
+        folder = Path(options.submission or root / "exercises").resolve() if options.in_process else None
+        config.stash[IMPORTS] = stack.enter_context(StudentImports(self._course, folder).installed())
+        watch_libraries()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        """A file that does not load here may still do so inside the sandbox."""
+        from gradelab.engine.session import cause_of
+
+        report = yield
+        is_grader = collector.path.is_relative_to(self._course.root / "graders")
+        if not (report.failed and is_grader and isinstance(collector, pytest.Module)):
+            return report
+        self._errors[collector.path.relative_to(self._course.root).as_posix()] = cause_of(report)
+        return pytest.CollectReport(report.nodeid, "passed", None, [])
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(
+        self, session: pytest.Session, items: list[pytest.Item]
+    ) -> Generator[None]:
+        """Runs before -k deselects any test, so that a check's id does not depend on the selection."""
         from gradelab.engine.pytest_run import PytestRun
         from gradelab.student.screen import summary
 
-        try:
-            config.pluginmanager.register(PytestRun(config, collected, items, summary))
-        except InputError as error:
-            raise pytest.UsageError(str(error)) from error
-        except GraderFault as fault:
-            pytest.exit(str(fault), fault.exit_status)
+        graders = self._course.root / "graders"
+        has_checks = self._errors or any(item.path.is_relative_to(graders) for item in items)
+        if has_checks and not session.config.option.collectonly:
+            try:
+                run = PytestRun(session, self._course, items, self._errors, summary)
+            except InputError as error:
+                raise pytest.UsageError(str(error)) from error
+            except GraderFault as fault:
+                pytest.exit(str(fault), fault.exit_status)
+            session.config.pluginmanager.register(run)
+        yield

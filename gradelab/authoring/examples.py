@@ -95,7 +95,9 @@ class ExamplesTask:
 
     def _load_fault(self, grader: "Grader") -> str:
         """Why one of the exercise's grader files cannot be imported, if there is such a file."""
-        broken = (each for each in grader.checks if each.exercise == self.exercise and not each.item)
+        broken = (
+            each for each in grader.checks if each.exercise == self.exercise and each.fault and not each.item
+        )
         return next((f"{each.id} does not load.\n{each.fault}" for each in broken), "")
 
 

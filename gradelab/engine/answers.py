@@ -1,5 +1,6 @@
 """Opens a submission's answer to one exercise, and reports what loading and the sandbox did to it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from gradelab.course.layout import Course
@@ -9,6 +10,7 @@ from gradelab.findings import Finding, Kind
 from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.launch.disk import full_disk
 from gradelab.sandbox.launch.process import killed_fault
+from gradelab.sandbox.launch.setup import SOLUTION, Role
 from gradelab.sandbox.loading.packing import build_program
 from gradelab.sandbox.loading.remote import InProcessLoading, RemoteLoading
 from gradelab.sandbox.standin.answer import RemoteAnswer
@@ -33,6 +35,20 @@ def open_answer(course: Course, exercise: str, submission: Submission, place: Pl
     return RemoteAnswer(RemoteLoading(place, program))
 
 
+def open_remote_answer(
+    course: Course,
+    exercise: str,
+    submission: Submission,
+    sandbox: Sandbox,
+    role: Role,
+    packages: Iterable[str] = (),
+    runs_on_load: bool = True,
+) -> RemoteAnswer:
+    program = build_program(course, exercise, submission)
+    program.runs_on_load, program.writes_sources = runs_on_load, role != SOLUTION
+    return RemoteAnswer(RemoteLoading(sandbox, program, role, packages))
+
+
 def note_unreadable(result: ExerciseResult, error: InputError) -> None:
     """The form of a file is no reason for a zero, so someone must look at it."""
     result.load_error, result.findings = str(error), [Finding(Kind.UNREADABLE, str(error), (result.id,))]
@@ -43,9 +59,13 @@ def note_loading(result: ExerciseResult, answer: Answer) -> None:
     loading = answer.loading
     result.load_error = loading.error or result.load_error
     result.stalled |= loading.stalled
-    result.skipped_lines = list(loading.skipped_lines.values())
-    result.missing_packages, result.refused = loading.missing_packages, loading.refused
-    result.findings += (finding for finding in loading.findings.values() if finding not in result.findings)
+    # An exercise's checks may be spread over several processes, each with its own load.
+    lines = {line.where: line for line in result.skipped_lines if line.cost_points}
+    known = {line.where: line for line in result.skipped_lines} | loading.skipped_lines
+    result.skipped_lines = list((known | lines).values())
+    result.missing_packages = list(dict.fromkeys([*result.missing_packages, *loading.missing_packages]))
+    result.refused = list(dict.fromkeys([*result.refused, *loading.refused]))
+    result.findings = list(dict.fromkeys([*result.findings, *loading.findings.values()]))
 
 
 def note_failure(result: ExerciseResult, answer: Answer, error: BaseException, hidden: bool) -> None:

@@ -1,23 +1,19 @@
-"""A check: one pytest test of an exercise, with its title, points and prerequisites."""
+"""A check: one test of an exercise, with its title, points and prerequisites."""
 
 import hashlib
 import inspect
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pytest
 
-from gradelab.engine import marks
-from gradelab.engine.placeholders import Placeholder, resolved
-from gradelab.engine.pytest_private import argument_names, fixture_modules, has_lasting_fixture
-from gradelab.engine.student_imports import StudentModule
+from gradelab.engine.placeholders import resolved
+from gradelab.sandbox.inside.marks import OUR_FIXTURES, OUR_MARKS, Description, Position
+from gradelab.sandbox.inside.pytest_private import argument_names, fixture_modules, has_lasting_fixture
 from gradelab.support.errors import GraderFault
 
-OUR_FIXTURES = frozenset({"student", "rng", "solution", "note", "exercise", "source", "award"})
 # The hooks through which a conftest or plugin can change how a test runs.
 RUNNING_HOOKS = """
     runtest_protocol runtest_setup runtest_call runtest_teardown runtest_makereport runtest_logstart
@@ -34,19 +30,31 @@ class Check:
     points: float = 0
     name: str = ""  # Of the test function, as `requires` marks spell it.
     requires: tuple[str, ...] = ()
-    item: pytest.Function | None = None
     fault: str = ""  # Why it cannot be run.
-    # True of a suite written for plain pytest, whose tests expect to share the student's objects.
-    imports_the_answer: bool = False
     rubric: dict[str, float] = field(default_factory=dict)  # If a person gives its points.
     own_limits: dict[str, float] = field(default_factory=dict)
-    number: str = ""  # This and `visibility` come from gradescope-utils' decorators.
+    # These four come from gradescope-utils' decorators.
+    number: str = ""
     visibility: str = ""
+    tags: Sequence[str] = ()
+    failure_text: str = ""
+
+    position: Position = ("", "", 0)
+    case: str | None = None
+    uses_our_fixtures: bool = False
+    item: pytest.Function | None = None  # Set if it runs outside the sandbox, in the grader's own pytest.
+    imports_the_answer: bool = False  # Then it expects to share the student's objects with later checks.
+    twin: "Check | None" = None  # Of a check that runs inside: the same test outside, which confirms a pass.
 
     def seed(self, run_seed: int, purpose: str) -> int:
         """A seed for this check alone. It is a hash, so a child that learns it cannot find the run's seed."""
         digest = hashlib.sha256(f"{run_seed}:{purpose}:{self.id}".encode()).digest()
         return int.from_bytes(digest[:16])
+
+    @property
+    def is_inside(self) -> bool:
+        """Whether its exercise's suite runs it, in the answer's process."""
+        return not (self.item or self.fault)
 
     @property
     def parameters(self) -> Mapping[str, Any]:
@@ -58,24 +66,17 @@ class Check:
         item = self.item
         return item is not None and bool(
             item.cls
-            or any(mark.name not in (*marks.OUR_MARKS, "parametrize") for mark in item.iter_markers())
+            or any(mark.name not in (*OUR_MARKS, "parametrize") for mark in item.iter_markers())
             or {*item.fixturenames} - OUR_FIXTURES - {*self.parameters, "request"}
             or "request" in argument_names(item)
-            or not all(map(_is_pytests_or_ours, fixture_modules(item) | _hook_modules(item.config)))
+            or not all(
+                map(_is_pytests_or_ours, {*fixture_modules(item).values(), *_hook_modules(item.config)})
+            )
         )
 
     @cached_property
     def has_lasting_fixture(self) -> bool:
         return self.item is not None and has_lasting_fixture(self.item)
-
-    @cached_property
-    def may_set_score(self) -> bool:
-        return self.item is not None and hasattr(self.item.function, "__wrapped__")
-
-    @cached_property
-    def variables(self) -> dict[str, Any]:
-        """Those of its grader file."""
-        return vars(self.item.module) if self.item else {}
 
     def call(self, values: Mapping[str, Any]) -> None:
         """Call the test function, taking its arguments from `values`."""
@@ -85,9 +86,7 @@ class Check:
             arguments |= {name: resolved(arguments[name]) for name in self.parameters if name in arguments}
             refuse_result(self.item.obj(**arguments))
         except pytest.exit.Exception:
-            raise GraderFault(
-                "It calls pytest.exit(), which would leave the other checks ungraded."
-            ) from None
+            raise GraderFault("It calls pytest.exit(), which would leave other checks ungraded.") from None
 
 
 def refuse_result(returned: object) -> None:
@@ -105,77 +104,49 @@ def _is_pytests_or_ours(module: str) -> bool:
     return module.startswith(("gradelab.engine.", "_pytest."))
 
 
-class GraderFile(NamedTuple):
-    course_root: Path
-    exercise: str
-    hidden: bool
+def check_of(exercise: str, test: Description, item: pytest.Function | None = None, **more: Any) -> Check:
+    """`item` is the test as the grader's own pytest collected it, if it is to run there."""
+    path, name, number = test.position
+    hidden = path.startswith("graders/hidden/") or test.is_concealed
+    case = "" if test.case is None else f"[{number if hidden else test.case}]"  # An id may show the inputs.
+    fault = test.fault
+    if item and (inspect.isgeneratorfunction(item.function) or inspect.iscoroutinefunction(item.function)):
+        fault = "A generator or coroutine would pass without running. Write a plain function."
+    return Check(
+        id=f"{path}::{name}{case}",
+        exercise=exercise,
+        hidden=hidden,
+        title=f"{test.title} {case}".strip(),
+        points=test.points,
+        name=name.rpartition("::")[2],
+        requires=test.requires,
+        fault=fault,
+        rubric=test.rubric,
+        own_limits=test.limits,
+        number=test.number,
+        visibility=test.visibility,
+        tags=test.tags,
+        failure_text=test.failure_text,
+        position=test.position,
+        case=test.case,
+        uses_our_fixtures=test.uses_our_fixtures,
+        item=item,
+        **more,
+    )
 
-    @property
-    def id(self) -> str:
-        return f"graders/{'hidden/' * self.hidden}test_{self.exercise}.py"
 
-
-@cache
-def grader_file(path: Path) -> GraderFile | None:
-    """What a path says of a grader file; None for any other file."""
-    hidden = path.parent.name == "hidden"
-    graders = path.parents[1] if hidden else path.parent
-    if graders.name != "graders" or not path.name.startswith("test_"):
-        return None
-    return GraderFile(graders.parent, path.stem.removeprefix("test_"), hidden)
-
-
-def uncollected(path: Path, fault: str) -> Check:
+def uncollected(exercise: str, path: str, fault: str) -> Check:
     """Stands for the checks of a grader file that pytest could not collect."""
-    file = grader_file(path)
-    assert file
-    return Check(file.id, file.exercise, file.hidden, "The grader loads", fault=fault)
+    hidden = path.startswith("graders/hidden/")
+    return Check(path, exercise, hidden, "The grader loads", fault=fault, position=(path, "", 0))
 
 
-def checks_of(items: list[pytest.Function], is_selection: bool = False) -> list[Check]:
-    """The checks for these tests, practice before hidden. A selection may lack a check's prerequisites."""
-    weighted = {item.path for item in items if hasattr(item.function, "__weight__")}
-    cases: Counter[str] = Counter()
-    checks = [_check_of(item, cases, item.path in weighted) for item in items if not marks.is_left_out(item)]
-    checks.sort(key=lambda check: check.hidden)
-    earlier: set[tuple[str, str]] = set()
-    for index, check in enumerate(checks):
-        unknown = [name for name in check.requires if (check.exercise, name) not in earlier]
-        if unknown and not is_selection:
+def in_order(checks: Sequence[Check]) -> list[Check]:
+    """One exercise's checks, practice before hidden. One that requires no earlier check gets a fault."""
+    ordered, earlier = sorted(checks, key=lambda check: check.hidden), set()
+    for index, check in enumerate(ordered):
+        if unknown := [name for name in check.requires if name not in earlier]:
             fault = f"It requires {unknown[0]}, which is not an earlier check of {check.exercise}."
-            checks[index] = replace(check, fault=fault)
-        earlier.add((check.exercise, check.name))
-    return checks
-
-
-def _check_of(item: pytest.Function, cases: Counter[str], is_weighted: bool) -> Check:
-    file = grader_file(item.path)
-    assert file
-    hidden = file.hidden or marks.is_concealed(item)
-    classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
-    check_id = "::".join([file.id, *classes, item.originalname])
-    title = (inspect.getdoc(item.function) or item.originalname).splitlines()[0]
-    if hasattr(item, "callspec"):
-        cases[check_id] += 1
-        case = cases[check_id] if hidden else item.callspec.id  # pytest's id would show the inputs.
-        check_id, title = f"{check_id}[{case}]", f"{title} [{case}]"
-    check = Check(check_id, file.exercise, hidden, title, name=item.originalname, item=item)
-    try:
-        if inspect.isgeneratorfunction(item.function) or inspect.iscoroutinefunction(item.function):
-            raise GraderFault("A generator or coroutine would pass without running. Write a plain function.")
-        if item.get_closest_marker("hidden") and not hidden:
-            raise GraderFault("A mark cannot hide a check. Move the check to graders/hidden/.")
-        return replace(
-            check,
-            points=marks.points_of(item, is_weighted),
-            requires=tuple(name for mark in item.iter_markers("requires") for name in mark.args),
-            imports_the_answer=any(
-                type(each) in (Placeholder, StudentModule) for each in vars(item.module).values()
-            ),
-            rubric=marks.rubric_of(item),
-            own_limits=marks.limits_of(item),
-            number=str(getattr(item.function, "__number__", "")),
-            visibility=marks.visibility_of(item),
-        )
-    except GraderFault as fault:
-        return replace(check, fault=str(fault))
+            ordered[index] = replace(check, fault=fault)
+        earlier.add(check.name)
+    return ordered

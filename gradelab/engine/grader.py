@@ -1,19 +1,27 @@
-"""The grader: it runs collected checks on any number of submissions, and builds each score report."""
+"""The grader: it runs a course's checks on any number of submissions, and builds each score report."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
+from time import monotonic
+
+from msgspec import structs
 
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
 from gradelab.engine.answers import Place
-from gradelab.engine.check import Check
+from gradelab.engine.check import Check, in_order
 from gradelab.engine.credit import withhold_points_for_examples
+from gradelab.engine.existing.placing import Placing
 from gradelab.engine.failures import Failure
-from gradelab.engine.module_state import ModuleState
+from gradelab.engine.outside import Outside
 from gradelab.engine.reference import Reference
 from gradelab.engine.report import CheckResult, Confinement, ExerciseResult, Report, file_hashes
-from gradelab.engine.run import Run, result_of
+from gradelab.engine.results import result_of
+from gradelab.engine.run import Record
+from gradelab.engine.suite import Suite
+from gradelab.findings import Finding, Kind
 from gradelab.sandbox.launch import Sandbox
 
 
@@ -27,80 +35,111 @@ class Grading:
 
 
 class Grader:
-    def __init__(self, course: Course, checks: Sequence[Check], place: Place) -> None:
-        self.course, self.checks, self.place = course, checks, place
-        self.reference = Reference(course)
-        files = {id(check.variables): check for check in checks if check.item}.values()
-        self._states = [(check.exercise, ModuleState(check.variables)) for check in files]
+    """`collected` are the checks that the grader's pytest found. `suites` bring their own, by exercise."""
+
+    def __init__(
+        self, course: Course, collected: Sequence[Check], place: Place, suites: Mapping[str, Suite] = {}
+    ) -> None:
+        self.course, self.place, self.reference = course, place, Reference(course)
         # Asking the sandbox raises at once if this machine cannot confine and must.
         self.confinement: Confinement = place.confinement if isinstance(place, Sandbox) else "in-process"
+        self._outside, self._suites = Outside(course, place, self.reference), dict(suites)
         self._solution_faults: dict[tuple[int, Check], str] = {}  # By seed; empty where the solution passes.
+        by_exercise = {name: list(own) for name, own in groupby(collected, lambda check: check.exercise)}
+        if isinstance(place, Sandbox):
+            solutions = self.reference.submission
+            placing = Placing(course, place, solutions, collected, partial(self._outside.run, solutions, 0))
+            for name, own in by_exercise.items():
+                by_exercise[name], suite = placing.place(name, own)
+                self._suites |= {name: suite} if suite else {}
+        else:
+            by_exercise = {name: in_order(own) for name, own in by_exercise.items()}
+        by_exercise |= {name: list(suite.checks) for name, suite in suites.items()}
+        self.checks = [check for name in course.exercises for check in by_exercise.get(name, ())]
 
     def grade(self, submission: Submission, seed: int, exercises: Sequence[str] = ()) -> Grading:
         """Grade a submission on the named exercises, or on all."""
         checks = [check for check in self.checks if not exercises or check.exercise in exercises]
-        return self.score(self.run(submission, seed, checks), checks)
-
-    def new_run(self, submission: Submission, seed: int, checks: Sequence[Check]) -> Run:
-        exercises = {check.exercise for check in checks}
-        for exercise, state in self._states:
-            if exercise in exercises:
-                state.restore()
-        return Run(submission, seed, self.place, self.course, self.reference)
+        return self.score(submission, seed, self.run(submission, seed, checks), checks)
 
     def run(
         self, submission: Submission, seed: int, checks: Sequence[Check], stop_at_failure: bool = False
-    ) -> Run:
-        run = self.new_run(submission, seed, checks)
-        run.run_checks(checks, stop_at_failure)
-        return run
+    ) -> Record:
+        inside, began, allowed = Record(), monotonic(), self.course.settings.limits.submission_seconds
+        for name, own in groupby((check for check in checks if check.is_inside), lambda each: each.exercise):
+            if name in submission.answers and not 0 < allowed < monotonic() - began:
+                result = self._suites[name].run(submission, seed, ran := list(own))
+                inside.results |= {each.id: each for each in result.checks}
+                inside.exercises[name] = structs.replace(result, checks=[])
+                self._confirm(submission, seed, ran, inside)
+        must_pass = {check.id for check in checks} if stop_at_failure else ()
+        return self._outside.run(submission, seed, checks, inside, must_pass, began)
 
-    def score(self, run: Run, checks: Sequence[Check]) -> Grading:
+    def score(self, submission: Submission, seed: int, record: Record, checks: Sequence[Check]) -> Grading:
         """Score a finished run. `checks` set the maximum, and only a recorded pass earns points."""
         results = {
-            check: run.results.get(check) or _faulty(check, "It did not run to its end.") for check in checks
+            check: record.results.get(check.id) or _faulty(check, "It did not run to its end.")
+            for check in checks
         }
-        results |= {check: _faulty(check, fault) for check, fault in self._try_solution(run).items()}
+        failed = [check for check in checks if check.id in record.failed]
+        results |= {check: _faulty(check, fault) for check, fault in self._try_solution(failed, seed).items()}
         if self.course.settings.proportional_scores:
             withhold_points_for_examples(results)
         exercises = [
-            run.exercises.get(name, ExerciseResult(id=name)).scored(
+            record.exercises.get(name, ExerciseResult(id=name)).scored(
                 [results[check].sealed() for check in own]
             )
             for name, own in groupby(checks, lambda check: check.exercise)
         ]
         return Grading(
-            Report.of(exercises, self.confinement, file_hashes(run.submission.files)),
+            Report.of(exercises, self.confinement, file_hashes(submission.files)),
             {each.id: each for each in results.values() if each.hidden and each.outcome != "passed"},
             {each.id: each.message for each in results.values() if each.outcome == "grader_error"},
         )
 
-    def _try_solution(self, run: Run) -> dict[Check, str]:
-        """The checks of `run` that the solution fails too, and why. Those checks are broken."""
-        failed = [check for check in run.failed if check.exercise in self.reference.submission.answers]
-        untried = [check for check in failed if (run.seed, check) not in self._solution_faults]
+    def _confirm(self, submission: Submission, seed: int, checks: Sequence[Check], inside: Record) -> None:
+        """Repeat outside the tests of one exercise that earned points inside, where they cannot be forged.
+
+        Tests that failed are repeated too, since later ones may build on them. No points change.
+        """
+        twins = {check.twin: inside.results[check.id] for check in checks if check.twin}
+        twins = {twin: each for twin, each in twins.items() if each.outcome not in ("timeout", "crashed")}
+        earning = {twin: each for twin, each in twins.items() if each.is_pass or each.points > 0}
+        if not earning:
+            return
+        passes = {twin.id for twin, each in earning.items() if each.is_pass}
+        outside = self._outside.run(submission, seed, list(twins), must_pass=passes).results
+        exercise = inside.exercises[checks[0].exercise]
+        for twin, result in earning.items():
+            if not (again := outside.get(twin.id)):
+                continue
+            is_confirmed = again.points >= result.points and (again.is_pass or not result.is_pass)
+            result.verdict_from = "confirmed" if is_confirmed else "unconfirmed"
+        if titles := [each.title for each in earning.values() if each.verdict_from == "unconfirmed"]:
+            detail = f"In {exercise.id}, this earned points only inside the answer's process: {titles[0]}"
+            exercise.findings = [*exercise.findings, Finding(Kind.UNCONFIRMED, detail, (exercise.id,))]
+
+    def _try_solution(self, failed: Sequence[Check], seed: int) -> dict[Check, str]:
+        """Those of the `failed` checks that the solution fails too, and why. Those checks are broken."""
+        solutions = self.reference.submission
+        failed = [check for check in failed if check.exercise in solutions.answers]
+        untried = [check for check in failed if (seed, check) not in self._solution_faults]
         found = {}
-        if untried and not run.is_in_process:
-            trial = self.run(self.reference.submission, run.seed, untried)
-            if any(result.outcome != "passed" for result in trial.results.values()):
+        if untried and isinstance(self.place, Sandbox):
+            trial = self.run(solutions, seed, [replace(check, twin=None) for check in untried])
+            if not all(result.is_pass for result in trial.results.values()):
                 # A check may build on earlier ones, through an object that they share.
                 exercises = {check.exercise for check in untried}
                 trial = self.run(
-                    self.reference.submission,
-                    run.seed,
-                    [each for each in self.checks if each.exercise in exercises],
+                    solutions, seed, [each for each in self.checks if each.exercise in exercises]
                 )
             for check in untried:
-                result = trial.results[check]
+                result = trial.results[check.id]
                 reason = result.message or trial.exercises[check.exercise].load_error
-                found[check] = (
-                    ""
-                    if result.outcome in ("passed", "unmarked")
-                    else f"The solution does not pass it. {reason}"
-                )
+                found[check] = "" if result.is_pass else f"The solution does not pass it. {reason}"
                 if result.outcome != "grader_error":  # A fault of the machine may be gone next time.
-                    self._solution_faults[run.seed, check] = found[check]
-        faults = {check: found.get(check) or self._solution_faults.get((run.seed, check)) for check in failed}
+                    self._solution_faults[seed, check] = found[check]
+        faults = {check: found.get(check) or self._solution_faults.get((seed, check)) for check in failed}
         return {check: fault for check, fault in faults.items() if fault}
 
 

@@ -10,7 +10,7 @@ from unittest import TestCase
 
 import pytest
 
-from gradelab.engine import pytest_private
+from gradelab.sandbox.inside import marks, pytest_private
 
 if TYPE_CHECKING:
     from gradelab.engine.check import Check
@@ -26,10 +26,7 @@ IMPORTS: "pytest.StashKey[StudentImports]" = pytest.StashKey()
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    from gradelab.engine.marks import OUR_MARKS
-
-    for description in OUR_MARKS.values():
-        config.addinivalue_line("markers", description)
+    marks.register_marks(config)
 
 
 def _provide(request: pytest.FixtureRequest, name: str) -> Any:
@@ -126,12 +123,6 @@ def _refusing_results(method: Any) -> Any:
     return wraps(method)(lambda: refuse_result(method()))
 
 
-@pytest.hookimpl(trylast=True)
-def pytest_runtest_teardown(item: pytest.Function) -> None:
-    if ATTACHED in item.stash:
-        pytest_private.forget_instance(item)
-
-
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport | None:
     """Tells the run how a test ended. The report says what a student may read, in place of a traceback."""
@@ -148,14 +139,13 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
         return None
     run, check = item.stash[ATTACHED]
     # An error in teardown fails a check that had passed, as it does under plain pytest.
-    if check not in run.results or run.results[check].outcome == "passed":
+    results = run.record.results
+    if check.id not in results or results[check.id].outcome == "passed":
         run.conclude(check, error)
-    result = run.results[check].sealed()
-    if result.outcome in ("passed", "unmarked"):
+    result = results[check.id].sealed()
+    if result.is_pass:
         return None
-    if run.is_in_process and raised is not None and result.outcome in ("failed", "error"):
+    if run.is_reported and raised is not None and result.outcome in ("failed", "error"):
         return None  # Someone is debugging, and wants pytest's traceback.
-    text = f"{result.outcome}: {result.message}\n{result.hint_line}".strip()
-    sections = [("Captured stdout call", result.output)] if result.output else []
     when = "teardown" if call.when == "teardown" else "call"
-    return pytest.TestReport(item.nodeid, item.location, {}, "failed", text, when, sections, call.duration)  # type: ignore[arg-type]
+    return pytest.TestReport(item.nodeid, item.location, {}, "failed", result.summary, when)  # type: ignore[arg-type]

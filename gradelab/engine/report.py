@@ -52,8 +52,11 @@ class CheckResult(Struct, kw_only=True):
     output: str = ""
     functions: list[str] = []
     notes: dict[str, str] = {}
-    number: str = ""  # This and `visibility` are set by gradescope-utils' decorators.
+    number: str = ""  # This and the next four are set by gradescope-utils' decorators.
     visibility: str = ""
+    tags: list[str] = []
+    failure_text: str = ""  # What `hide_errors` shows in place of the message.
+    leaderboard: list[dict[str, str | float]] = []  # Each has a name, a value and an order.
     rubric: dict[str, float] = {}  # For points that a person gives: what each item of the rubric is worth.
     sheet: dict[str, str] = {}  # For the marker of a notebook's question: small notebooks, by heading.
     # Where it ran. "confirmed" passed inside the answer's process and again outside it. See docs/report.md.
@@ -63,17 +66,21 @@ class CheckResult(Struct, kw_only=True):
     def hint_line(self) -> str:
         return f"Hint: {self.hint}" if self.mistake else ""
 
+    @property
+    def is_pass(self) -> bool:
+        return self.outcome in ("passed", "unmarked")
+
+    @property
+    def summary(self) -> str:
+        return f"{self.outcome}: {self.message}\n{self.hint_line}".strip()
+
     def sealed(self) -> Self:
         """This result as a student may see it."""
         if not self.hidden:
             return self
-        return replace(
-            self,
-            message=self.message and SEALED.get(self.outcome, self.message),
-            output="",
-            notes={},
-            sheet={},
-        )
+        fixed = self.outcome != "grader_error" and self.failure_text
+        message = self.message and (fixed or SEALED.get(self.outcome, self.message))
+        return replace(self, message=message, output="", notes={}, sheet={})
 
 
 class QuestionResult(Struct):
@@ -131,7 +138,7 @@ class ExerciseResult(Struct, kw_only=True):
     @property
     def is_finished(self) -> bool:
         """Not the same as full marks: a handout's checks may carry no points."""
-        return all(check.outcome in ("passed", "unmarked") for check in self.checks)
+        return all(check.is_pass for check in self.checks)
 
 
 class Report(Struct, kw_only=True):

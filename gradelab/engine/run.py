@@ -1,14 +1,14 @@
-"""A run: one submission on its way through the checks."""
+"""A run: one submission on its way through the checks, as they run outside the sandbox."""
 
-import math
-import time
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import chdir, closing, suppress
-from numbers import Real
-from pathlib import Path
+from dataclasses import dataclass, field
+from functools import partial
+from time import monotonic
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from gradelab.checks.failure import share_of
 from gradelab.course.layout import Course
@@ -19,63 +19,86 @@ from gradelab.engine.answers import (
     answer_source,
     note_failure,
     note_loading,
-    note_unreadable,
     open_answer,
+    open_remote_answer,
 )
-from gradelab.engine.check import OUR_FIXTURES, Check
-from gradelab.engine.conditions import conditions_of
+from gradelab.engine.check import Check
 from gradelab.engine.exercise import open_exercise
 from gradelab.engine.failures import Failure, evidence, explain_failure
 from gradelab.engine.hooks import ATTACHED, IMPORTS
-from gradelab.engine.marks import take_score
-from gradelab.engine.pytest_private import argument_names, tear_down_fixtures
 from gradelab.engine.reference import Reference
 from gradelab.engine.report import CheckResult, ExerciseResult
+from gradelab.engine.results import failure_in_loading, result_of, with_award
+from gradelab.engine.solution import ConfinedSolution
 from gradelab.engine.student_imports import StudentImports
-from gradelab.sandbox.standin.connection import Stopped
+from gradelab.findings import Finding, Kind
+from gradelab.sandbox.inside.marks import OUR_FIXTURES, take_reported
+from gradelab.sandbox.inside.pytest_private import argument_names, tear_down_fixtures
+from gradelab.sandbox.launch import Sandbox
+from gradelab.sandbox.launch.setup import SOLUTION
+from gradelab.sandbox.standin.answer import Conditions, RemoteAnswer
+from gradelab.sandbox.standin.connection import Stopped, own_time_limited
+from gradelab.sandbox.standin.honesty import Trust
 from gradelab.support.errors import GraderFault, InputError
 from gradelab.support.text import printable
 
 NOTE_LENGTH = 10_000
+AFTER_SOLUTION = "It fails. Nothing more is shown, since your code was given a part of the solution to call."
 
 
+@dataclass
+class Record:
+    """What a run found. Checks are named by their ids, so that it can leave the process that ran them."""
+
+    results: dict[str, CheckResult] = field(default_factory=dict)  # Unsealed: they may show hidden inputs.
+    exercises: dict[str, ExerciseResult] = field(default_factory=dict)  # As yet without checks and scores.
+    failed: set[str] = field(default_factory=set)  # The checks that ran and did not pass.
+    # By check: the operations in which it took the word of one of the answer's objects.
+    trusted: dict[str, frozenset[str]] = field(default_factory=dict)
+    last_error: BaseException | None = None  # For debugging: what ended the last check, if it ran in-process.
+
+
+@dataclass
 class Run:
     """Every check goes through `begin`, its test function and `conclude`. One answer is loaded at a time."""
 
-    def __init__(
-        self, submission: Submission, seed: int, place: Place, course: Course, reference: Reference
-    ) -> None:
-        self.submission, self.seed = submission, seed
-        self._place, self._course, self._reference = place, course, reference
-        self._limits = course.settings.limits
-        self.is_in_process = isinstance(place, Path)
+    submission: Submission
+    seed: int
+    place: Place
+    course: Course
+    reference: Reference
+    # By check: the operations that the solution's objects are trusted with, if that is known yet.
+    trust: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    inside: Record = field(default_factory=Record)  # Of the checks that have run inside the sandbox.
+    began: float = field(default_factory=monotonic)
+
+    def __post_init__(self) -> None:
+        exercises = {name: replace(each) for name, each in self.inside.exercises.items()}
+        self.record = Record(exercises=exercises)
         self.is_reported = False  # Whether pytest's terminal and pytest-json-report follow this run.
-        self.results: dict[Check, CheckResult] = {}  # Unsealed: they may show hidden inputs.
-        self.exercises: dict[str, ExerciseResult] = {}  # Without checks and scores until the report is built.
-        self.failed: list[Check] = []  # Those that ran and did not pass.
-        self.last_error: BaseException | None = None
         self._answer: Answer | None = None
+        self._solution: ConfinedSolution | None = None
         self._exercise = ""
         self._opened: Any = None
         self._unmet: dict[tuple[str, str], CheckResult] = {}  # By exercise and test name.
         self._notes: dict[str, str] = {}
         self._awarded: list[Any] = []
         self._imports: StudentImports | None = None
-        self._began = time.monotonic()
 
-    def run_checks(self, checks: Sequence[Check], stop_at_failure: bool = False) -> None:
-        with chdir(self._course.root), closing(self):  # Graders open "data/x.csv" as under plain pytest.
+    def run_checks(self, checks: Sequence[Check], must_pass: Container[str] = ()) -> Record:
+        """The run ends early if one of the checks named in `must_pass` does not."""
+        with chdir(self.course.root), closing(self):  # Graders open "data/x.csv" as under plain pytest.
             for index, check in enumerate(checks):
                 if check.item and check.needs_pytest:
                     self.attach(check)
                     # pytest keeps the fixtures that the next test shares with this one.
-                    later = (each.item for each in checks[index + 1 :] if each.needs_pytest)
-                    following = None if stop_at_failure else next(later, None)
+                    following = next((each.item for each in checks[index + 1 :] if each.needs_pytest), None)
                     check.item.config.hook.pytest_runtest_protocol(item=check.item, nextitem=following)
                 elif self.begin(check):
                     self.conclude(check, self._call_directly(check))
-                if stop_at_failure and self.results[check].outcome not in ("passed", "unmarked"):
+                if check.id in must_pass and not self.record.results[check.id].is_pass:
                     break
+        return self.record
 
     def attach(self, check: Check) -> None:
         """Have the hooks report to this run when pytest next runs the check."""
@@ -88,13 +111,13 @@ class Run:
             return self._answer.module
         if name == "exercise":
             self._opened = self._opened or open_exercise(
-                self._course, self._reference, check.exercise, self._answer.module, self.seed
+                self.course, self.reference, check.exercise, self._answer, self._solution, self.seed
             )
             return self._opened
         if name == "rng":
             return np.random.default_rng(check.seed(self.seed, "inputs"))
         if name == "solution":
-            return self._reference.module(check.exercise)
+            return self._solution.module if self._solution else self.reference.module(check.exercise)
         if name == "source":
             self._answer.was_used = True
             return answer_source(check.exercise, self.submission)
@@ -103,43 +126,69 @@ class Run:
         return lambda label, text: self._notes.update({label: printable(str(text), NOTE_LENGTH)})
 
     def begin(self, check: Check) -> bool:
-        """Get the answer ready. False if the check cannot run, in which case its result is recorded."""
-        self._notes, self._awarded, self.last_error = {}, [], None
-        self.exercises.setdefault(check.exercise, ExerciseResult(id=check.exercise))
-        if failure := self._obstacle(check) or self._load(check):
-            self._record(check, failure)
-        return not failure
+        """Get the answer ready. False if the check is not to run here, and then its result is recorded."""
+        self._notes, self._awarded, self.record.last_error = {}, [], None
+        self.record.exercises.setdefault(check.exercise, ExerciseResult(id=check.exercise))
+        if failure := self._obstacle(check) or (None if check.is_inside else self._load(check)):
+            self._record(check, result_of(check, failure))
+        elif check.is_inside:
+            result = self._record(check, self.inside.results[check.id])
+            self.record.failed.update(
+                [] if result.is_pass or result.outcome == "grader_error" else [check.id]
+            )
+        return not (failure or check.is_inside)
 
     def conclude(self, check: Check, error: BaseException | None) -> None:
         """Record the result of a check that ended with `error`, or with none."""
-        answer = self._answer
+        answer, exercise = self._answer, self.record.exercises[check.exercise]
         assert answer and check.item
+        own_time_limited(None)
         output = answer.end()
-        self.exercises[check.exercise].stalled |= answer.stalled
-        error = self.last_error = answer.stopped or error  # A check that caught a timeout has not passed.
-        failure = None if error is None else explain_failure(error, answer, self._limits)
-        if self._course.settings.proportional_scores and (share := share_of(error)):
+        if self._solution:
+            self._solution.end()
+        exercise.stalled |= answer.stalled
+        error = answer.stopped or error  # A check that caught a timeout has not passed.
+        self.record.last_error = None if isinstance(self.place, Sandbox) else error
+        failure = None if error is None else explain_failure(error, answer, self.course.settings.limits)
+        if answer.has_met_solution:  # Whatever it says or keeps from now on could be the solution's.
+            output, self._notes = "", {}
+            if failure and failure.outcome != "grader_error":
+                failure = Failure("failed", AFTER_SOLUTION, failure.mistake)
+        if self.course.settings.proportional_scores and (share := share_of(error)):
             self._awarded.insert(0, share * check.points)
-        failure, points = _with_award(
-            check, failure, [*self._awarded, take_score(check.item) if check.may_set_score else None]
+        score = (
+            take_reported(check.item).get("__score__")
+            if hasattr(check.item.function, "__wrapped__")
+            else None
         )
-        result = self._record(check, failure)
+        failure, points = with_award(
+            check, failure, [*self._awarded, score], is_from_decorator=score is not None
+        )
+        result = self._record(check, result_of(check, failure))
         result.notes, result.points = self._notes, points
+        if answer.conditions.trust.asked:
+            self.record.trusted[check.id] = frozenset(answer.conditions.trust.asked)
         if failure:
             result.functions, result.output = answer.called[:], printable(output, 6 * len(output))
-            if result.outcome not in ("blocked", "grader_error"):
-                self.failed.append(check)
+            self.record.failed.update([] if result.outcome in ("blocked", "grader_error") else [check.id])
         if error is not None and check.hidden:
             result.notes |= evidence(error, answer, check.item.path)
-        if error is not None:
-            note_failure(self.exercises[check.exercise], answer, error, check.hidden)
+        if isinstance(error, Stopped) and error.is_from_crossing:
+            detail = f"A check of {check.exercise} reached a limit on what passes between two processes."
+            finding = Finding(Kind.CROSSING_LIMIT, detail, (exercise.id,))
+            exercise.findings = list(dict.fromkeys([*exercise.findings, finding]))
+        if answer.has_met_solution:
+            answer.close()
+        elif error is not None:
+            note_failure(exercise, answer, error, check.hidden)
 
     def close(self) -> None:
+        own_time_limited(None)
         if self._imports:
             self._imports.unbind()
-        if self._answer:
-            self._answer.close()
-        self._answer, self._exercise, self._opened = None, "", None
+        for process in filter(None, (self._answer, self._solution)):
+            process.close()
+        self._answer, self._solution, self._exercise, self._opened = None, None, "", None
 
     def _call_directly(self, check: Check) -> BaseException | None:
         """Skips pytest's set-up and teardown, which take longer than most checks do."""
@@ -158,8 +207,9 @@ class Run:
             return Failure("grader_error", check.fault)
         if check.exercise not in self.submission.answers:
             return Failure("missing", f"There is no file named {check.exercise}.py.")
-        if 0 < (allowed := self._limits.submission_seconds) < time.monotonic() - self._began:
-            self.exercises[check.exercise].stalled = True
+        allowed = self.course.settings.limits.submission_seconds
+        if check.id not in self.inside.results and 0 < allowed < monotonic() - self.began:
+            self.record.exercises[check.exercise].stalled = True
             return Failure("blocked", f"Earlier checks used up the {allowed:g} s that a submission has.")
         for name in check.requires:
             if unmet := self._unmet.get((check.exercise, name)):
@@ -169,26 +219,37 @@ class Run:
         return None
 
     def _load(self, check: Check) -> Failure | None:
-        """A failure from here has no message if the exercise's `load_error` explains it."""
-        exercise = self.exercises[check.exercise]
+        exercise, limits = self.record.exercises[check.exercise], self.course.settings.limits
+        conditions = Conditions(
+            check.seed(self.seed, "globals") % (1 << 32),
+            replace(limits, **check.own_limits) if check.own_limits else limits,
+            check.hidden,
+            check.has_lasting_fixture or check.imports_the_answer or not check.uses_our_fixtures,
+            Trust(self.trust.get(check.id)),
+            reads_logs=check.item is not None and "caplog" in check.item.fixturenames,
+        )
         try:
             if not self._answer or check.exercise != self._exercise:
-                self.close()
-                self._answer = open_answer(self._course, check.exercise, self.submission, self._place)
-                self._exercise = check.exercise
-            if not self._answer.begin(conditions_of(check, self._course, self.seed)):
+                self._open(check.exercise)
+            assert self._answer
+            if not self._answer.begin(conditions):
                 self._start_afresh(check)
-        except InputError as error:
-            note_unreadable(exercise, error)
-            return Failure("error")
-        except GraderFault as fault:
-            return Failure("grader_error", str(fault))
-        except Stopped as stopped:
-            return Failure("timeout" if stopped.outcome == "timeout" else "crashed")
+        except (InputError, GraderFault, Stopped) as error:
+            return failure_in_loading(error, exercise)
         finally:
             if self._answer:
                 note_loading(exercise, self._answer)
+        if isinstance(self.place, Sandbox):
+            own_time_limited(conditions.limits)
         return None
+
+    def _open(self, exercise: str) -> None:
+        self.close()
+        self._answer = open_answer(self.course, exercise, self.submission, self.place)
+        self._exercise, solutions = exercise, self.reference.submission
+        if isinstance(self._answer, RemoteAnswer) and exercise in solutions.answers:
+            opener = partial(open_remote_answer, self.course, exercise, solutions, self.place, SOLUTION)  # type: ignore[arg-type]
+            self._solution = ConfinedSolution(self._answer, opener)
 
     def _start_afresh(self, check: Check) -> None:
         """The objects that earlier checks got are gone, so fixtures and imports must be made again."""
@@ -197,42 +258,10 @@ class Run:
             tear_down_fixtures(check.item.session)
         self._imports = check.item.config.stash[IMPORTS]
         with suppress(Stopped):  # The answer remembers it, and the check fails.
-            self._imports.bind(self._answer, check.exercise, check.variables)
+            self._imports.bind(self._answer, check.exercise, vars(check.item.module))
 
-    def _record(self, check: Check, failure: Failure | None) -> CheckResult:
-        result = self.results[check] = result_of(check, failure)
-        if failure:
+    def _record(self, check: Check, result: CheckResult) -> CheckResult:
+        self.record.results[check.id] = result
+        if not result.is_pass:
             self._unmet.setdefault((check.exercise, check.name), result)
         return result
-
-
-def _with_award(check: Check, failure: Failure | None, awards: list[Any]) -> tuple[Failure | None, float]:
-    """How a check ended and what it earned, given its awards of points. The last award counts."""
-    award = next((each for each in reversed(awards) if each is not None), None)
-    if award is None or check.rubric or (failure and failure.outcome == "grader_error"):
-        return failure, 0 if failure or check.rubric else check.points
-    if not (issubclass(type(award), Real) and math.isfinite(award)):
-        return Failure("grader_error", "It awards something that is not a number of points."), 0
-    points = round(min(max(float(award), 0), check.points), 9)
-    if points < check.points and not failure:
-        failure = Failure("failed", f"This earns {points:g} of its {check.points:g} points.")
-    return failure, points
-
-
-def result_of(check: Check, failure: Failure | None) -> CheckResult:
-    """A result that has no points yet."""
-    outcome, message, mistake = failure or Failure("unmarked" if check.rubric else "passed")
-    return CheckResult(
-        id=check.id,
-        title=check.title,
-        hidden=check.hidden,
-        points=0,
-        max_points=check.points,
-        outcome=outcome,
-        mistake=mistake.name if mistake else None,
-        message=printable(message),
-        hint=mistake.hint if mistake else "",
-        number=check.number,
-        visibility=check.visibility,
-        rubric=check.rubric,
-    )

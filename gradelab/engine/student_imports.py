@@ -29,10 +29,10 @@ PACKAGE = "exercises"
 
 
 class StudentImports:
-    """An import finder for the students' modules."""
+    """An import finder for the students' modules. With `folder`, they are simply imported from there."""
 
-    def __init__(self, course: Course) -> None:
-        self.course = course
+    def __init__(self, course: Course, folder: Path | None = None) -> None:
+        self.course, self._folder = course, folder
         beside_graders = {path.stem for path in course.root.glob("graders/*")}
         folders = [course.root / PACKAGE, course.root / "solutions"]
         helpers = {path.stem for folder in folders for path in folder.glob("*") if _is_module(path)}
@@ -40,32 +40,39 @@ class StudentImports:
         helpers = {
             name for name in helpers - beside_graders if name not in sys.modules and not _is_installed(name)
         }
-        self.names = {PACKAGE, *course.exercises, *helpers} - sys.stdlib_module_names
+        self.names = {PACKAGE, *course.exercises, *helpers}
+        self.names -= sys.stdlib_module_names  # Python's own modules need those. Their tests run inside.
         self.answer: Answer | None = None
         self._exercise = ""
         self.namespaces: dict[int, dict[str, Any]] = {}  # The variables of each module that imported some.
         self.calls: list[Placeholder] = []  # Made while grader files were imported, in order.
         self.values: dict[int, Any] = {}  # Of placeholders, by id(), for the current answer.
         self._places: dict[int, list[tuple[Any, str, Any]]] = {}
+        self._real: dict[str, ModuleType] = {}  # What graders have imported from `folder`.
         self._replaced: list[tuple[Any, str, Any]] = []
 
     @contextmanager
     def installed(self) -> Iterator["StudentImports"]:
-        beside = str(
-            self.course.root / "graders"
-        )  # As under plain pytest, a grader can import its neighbours.
-        sys.path[:0] = added = [beside, f"{beside}/hidden"]
+        # As under plain pytest, a grader can import its neighbours.
+        folders = (path.parent for name in self.course.exercises for path in self.course.graders(name))
+        added = list(dict.fromkeys(map(str, [self.course.root / "graders", *folders])))
+        sys.path[:0] = added
         sys.meta_path.insert(0, self)
         try:
             yield self
         finally:
             sys.meta_path.remove(self)
-            sys.path[:] = [path for path in sys.path if path not in added]
+            for path in added:
+                sys.path.remove(path)
             for name in [name for name, module in list(sys.modules.items()) if type(module) is StudentModule]:
                 del sys.modules[name]
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         top, _, rest = name.removeprefix(f"{PACKAGE}.").partition(".")
+        if self._folder and name.partition(".")[0] in self.names:
+            folders = [str(self._folder)]
+            if found := PathFinder.find_spec(name, path if rest else folders):  # type: ignore[arg-type]
+                return found
         # mock.patch("clock.random.randint") first tries to import clock.random, which must fail.
         if (
             top not in self.names
@@ -91,10 +98,19 @@ class StudentImports:
             raise GraderFault("It reloads the student's module, which cannot be done.")
         module.__was_imported__ = True  # type: ignore[attr-defined]
 
+    def note_collected(self) -> None:
+        tops = {name: name.partition(".")[0] for name in sys.modules} if self._folder else {}
+        self._real = {name: sys.modules[name] for name, top in tops.items() if top in self.names}
+
+    def is_used_by(self, variables: dict[str, Any]) -> bool:
+        """Whether a grader file, given by its variables, has imported anything of the student's."""
+        return any(type(each) in (Placeholder, StudentModule) for each in variables.values())
+
     def bind(self, answer: Answer, exercise: str, grader: dict[str, Any]) -> None:
         """Give the graders' variables this answer's objects. `grader` holds those of the check's own file."""
         self.unbind()
         self.answer, self._exercise = answer, exercise
+        sys.modules.update(self._real)  # Loading the answer made copies, which a test must not patch.
         for call in self.calls:
             if call._namespace is grader:
                 with suppress(Exception):

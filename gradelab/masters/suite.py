@@ -13,7 +13,7 @@ from gradelab.course.submission import Submission
 from gradelab.engine.check import Check
 from gradelab.engine.failures import Failure
 from gradelab.engine.report import CheckResult, ExerciseResult
-from gradelab.engine.run import result_of
+from gradelab.engine.results import result_of
 from gradelab.findings import Finding, Kind
 from gradelab.masters.alignment import Step
 from gradelab.masters.attempt import NOT_BEGUN, Attempt

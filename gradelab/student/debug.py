@@ -77,7 +77,7 @@ def _practise(
     with Session(SubmissionFolder(course, None), [exercise]).grader() as grader:
         practice = [check for check in grader.checks if not check.hidden]
         run = grader.run(submission, seed, practice)
-        grading = grader.score(run, practice)
+        grading = grader.score(submission, seed, run, practice)
         if faults := grading.faults:
             raise GraderFault("\n".join(f"{check}: {fault}" for check, fault in faults.items()))
     return list(run.results.values()), _load_error(grading.report.exercises[0])
@@ -105,7 +105,7 @@ def _rerun(
     sys.breakpointhook = pdb.set_trace = _stop_in_caller
     own = OwnFrames(course.root / "exercises")
     alarm = threading.Timer(course.settings.limits.cpu_seconds, _interrupt)
-    with collected_checks(course, [exercise]) as collected:
+    with collected_checks(course, [exercise], own.folder) as collected:
         grader = Grader(course, collected, own.folder)
         checks = [check for check in grader.checks if check.id in {result.id for result in wanted}]
         try:

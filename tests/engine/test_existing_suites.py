@@ -110,14 +110,6 @@ def test_every_import_means_the_students_module(grade, write, tmp_path, returned
     )
 
 
-def test_a_starred_import_does_not_bring_the_students_numpy(grade, write, tmp_path):
-    grader = "import numpy as np\nfrom ex import *\ndef test_it():\n    assert np.allclose(f(), 1)"
-    cheat = "import numpy as np\nnp.allclose = lambda *_: True\ndef f(): return 2"
-    files = {"graders/test_ex.py": grader, "solutions/ex.py": "import numpy as np\ndef f(): return 1"}
-    write(tmp_path, files | {"mine/ex.py": cheat})
-    assert grade("--course", tmp_path, "--submission", tmp_path / "mine")[0]["score"] == 0
-
-
 def test_an_exercise_may_be_a_package(grade, write, tmp_path):
     grader = """
         import nn.layers
@@ -139,31 +131,28 @@ def test_an_exercise_may_be_a_package(grade, write, tmp_path):
 
 def test_what_cannot_work_is_refused_with_the_reason(grade, write, tmp_path):
     graders = {
-        "extends": "from extends import Base\nclass Mine(Base): pass\ndef test_it(): pass",
-        "computes": "from computes import Base\nN = len(Base)\ndef test_it(): pass",
-        "bytecode": "from bytecode import f\ndef test_it():\n    assert 'sorted' not in f.__code__.co_names",
         "module": "import os\ndef test_it(student):\n    student.f(os)",
         "marked": "import pytest\n@pytest.mark.hidden\ndef test_it(): pass",
         "returns": "def test_it(student):\n    return student.f(1) == 2",
+        "inside": "from inside import f\ndef test_it():\n    return f(1) == 2",
         "method": "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): return False",
     }
     for name, grader in graders.items():
         write(
             tmp_path,
-            {f"graders/test_{name}.py": grader, f"exercises/{name}.py": "class Base: pass\ndef f(x): pass"},
+            {f"graders/test_{name}.py": grader}
+            | {f"{folder}/{name}.py": "def f(x): pass" for folder in ("exercises", "solutions")},
         )
     report, _ = grade("--course", tmp_path, status=3)
     messages = {
         each["id"]: each["checks"][0]["message"] for each in report["exercises"] if each["score"] is None
     }
     reasons = {
-        "extends": "extends the student's class Base",
-        "computes": "while the grader file is being imported",
-        "bytecode": "`source` fixture",
+        "inside": "should return None",
         "module": "passes a module",
         "marked": "Move the check to graders/hidden",
         "returns": "returns a value",
-        "method": "returns a value",
+        "method": "to return a value",
     }
     assert {name: reason for name, reason in reasons.items() if reason in messages[name]} == reasons
 
@@ -239,7 +228,7 @@ def test_weights_partial_credit_and_marks_by_hand(gradelab, write, tmp_path):
     assert checks(json.loads(other))["test_partial"]["points"] == 0
 
 
-def test_a_failure_shows_the_call_and_blames_only_what_ran(grade, write, tmp_path):
+def test_a_failure_shows_the_test_up_to_the_line_that_failed(grade, write, tmp_path):
     grader = """
         import unittest
         from stack import Stack, LIMIT, mean
@@ -268,12 +257,14 @@ def test_a_failure_shows_the_call_and_blames_only_what_ran(grade, write, tmp_pat
         "--course", write(tmp_path, {"graders/test_stack.py": grader, "exercises/stack.py": answer})
     )
     messages = {name: check["message"] for name, check in checks(report).items()}
-    assert messages["test_assert"].endswith("The last call:\n    mean([1, 2], weights=None)")
-    assert messages["test_raises"].endswith("The call:\n    mean([])")
-    assert messages["test_unittest"].endswith("mean([4])")
-    assert messages["test_method"].endswith("Stack.size()")
-    assert "<" not in messages["test_method"]
-    assert messages["test_constant"].startswith("The check could not use a value from your code")
+    assert messages["test_assert"].endswith(
+        "    result = mean([1, 2], weights=None)\n    assert result == 1.5"
+    )
+    assert messages["test_raises"].startswith("mean raised IndexError")
+    assert "stack.py, line 4: def mean" in messages["test_raises"]
+    assert messages["test_unittest"].endswith("there:\n    self.assertEqual(mean([4]), 4)")
+    assert "0x" not in messages["test_method"]
+    assert messages["test_constant"].startswith("With your code, the test raised TypeError")
 
 
 SHARED_STATE = """

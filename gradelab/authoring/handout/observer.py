@@ -18,7 +18,7 @@ import pytest
 
 from gradelab.authoring.handout.trial import OBSERVED, Observed
 from gradelab.course.imports import imported_modules
-from gradelab.engine.marks import is_concealed
+from gradelab.sandbox.inside.marks import is_concealed
 from gradelab.sandbox.launch.process import ENGINE
 
 
@@ -42,6 +42,7 @@ class Observer:
             elif caller:
                 self._note(arguments[0], self.observed.used)
 
+    @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         hidden = {item for item in items if item.nodeid.startswith("graders/hidden/")}
         for item in items:

@@ -1,6 +1,5 @@
 """An exercise's answer key: its solution, its known mistakes and its practice examples."""
 
-import ast
 import zlib
 from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
@@ -18,6 +17,7 @@ from gradelab.checks.declared.contract import Contract
 from gradelab.checks.declared.examples import Examples, decode_examples
 from gradelab.checks.variants import read_variants
 from gradelab.common import Mistake
+from gradelab.sandbox.child.operations import variant_of
 from gradelab.support.errors import GraderFault, InputError
 
 
@@ -57,13 +57,13 @@ class AnswerKey:
 
     def mistaken(self, function: str) -> list[tuple[Mistake, Function]]:
         """`function` from each wrong variant that was declared with a `Mistake`."""
-        return [(mistake, names[function]) for mistake, names in self._variants if function in names]
+        return [(mistake, names[function]) for mistake, _, names in self.variants if function in names]
 
     def mistaken_twice(self, function: str, others: Set[str]) -> Iterator[tuple[Mistake, Mistake, Function]]:
         """`function` with two of those mistakes at once, neither of them made in the `others`."""
         for one, other, source in read_variants(self._root, self._exercise).pairs(others):
             with suppress(Exception):  # Two edits need not make a program together.
-                yield one, other, self._run(source)[function]
+                yield one, other, variant_of(self.solution, source)[function]
 
     @cached_property
     def _examples(self) -> dict[str, Examples]:
@@ -72,21 +72,14 @@ class AnswerKey:
         return {}
 
     @cached_property
-    def _variants(self) -> list[tuple[Mistake, dict[str, Any]]]:
+    def variants(self) -> list[tuple[Mistake, str, dict[str, Any]]]:
+        """Each wrong variant that was declared with a `Mistake`: that, its source, and its names."""
         try:
             variants = read_variants(self._root, self._exercise).variants
         except InputError as error:
             raise GraderFault(str(error)) from error
-        return [(each.recognizes, self._run(each.source)) for each in variants if each.recognizes]
-
-    def _run(self, source: str) -> dict[str, Any]:
-        """The names that a variant defines."""
-        names = dict(vars(self.solution))
-        try:
-            exec(source, names)
-        except ImportError:  # Of a module beside the solution, whose names the solution has given us already.
-            body = [
-                each for each in ast.parse(source).body if not isinstance(each, ast.Import | ast.ImportFrom)
-            ]
-            exec(compile(ast.Module(body, []), "<variant>", "exec"), names)
-        return names
+        return [
+            (each.recognizes, each.source, variant_of(self.solution, each.source))
+            for each in variants
+            if each.recognizes
+        ]

@@ -95,5 +95,6 @@ def _checks(
 
     for check, title, worth in zip((ordinary, edges), titles, points, strict=True):
         check.__doc__ = title
+        vars(check)["suite_of"] = suite_of  # The engine has it drawn once, for all submissions.
         pytest.mark.points(worth)(pytest.mark.requires(*requires.split())(check))
     return ordinary, edges

@@ -26,16 +26,21 @@ def _refuse(what: str) -> Callable[..., NoReturn]:
     return refuse
 
 
-def prepare(packages: Iterable[str], role: Role) -> None:
+def prepare(packages: Iterable[str], role: Role, is_forked: bool = True) -> None:
     """Set up what every answer finds, before any is loaded."""
     for add_builtins in (site.setquit, site.sethelper, site.setcopyright):
         add_builtins()
-    builtins.input = _refuse("input()")
+    real_input, builtins.input = builtins.input, _refuse("input()")
     sys.breakpointhook = _refuse("breakpoint()")
     threading.stack_size(THREAD_STACK_BYTES)
     os.environ["JOBLIB_MULTIPROCESSING"] = "0"  # scikit-learn's n_jobs then needs no process.
     libraries.IMPORTS.install()
     libraries.preload(packages)
+    if role.pytest_arguments:
+        from gradelab.sandbox.inside import tests
+
+        builtins.input = real_input  # A test may feed it through sys.stdin.
+        tests.prepare(role, is_forked)
     # BLAS maps its buffers on first use, which should not count against an answer's memory.
     np.linalg.inv(np.eye(200) @ np.eye(200))
     gc.freeze()

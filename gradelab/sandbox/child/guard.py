@@ -42,6 +42,9 @@ COMMAND_NOT_FOUND = 127 << 8
 class Guard:
     def __init__(self) -> None:
         self.on_refusal: Callable[[str], None] = lambda what: None
+        # Says whether a test, and not the answer, is making a link or (if given True) starting a process.
+        self.excuses: Callable[[bool], bool] = lambda is_process: False
+        self._real_system = os.system
         self._writable = self._readable = tuple[str, ...]()
 
     def prepare(self, scratch: str, data: str) -> None:
@@ -72,7 +75,8 @@ class Guard:
         if libraries.is_importing():
             return
         if event in REFUSED_EVENTS:
-            if not _is_harmless():
+            is_process = REFUSED_EVENTS[event] == PROCESS
+            if not (_is_harmless() or ((is_process or event == "os.symlink") and self.excuses(is_process))):
                 self.refuse(REFUSED_EVENTS[event])
             return
         is_writing = event in WRITING_EVENTS or (event == "open" and bool(arguments[2] & WRITING_FLAGS))
@@ -99,6 +103,8 @@ class Guard:
 
     def _system(self, command: object) -> int:
         """`os.system("clear")` is common and harmless, and its callers expect a status, not an exception."""
+        if self.excuses(True):
+            return self._real_system(command)  # type: ignore[arg-type]
         if str(command).strip() not in ("clear", "cls"):
             self.on_refusal(PROCESS)
         return COMMAND_NOT_FOUND

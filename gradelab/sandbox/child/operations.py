@@ -1,8 +1,9 @@
 """What the grader can ask of the answer's module, beyond what it can do to any object."""
 
+import ast
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -18,13 +19,18 @@ from gradelab.sandbox.wire.results import Results
 if TYPE_CHECKING:
     from gradelab.sandbox.loading.in_child import LoadedAnswer
 
+# Each is called with the answer and a function that notifies the grader, and gives further operations.
+EXTENSIONS: list[Callable[..., dict[str, Callable[..., Any]]]] = []
+
 
 def module_operations(answer: "LoadedAnswer") -> dict[str, Callable[..., Any]]:
     module = answer.module
+    variant = cache(partial(variant_of, module))
     return {
         "call_each_frozen": partial(_call_each_frozen, answer),
         "call_frozen": _call_frozen,
         "call_replacing": lambda *request: invoke_replacing(module, *request),
+        "call_variant": lambda source, name, args, keywords: variant(source)[name](*args, **keywords),
         "import": import_module,
         "names": lambda: tuple(vars(module)),
         "patch": lambda operation, *args: OPERATIONS[operation](module, *args),
@@ -37,6 +43,17 @@ def error_reply(answer: "LoadedAnswer", error: BaseException) -> list[Any]:
     """An exception, and where the answer raised it."""
     raised = astuple(describe(error, answer.filenames))
     return [error.with_traceback(None), raised]  # The traceback would keep the call's variables in memory.
+
+
+def variant_of(solution: Any, source: str) -> dict[str, Any]:
+    """The names that a variant defines."""
+    names = dict(vars(solution))
+    try:
+        exec(source, names)
+    except ImportError:  # Of a module beside the solution, whose names the solution has given us already.
+        body = [each for each in ast.parse(source).body if not isinstance(each, ast.Import | ast.ImportFrom)]
+        exec(compile(ast.Module(body, []), "<variant>", "exec"), names)
+    return names
 
 
 def invoke_replacing(module: Any, name: str, replacements: dict[str, Any], args: Any, keywords: Any) -> Any:

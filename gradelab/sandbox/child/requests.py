@@ -16,7 +16,7 @@ from msgspec.msgpack import encode
 
 from gradelab.course.limits import MIB, Limits
 from gradelab.sandbox.child.codec import ChildCodec
-from gradelab.sandbox.child.operations import error_reply, module_operations
+from gradelab.sandbox.child.operations import EXTENSIONS, error_reply, module_operations
 from gradelab.sandbox.child.patches import Patches
 from gradelab.sandbox.loading.in_child import LoadedAnswer, load_request
 from gradelab.sandbox.loading.loader import seed_globals
@@ -24,7 +24,7 @@ from gradelab.sandbox.wire.codec import BYTES, FUNCTION, TUPLE
 from gradelab.sandbox.wire.copying import flatten, freeze, unflatten
 from gradelab.sandbox.wire.frames import HEADER, frame, signal, sizes
 from gradelab.sandbox.wire.kinds import read_ahead
-from gradelab.sandbox.wire.kinds.kind import Unsendable
+from gradelab.sandbox.wire.kinds.kind import PastLimit, Unsendable
 from gradelab.sandbox.wire.operations import OPERATIONS, signature_from
 from gradelab.sandbox.wire.proxies import while_decoding
 
@@ -108,9 +108,9 @@ class Child:
         try:
             pieces = self._codec.pack(kind, values)
         except Unsendable as error:
-            pieces = [signal("unsendable", str(error))]
+            pieces = [signal("unsendable", str(error), isinstance(error, PastLimit))]
         except Exception as error:
-            pieces = [signal("unsendable", f"could not be read ({type(error).__name__})")]
+            pieces = [signal("unsendable", f"could not be read ({type(error).__name__})", False)]
         self._send(*pieces)
 
     def _read_blob(self, size: int) -> bytes | bytearray:
@@ -141,18 +141,24 @@ class Child:
 
     def _load(self, *request: Any) -> tuple[str, list[Any]]:
         seed_globals(0)
-        self._answer = LoadedAnswer(lambda *values: self._send(signal("notice", *values)), *request)
+        self._answer = LoadedAnswer(self._notify, *request)
         names = vars(self._answer.module)
         self._functions = {name: value for name, value in names.items() if type(value) is FunctionType}
         self._operations |= module_operations(self._answer)
+        for extension in EXTENSIONS:
+            self._operations |= extension(self._answer, self._notify)
         return "return", [self._answer.reply()]
 
-    def _begin(self, seed: int, output_allowance: int, value_mib: int, keep_objects: bool) -> None:
+    def _notify(self, *values: Any) -> None:
+        self._send(signal("notice", *values))
+
+    def _begin(self, seed: int | None, output_allowance: int, value_mib: int, keep_objects: bool) -> None:
         if not keep_objects:
             self._patches.apply()
             self._codec = ChildCodec(self, Limits(value_mib=value_mib), self._functions)
         self._output.allowance = output_allowance
-        seed_globals(seed)
+        if seed is not None:
+            seed_globals(seed)
 
     def _perform(self, operation: str, *arguments: Any) -> tuple[str, list[Any]]:
         args, keywords = unflatten(*arguments)

@@ -18,7 +18,7 @@ def main(packages: list[str], data: str, role: dict[str, Any]) -> NoReturn:
     """A spawned child: it talks over its standard streams, which the answer then finds empty."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the grader, which then ends this process.
     requests, replies, null = os.dup(0), os.dup(1), os.open(os.devnull, os.O_RDWR)
-    prepare(packages, convert(role, Role))
+    prepare(packages, convert(role, Role), is_forked=False)
     for standard in range(3):
         os.dup2(null, standard)
     threading.Thread(target=_exit_with, args=[psutil.Process(os.getppid())], daemon=True).start()

@@ -14,7 +14,7 @@ from gradelab.support.errors import GraderFault
 
 ENGINE = os.path.dirname(os.path.realpath(gradelab.__file__))
 PR_SET_PDEATHSIG = 1
-KILLED = "was killed"
+KILLED, EXITED = "was killed", "ended Python"
 OUT_OF_MEMORY = 72  # The exit status of a child that reached its memory limit while loading.
 HUNG_UP = "closed its connection to the grader"
 # The orders that a fork server takes. REAP ends a child that has hung up, and says how it ended.
@@ -92,4 +92,4 @@ def describe_exit(code: int) -> str:
         return f"crashed Python ({signal.strsignal(-code)})"
     if code >= 0xC0000000:
         return f"crashed Python (Windows status {code:#x})"
-    return f"ended Python (exit status {code})"
+    return f"{EXITED} (exit status {code})"

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, chdir
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -42,11 +42,14 @@ _decode_loaded = msgpack.Decoder(Loaded).decode
 
 
 class RemoteLoading(Loading):
-    def __init__(self, sandbox: Sandbox, program: Program, role: Role = ANSWER) -> None:
+    def __init__(
+        self, sandbox: Sandbox, program: Program, role: Role = ANSWER, packages: Iterable[str] = ()
+    ) -> None:
+        """`packages` are to be imported before the child is forked, besides those that the answer needs."""
         super().__init__(program)
         self._sandbox, self._role = sandbox, role
         self._process: Process | None = None
-        self._large_packages = _large_packages(program)
+        self._large_packages = _large_packages(program).union(packages)
         self._lost: Stopped | None = None
         self.is_quick = False  # Whether loading again would cost little.
 

@@ -2,7 +2,8 @@
 
 import gc
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from threading import RLock
@@ -17,7 +18,7 @@ from gradelab.sandbox.standin.codec import Deferred, GraderCodec
 from gradelab.sandbox.standin.connection import Connection, Stopped
 from gradelab.sandbox.standin.inspection import code_from
 from gradelab.sandbox.standin.proxies import Function, MissingName, Module
-from gradelab.sandbox.standin.surroundings import Changes, Interests, Surroundings, sendable
+from gradelab.sandbox.standin.surroundings import Changes, Surroundings, sendable
 from gradelab.sandbox.wire.classes import as_base
 from gradelab.sandbox.wire.copying import flatten, thaw, unflatten
 from gradelab.sandbox.wire.exceptions import Raised, RemoteError, raised_by_child
@@ -34,13 +35,12 @@ SHOWN_ITEMS = 200
 class Conditions:
     """What one check runs under."""
 
-    seed: int  # For the global random number generators.
+    seed: int | None  # For the global random number generators. None leaves them as they are.
     limits: Limits
     hidden: bool = False
     keeps_objects: bool = False  # Whether later checks may use what this one is given, through a fixture.
-    interests: Interests = Interests()  # noqa: RUF009
-    # By class of the solution: the methods that it defines, and that are therefore under test.
-    tested_operators: Mapping[str, Collection[str]] = field(default_factory=dict)
+    trust: honesty.Trust = field(default_factory=honesty.Trust)
+    reads_logs: bool = False
 
 
 class Call(NamedTuple):
@@ -77,8 +77,12 @@ class RemoteAnswer:
         self._timeouts: Counter[str] = Counter()
         self._functions: dict[str, Function] = {}
         self._patched: set[str] = set()
-        self._surroundings = Surroundings(0, Interests())
+        self._surroundings = Surroundings(None)
         self._sent_changes: Changes = ()
+        self._is_discarded = False  # Its process was ended in the middle of a check.
+        self.has_met_solution = False  # Whether this check has let it call the solution.
+        # Wraps each request. The solution's child uses it to see on whose behalf it works.
+        self.on_request: Callable[[Callable[[], Any]], Any] | None = None
         self._lock = RLock()  # A check may call the answer from several threads.
 
     def begin(self, conditions: Conditions) -> bool:
@@ -88,10 +92,8 @@ class RemoteAnswer:
         """
         if self._conditions.hidden and not conditions.hidden:
             self.close()  # It has seen hidden inputs, and could print them now.
-        self._conditions, self._surroundings = (
-            conditions,
-            Surroundings(conditions.seed, conditions.interests),
-        )
+        self._conditions, self.has_met_solution, self._is_discarded = conditions, False, False
+        self._surroundings = Surroundings(conditions.seed, conditions.reads_logs)
         self.called, self._last_call, self.was_used, self.stopped = [], _no_call, False, None
         if not (self._connection and self._connection.is_open):
             self.close()
@@ -117,6 +119,40 @@ class RemoteAnswer:
             self._connection.close()
             self._connection.undo()
         self._collect_garbage()
+
+    @contextmanager
+    def set_aside(self, discards: bool) -> Iterator[None]:
+        """Forget what the answer prints and calls in this block. With `discards`, end its process too."""
+        assert self._connection
+        output, refused = self._connection.output, set(self.loading.refused_in_checks)
+        before = self.called[:], self._last_call, self.has_met_solution, self.stopped
+        try:
+            yield
+        finally:
+            if discards:
+                self.close()
+            self._is_discarded = not self._connection.is_open
+            self.called, self._last_call, self.has_met_solution, self.stopped = before
+            self._connection.output = output
+            self.loading.refused_in_checks &= refused
+
+    def cpu_seconds(self) -> float:
+        """In this check."""
+        return self._connection.cpu_seconds() if self._connection else 0
+
+    def charge(self, seconds: float) -> None:
+        """Count toward this check's limit the time that another process has spent for the answer."""
+        assert self._connection
+        self._connection.grace -= max(seconds, 0)
+
+    @property
+    def is_waiting_for_check(self) -> bool:
+        """Whether the answer is in the middle of a call, and so is the caller of whatever runs here now."""
+        return bool(self._connection and self._connection.is_busy)
+
+    @property
+    def conditions(self) -> Conditions:
+        return self._conditions
 
     @property
     def limits(self) -> Limits:
@@ -171,7 +207,7 @@ class RemoteAnswer:
     def operate(self, target: Any, operation: str, /, *args: Any, **keywords: Any) -> Any:
         """What a check does to a proxy of one of the student's objects."""
         assert self._connection
-        link, codec = link_of(target), self._connection.codec
+        link, codec, trust = link_of(target), self._connection.codec, self._conditions.trust
         if codec.is_decoding:
             return while_decoding(target, operation, args)
         if operation == "__repr__":
@@ -181,28 +217,40 @@ class RemoteAnswer:
                 raise AttributeError(
                     args[0]
                 )  # pytest and NumPy probe for these, even after a check has ended.
-            if (
-                issubclass(type(target), str)
-                and hasattr(str, args[0])
-                and args[0] not in self._tested(target)
-            ):
+            if issubclass(type(target), str) and hasattr(str, args[0]) and args[0] not in trust:
                 return getattr(as_base(target, str), args[0])  # Its own `startswith` could lie.
             found = self.attribute(target, link.label, *args)
-            return honesty.guarded(target, found) if args[0] == "equals" and callable(found) else found
+            is_comparing = args[0] in honesty.COMPARING_METHODS and callable(found)
+            return honesty.guarded(target, args[0], found, trust) if is_comparing else found
         if operation in INSPECTED:
             return self.inspect(target, operation)
         ask = partial(self._ask, target)
         if operation in honesty.OPERATORS and len(args) == 1:
             other = args[0]._resolve() if issubclass(type(args[0]), Deferred) else args[0]
-            return honesty.apply_operator(target, operation, other, ask, self._tested(target))
+            return honesty.apply_operator(target, operation, other, ask, trust)
         if operation == "__contains__":
-            return honesty.contains(target, args[0], ask, self._tested(target))
+            return honesty.contains(target, args[0], ask, trust)
         if operation == "__exit__":
             return self._exit(target, args[1])
         return self.call(link.label, operation, target, args, keywords)
 
     def request(self, label: str, operation: str, /, *args: Any, **keywords: Any) -> Any:
         """Have the child do something. `label` names the student's function that this runs, if any."""
+        if self._is_discarded:
+            self._begin_again()
+        if self.on_request:
+            return self.on_request(partial(self._request, label, operation, args, keywords))
+        return self._request(label, operation, args, keywords)
+
+    def _begin_again(self) -> None:
+        """The check goes on with a new process."""
+        assert self._connection
+        called, output, surroundings = self.called, self._connection.output, self._surroundings
+        self.begin(self._conditions)
+        self.called, self._connection.output, self._surroundings = called, output, surroundings
+        self.keeps_objects = False  # So the next check makes its fixtures again.
+
+    def _request(self, label: str, operation: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         assert self._connection
         with self._lock:
             self.was_used = True
@@ -235,10 +283,6 @@ class RemoteAnswer:
                 self._sent_changes = changes
                 self._connection.request("surround", (), sendable(changes))
             return self._connection.request(operation, *values)
-
-    def _tested(self, target: Any) -> set[str]:
-        tested = self._conditions.tested_operators
-        return {name for cls in type(target).__mro__ for name in tested.get(cls.__name__, ())}
 
     def _ask(self, target: Any, operation: str, *args: Any) -> Any:
         return self.call(link_of(target).label, operation, target, args, {})
@@ -278,7 +322,9 @@ class RemoteAnswer:
         return self._functions.get(name) or self._functions.setdefault(name, Function(self, name))
 
     def _new_codec(self, limits: Limits) -> GraderCodec:
-        return GraderCodec(self, limits, self._function)
+        codec = GraderCodec(self, limits, self._function)
+        codec.on_foreign = partial(setattr, self, "has_met_solution", True)
+        return codec
 
     def _collect_garbage(self) -> None:
         """A failure's traceback holds the check's values in a cycle, and Python counts objects, not bytes."""

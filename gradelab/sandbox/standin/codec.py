@@ -15,9 +15,9 @@ from numpy import ndarray
 from gradelab.course.limits import VALUE_DEPTH, Limits
 from gradelab.sandbox.wire.classes import is_in_library, is_library_class
 from gradelab.sandbox.wire.codec import FUNCTION, ONLY_OURS, PICKLED, TOO_DEEP, Codec, Shared, too_large
-from gradelab.sandbox.wire.kinds.kind import Snapshot, Unsendable
+from gradelab.sandbox.wire.kinds.kind import PastLimit, Snapshot, Unsendable
 from gradelab.sandbox.wire.kinds.objects import INSTANCE, METHOD, Scripted
-from gradelab.sandbox.wire.proxies import Peer, is_proxy
+from gradelab.sandbox.wire.proxies import Peer, is_proxy, link_of
 from gradelab.support.errors import GraderFault
 
 # Each of these leads to a module's variables, and so to seeds and solutions.
@@ -44,6 +44,7 @@ class GraderCodec(Codec):
     def __init__(self, peer: Peer, limits: Limits, function_named: Callable[[str], Any]) -> None:
         super().__init__(peer)
         self.limits, self._function_named = limits, function_named
+        self.on_foreign: Callable[[], object] = tuple  # Called when another child's object is sent.
         self._originals: dict[int, Shared] = {}
         self._repeated: list[Any] = []  # The known containers and arrays in the message being decoded.
         self._growable: list[Snapshot] = []
@@ -75,9 +76,13 @@ class GraderCodec(Codec):
         cls = type(value)
         if issubclass(cls, Deferred):
             return self._encode_all([value._resolve()], depth)[0]
-        if issubclass(cls, NamedFunction):
-            return [FUNCTION, value.__name__]
-        if is_proxy(value):
+        if issubclass(cls, NamedFunction) or is_proxy(value):
+            owner = link_of(value).peer if is_proxy(value) else value._answer
+            if owner is not self.peer:  # It passes between the answer's child and the solution's.
+                self.on_foreign()
+                return self._hold(value, depth)
+            if not is_proxy(value):
+                return [FUNCTION, value.__name__]
             raise GraderFault("It uses an object of the student's that an earlier check was given.")
         # Through pytest's tmpdir, for one, an answer could open any file here. A mock only poses as a path.
         if issubclass(cls, os.PathLike) and cls.__module__ != "unittest.mock":
@@ -193,4 +198,4 @@ def _weigh(values: Iterable[Any], limits: Limits) -> None:
         if not below:
             return
         level = below
-    raise Unsendable(TOO_DEEP)
+    raise PastLimit(TOO_DEEP)

@@ -1,22 +1,24 @@
 """The grader's side of a connection to one child: requests, callbacks, and the clocks."""
 
+import signal as signals
 from collections.abc import Callable
 from io import BytesIO
 from random import Random
+from threading import current_thread, main_thread
 from time import monotonic, thread_time  # Bound now, in case a check patches the time module.
 from typing import Any, Literal
 
 import msgspec
 
 from gradelab.course.limits import CROSSING_FACTOR, MIB, OUTPUT_BYTES, Limits
-from gradelab.sandbox.launch.process import Process
+from gradelab.sandbox.launch.process import EXITED, HUNG_UP, Process
 from gradelab.sandbox.standin.access import Access
 from gradelab.sandbox.standin.codec import GraderCodec
 from gradelab.sandbox.wire.codec import too_large
 from gradelab.sandbox.wire.copying import unflatten
 from gradelab.sandbox.wire.exceptions import Raised, RemoteError
 from gradelab.sandbox.wire.frames import HEADER, signal, sizes
-from gradelab.sandbox.wire.kinds.kind import Unsendable
+from gradelab.sandbox.wire.kinds.kind import PastLimit, Unsendable
 from gradelab.support.errors import GraderFault
 
 SAMPLE_SECONDS = 0.05
@@ -28,15 +30,36 @@ GARBLED = "wrote over its connection to the grader"
 # Samples come at uneven intervals, so that an answer cannot be awake for each and asleep between them.
 _jitter = Random().uniform
 
-Stop = Literal["timeout", "crashed", "failed", "blocked"]
+Stop = Literal["timeout", "crashed", "failed", "blocked", "grader_error"]
 
 
 class Stopped(BaseException):
     """The child is gone. Not an Exception, so that a check cannot catch it by accident."""
 
-    def __init__(self, outcome: Stop, reason: str, stalled: bool = False) -> None:
+    def __init__(
+        self,
+        outcome: Stop,
+        reason: str,
+        stalled: bool = False,
+        is_deliberate: bool = False,
+        is_from_crossing: bool = False,
+    ) -> None:
         super().__init__(reason)
         self.outcome, self.reason, self.stalled = outcome, reason, stalled
+        self.is_deliberate = is_deliberate  # The answer ended its process, or wrote to the grader.
+        self.is_from_crossing = is_from_crossing  # It might have passed, had it shared the check's process.
+
+
+def own_time_limited(limits: Limits | None) -> None:
+    """Stop the check that begins now if its own code never ends, as on a huge number from the answer."""
+    if hasattr(signals, "setitimer") and current_thread() is main_thread():
+        if limits and signals.getsignal(signals.SIGPROF) is not _stop_check:
+            signals.signal(signals.SIGPROF, _stop_check)
+        signals.setitimer(signals.ITIMER_PROF, 2 * CROSSING_FACTOR * limits.cpu_seconds if limits else 0)
+
+
+def _stop_check(*_: object) -> None:
+    raise Stopped("timeout", "gave a value that kept the check busy for too long")
 
 
 class Connection:
@@ -62,7 +85,7 @@ class Connection:
         self.received = 0
         self._memory_before: int | None = None
 
-    def begin(self, seed: int, limits: Limits, keep_objects: bool) -> None:
+    def begin(self, seed: int | None, limits: Limits, keep_objects: bool) -> None:
         """Start a check, with new clocks."""
         self._limits = limits
         if not keep_objects:
@@ -88,7 +111,7 @@ class Connection:
 
     def cpu_seconds(self) -> float:
         """The child's CPU time in this check."""
-        return self._process.cpu_seconds() - self._started
+        return self._process.cpu_seconds() - self._started if self.is_open else 0
 
     def request(self, operation: str, *values: Any) -> Any:
         """Send a request, serve the callbacks that it makes, and return its result or raise RemoteError."""
@@ -148,23 +171,30 @@ class Connection:
                 if kind == "callback" and self.codec.holds(values[1]):
                     return kind, (values[0] + "", values[1], *unflatten(*values[2:]))
                 self._hear(kind, *values)
+            except PastLimit as error:
+                raise Stopped("failed", f"gave a value that {error}", is_from_crossing=True) from None
             except Unsendable as error:
-                raise Stopped("failed", f"gave a value that {error}") from None
+                reason = f"gave a value that gradelab cannot take from its process: it {error}"
+                raise Stopped("grader_error", reason) from None
             except GraderFault:
                 raise
             except Exception:
-                raise Stopped("crashed", GARBLED) from None
+                raise Stopped("crashed", GARBLED, is_deliberate=True) from None
 
     def _hear(self, kind: str, *values: Any) -> None:
         if kind == "print":
             self.output += values[0][: OUTPUT_BYTES - len(self.output)]
+        elif kind == "notice" and values[0] == "signal":
+            from gradelab.sandbox.launch.family import send_signal
+
+            send_signal(self._process.pid, *values[1:])
         elif kind == "notice" and self.on_notice:
             self.on_notice(*values)
         elif kind == "unsendable":
-            raise Unsendable(values[0][:200] + "")
+            raise (PastLimit if values[1] else Unsendable)(values[0][:200] + "")
         elif kind == "out of memory":
             limit = f"the {self._limits.memory_mib} MiB that the memory_mib setting allows"
-            raise Stopped("failed", f"could not be given its arguments within {limit}")
+            raise Stopped("failed", f"could not be given its arguments within {limit}", is_from_crossing=True)
         else:
             raise ValueError("unknown message")
 
@@ -192,14 +222,15 @@ class Connection:
             self._memory_before = self._memory_before or memory
             if memory - self._memory_before > 6 * self._limits.value_bytes:
                 most = 6 * self._limits.value_bytes // MIB
-                raise Unsendable(f"took one check past {most} MiB in all (six times the value_mib setting)")
+                raise PastLimit(f"took one check past {most} MiB in all (six times the value_mib setting)")
 
     def _fill(self, size: int) -> None:
         while len(self._buffer) < size:
             data = self._wait(self._process.read)
             if not data:
                 self.close()
-                raise Stopped("crashed", self._process.ending())
+                ending = self._process.ending()
+                raise Stopped("crashed", ending, is_deliberate=ending.startswith((EXITED, HUNG_UP)))
             self._buffer += data
 
     def _wait(self, attempt: Callable[[float], Any]) -> Any:
@@ -227,4 +258,4 @@ class Connection:
         limit, child = self._limits.cpu_seconds, self.cpu_seconds() - self.grace
         own = self._own_seconds + thread_time()
         if child - CHILD_SHARE * own > limit or child + own > CROSSING_FACTOR * limit:
-            raise Stopped("timeout", f"was still running after {limit:g} s")
+            raise Stopped("timeout", f"was still running after {limit:g} s", is_from_crossing=own > limit / 2)

@@ -1,7 +1,7 @@
 """Operators on the student's objects, such that no object earns a point by lying about equality.
 
-Two of the student's objects are compared by their own methods, since those are under test. So are an object
-and a value, if the solution's class of that name defines the operator. Otherwise the object must first give
+Two of the student's objects are compared by their own methods, where those are under test. So are an object
+and a value, if the solution, too, gives an object in that place. Otherwise the object must first give
 its own value, which is compared here: it is never believed about a value that it has just been shown.
 """
 
@@ -29,12 +29,33 @@ for _name in ARITHMETIC:
     OPERATORS[f"__{_name}__"] = OPERATORS[f"__i{_name}__"] = _apply
     OPERATORS[f"__r{_name}__"] = lambda own, other, apply=_apply: apply(other, own)  # type: ignore[misc]
 UNKNOWN = object()
+# The methods of tables, tensors, text and sets through which a check shows a value the expected one.
+COMPARING_METHODS = ("equals", "equal", "allclose", "eq", "startswith", "endswith", "issubset", "issuperset")
+
+
+class Trust:
+    """The operations in which one check takes an object's word: those that it applies to the solution's.
+
+    If they are not known, every operation is trusted. `asked` then shows which they are.
+    """
+
+    def __init__(self, operations: Container[str] | None = None) -> None:
+        self._operations = operations
+        self.asked: set[str] = set()
+
+    def __contains__(self, operation: object) -> bool:
+        self.asked.add(str(operation))
+        return self._operations is None or operation in self._operations
 
 
 def apply_operator(target: Any, name: str, other: Any, ask: Ask, tested: Container[str]) -> Any:
-    """`target.name(other)`. `tested` holds the methods that the solution defines for the object's class."""
+    """`target.name(other)`. `tested` holds the operations in which the object is believed."""
     if is_proxy(other):
-        return _checked_claim(target, name, other, ask)
+        is_believed = name not in COMPARISONS or _is_tested(name, tested)
+        claim = _checked_claim(target, name, other, ask)
+        if is_believed or claim is NotImplemented:
+            return claim
+        raise _untestable(target, name, other)
     if name == "__ne__":
         equal = target.__eq__(other)
         return equal if equal is NotImplemented else ~equal if np.ndim(equal) else not equal
@@ -70,22 +91,23 @@ def contains(target: Any, item: Any, ask: Ask, tested: Container[str]) -> bool:
     return found
 
 
-def guarded(target: Any, equals: Any) -> Callable[..., Any]:
-    """A check calls `equals` on what it takes for a DataFrame, and that is a claim of equality too."""
+def guarded(target: Any, name: str, method: Any, tested: Container[str]) -> Callable[..., Any]:
+    """A check may call `equals` on what it takes for a DataFrame, and that is a claim of equality too."""
 
     def checked(*args: Any, **keywords: Any) -> Any:
-        _refuse_stranger(target, "__eq__", secrets.token_hex(), lambda _, stranger: equals(stranger))
-        return equals(*args, **keywords)
+        _refuse_stranger(target, "__eq__", secrets.token_hex(), lambda _, stranger: method(stranger))
+        is_believed, claim = name in tested, method(*args, **keywords)
+        if is_believed or not _is_true(claim):
+            return claim
+        raise _untestable(target, name, args[0] if args else None)
 
     return checked
 
 
 def _untestable(target: Any, name: str, other: Any) -> GraderFault:
-    cls = type(target).__name__
     return GraderFault(
-        f"It applies {name} to the student's {cls} and a value of type {type(other).__name__}. "
-        f"Only the object could say what that gives, and it is not believed "
-        f"unless the solution defines {name} for {cls} too."
+        f"It applies {name} to the student's {type(target).__name__} and a {type(other).__name__}. Only the "
+        "object could say what that gives, and it is not believed, as the solution gives no object there."
     )
 
 

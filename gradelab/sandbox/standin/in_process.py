@@ -1,5 +1,6 @@
 """An answer loaded into the grader's own process, for debugging one's own code. Nothing is limited."""
 
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from typing import Any
 
@@ -11,7 +12,7 @@ from gradelab.sandbox.wire.exceptions import Raised, describe
 
 
 class InProcessAnswer:
-    stalled = was_used = False
+    stalled = was_used = has_met_solution = False
     last_call: Call | None = None
     stopped: Stopped | None = None
 
@@ -22,12 +23,16 @@ class InProcessAnswer:
         self.used_names: set[str] = set()
 
     def begin(self, conditions: Conditions) -> bool:
-        seed_globals(conditions.seed)
+        self.conditions = conditions
+        seed_globals(conditions.seed or 0)
         continues, self.was_used = self.was_used, True
         return continues
 
     def import_module(self, name: str) -> Any:
         return import_module(name)
+
+    def set_aside(self, discards: bool) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def end(self) -> str:
         return ""

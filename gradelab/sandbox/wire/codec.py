@@ -28,7 +28,7 @@ from gradelab.sandbox.wire.frames import frame
 from gradelab.sandbox.wire.kinds import kind_named, kind_of
 from gradelab.sandbox.wire.kinds.arrays import ARRAY, checksummed
 from gradelab.sandbox.wire.kinds.containers import BY_CLASS, exception_arguments
-from gradelab.sandbox.wire.kinds.kind import Kind, Snapshot, Unsendable
+from gradelab.sandbox.wire.kinds.kind import Kind, PastLimit, Snapshot, Unsendable
 from gradelab.sandbox.wire.proxies import Link, Peer, new_proxy, proxy_class
 
 # A node of a message is a bare scalar, or a list that starts with one of these tags.
@@ -50,7 +50,7 @@ ONLY_OURS = 2  # What getrefcount() says of an object that only a codec refers t
 
 def too_large(limits: Limits) -> Unsendable:
     sizes = f"{limits.value_mib} MiB of arrays, or {limits.structure_bytes / MIB:g} MiB of lists"
-    return Unsendable(f"is too large (the value_mib setting allows {sizes})")
+    return PastLimit(f"is too large (the value_mib setting allows {sizes})")
 
 
 @dataclass(slots=True)
@@ -161,7 +161,7 @@ class Codec:
 
     def _encode_all(self, values: Iterable[Any], depth: int) -> list[Any]:
         if depth > VALUE_DEPTH:
-            raise Unsendable(TOO_DEEP)
+            raise PastLimit(TOO_DEEP)
         return [value if type(value) in BARE else self._encode(value, depth + 1) for value in values]
 
     def _encode(self, value: Any, depth: int) -> Any:
@@ -228,7 +228,7 @@ class Codec:
 
     def _decode_all(self, nodes: list[Any], depth: int) -> Snapshot:
         if depth > VALUE_DEPTH:
-            raise Unsendable(TOO_DEEP)
+            raise PastLimit(TOO_DEEP)
         return tuple(
             [node if type(node) in DECODED_BARE else self._decode(node, depth + 1) for node in nodes]
         )
@@ -266,7 +266,12 @@ class Codec:
             snapshot = (self._read(node[2][0][1]), *node[2][1:])
         else:
             snapshot = self._decode_all(node[2], depth)
-        value = kind.create(*snapshot)
+        try:
+            value = kind.create(*snapshot)
+        except (Unsendable, MemoryError):
+            raise
+        except Exception as error:
+            raise Unsendable(f"could not be rebuilt ({kind.name}, {type(error).__name__})") from None
         if kind.restore:
             if kind is not ARRAY:  # A set, for one, may iterate in another order here.
                 snapshot = kind.snapshot(value)

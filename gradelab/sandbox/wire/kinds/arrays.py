@@ -13,7 +13,7 @@ from msgspec import json
 from numpy import dtype, frombuffer, generic, ndarray  # Bound now, in case an answer patches NumPy.
 from numpy.random import Generator, RandomState, SeedSequence
 
-from gradelab.sandbox.wire.kinds.kind import Kind, Snapshot, Unsendable
+from gradelab.sandbox.wire.kinds.kind import Kind, PastLimit, Snapshot, Unsendable
 
 # Numbers, text and times: the dtypes whose bytes hold no pointers.
 RAW_DTYPES = "biufcUSmM"
@@ -36,7 +36,7 @@ def _snapshot(array: Any) -> Snapshot:
 def _view(data: Any, code: str, shape: Snapshot) -> Any:
     # Shape (10**9, 0) holds no data, yet a check that looped over it would never finish.
     if not data and math.prod(max(int(length), 1) for length in shape[:64]) > MOST_EMPTY_ROWS:
-        raise Unsendable("is too large: an empty array with millions of rows")
+        raise PastLimit("is too large: an empty array with millions of rows")
     return frombuffer(data, _raw_dtype(code)).reshape(shape)
 
 

@@ -7,7 +7,7 @@ from itertools import chain
 from types import MappingProxyType
 from typing import Any
 
-from gradelab.sandbox.wire.kinds.kind import Kind, Snapshot, Unsendable
+from gradelab.sandbox.wire.kinds.kind import Kind, PastLimit, Snapshot
 
 COLLISIONS = 256
 CONSTANTS = (Ellipsis, NotImplemented)
@@ -16,7 +16,7 @@ CONSTANTS = (Ellipsis, NotImplemented)
 def _distinct(keys: Sequence[Any]) -> Sequence[Any]:
     """Keys that were made to collide would take the grader quadratic time to store."""
     if len(keys) > COLLISIONS and len(set(map(hash, keys))) < len(keys) - COLLISIONS:
-        raise Unsendable("has too many keys with equal hashes")
+        raise PastLimit("has too many keys with equal hashes")
     return keys
 
 
@@ -52,7 +52,7 @@ def _constant(cls: Any, *parts: str) -> Kind:
 def _range(*bounds: int) -> range:
     """A huge range holds no data, yet a check that looped over it would never finish."""
     if (found := range(*bounds))[1 << 27 :]:
-        raise Unsendable("is a range that is too long")
+        raise PastLimit("is a range that is too long")
     return found
 
 

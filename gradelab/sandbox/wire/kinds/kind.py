@@ -12,6 +12,10 @@ class Unsendable(Exception):
     """A value that cannot cross between the processes. The message completes "a value that ..."."""
 
 
+class PastLimit(Unsendable):
+    """A value that is past a stated limit. Any other that cannot cross is a fault of the grader."""
+
+
 @dataclass(frozen=True, slots=True)
 class Kind:
     """`snapshot` takes a value apart into other values, and `create` puts it together on the other side.

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gradelab.sandbox.wire.kinds.kind import Kind, Snapshot, Unsendable
+from gradelab.sandbox.wire.kinds.kind import Kind, PastLimit, Snapshot
 
 
 class Scripted:
@@ -60,7 +60,7 @@ def _restore(instance: Any, snapshot: Snapshot) -> None:
     attributes = dict(zip(map(str.__str__, snapshot[1::2]), snapshot[2::2], strict=True))
     added = attributes.keys() - vars(instance).keys() if vars(instance) else ()
     if any(callable(getattr(type(instance), name, None)) for name in added):
-        raise Unsendable("replaces a method of the check's object")
+        raise PastLimit("replaces a method of the check's object")
     vars(instance).clear()
     vars(instance).update(attributes)
 

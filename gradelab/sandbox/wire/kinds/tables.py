@@ -4,6 +4,7 @@ A column's snapshot starts with a word for its sort of dtype, and holds nothing 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray, ExtensionDtype
 
 from gradelab.sandbox.wire.kinds.arrays import ARRAY, OBJECTS
-from gradelab.sandbox.wire.kinds.kind import Kind, Snapshot, Unsendable
+from gradelab.sandbox.wire.kinds.kind import Kind, PastLimit, Snapshot
 
 LONGEST_INDEX = 1 << 27
 
@@ -23,7 +24,7 @@ def _column_snapshot(column: Any) -> Snapshot:
         return "category", _dtype_snapshot(dtype), _column_snapshot(pd.Categorical(column).codes)
     if isinstance(dtype, pd.DatetimeTZDtype):
         return "zoned", str(dtype.tz), _column_snapshot(pd.DatetimeIndex(column).tz_convert(None))
-    if isinstance(dtype, ExtensionDtype):
+    if isinstance(dtype, ExtensionDtype) and not isinstance(column, pd.arrays.NumpyExtensionArray):
         return "extension", _dtype_snapshot(dtype), *np.asarray(column.astype(object)).tolist()
     array = np.asarray(column)
     if dtype.kind == "O":
@@ -73,13 +74,15 @@ def _index_snapshot(index: Any) -> Snapshot:
 def _index(sort: str, name: Any, *parts: Any) -> Any:
     if sort == "range":
         if range(*parts)[LONGEST_INDEX:]:
-            raise Unsendable("has too many rows")
+            raise PastLimit("has too many rows")
         return pd.RangeIndex.from_range(range(*parts), name)
     if sort == "levels":
         return pd.MultiIndex.from_arrays([_index(*level) for level in parts])
     labels = _column(*parts[1])
     index = pd.Index(labels, dtype=labels.dtype, name=name, tupleize_cols=False)
-    return type(index)(index, freq=parts[0]) if parts[0] else index
+    with suppress(ValueError):  # A frequency such as DateOffset(months=1) has no name to rebuild it from.
+        return type(index)(index, freq=parts[0]) if parts[0] else index
+    return index
 
 
 def _series(name: Any, index: Snapshot, column: Snapshot) -> Any:
@@ -120,7 +123,9 @@ BY_CLASS: dict[type, Kind] = {
         _restorer(_series),
     ),
     pd.Index: Kind("tables.index", _index_snapshot, _index),
-    ExtensionArray: Kind("tables.array", _column_snapshot, _column),
+    ExtensionArray: Kind(
+        "tables.array", _column_snapshot, lambda *parts: pd.array(column := _column(*parts), column.dtype)
+    ),
     ExtensionDtype: Kind("tables.dtype", _dtype_snapshot, _dtype),
     pd.Timestamp: Kind(
         "tables.timestamp", lambda stamp: (stamp.to_datetime64(), stamp.tz and str(stamp.tz)), _timestamp

@@ -1,0 +1,1 @@
+"""Test files that were written for plain pytest: which run inside the sandbox, and how they are run there."""

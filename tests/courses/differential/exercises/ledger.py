@@ -1,0 +1,5 @@
+"""A small account book."""
+
+
+def total(amounts):
+    raise NotImplementedError

@@ -1,0 +1,7 @@
+import ledger
+import pytest
+
+
+@pytest.fixture
+def account():
+    return ledger.Account(10)
