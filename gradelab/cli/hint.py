@@ -28,20 +28,16 @@ def hint(
     course: "Course", exercise: str | None, submission: Path | None, seed: int, unconfined: bool
 ) -> None:
     """Get the next hint for the function that is failing."""
-    from gradelab.engine import open_grader
     from gradelab.intake.folder import SubmissionFolder
     from gradelab.student.hints import has_hints, next_hint
+    from gradelab.student.session import Session
 
     named = (course.find(exercise),) if exercise else course.exercises
     if not (hinted := [each for each in named if has_hints(course, each)]):
         raise InputError(f"{named[0] if exercise else 'This course'} has no hints.")
-    answers = SubmissionFolder(course, submission)
-    with open_grader(course, answers.sandbox(unconfined), hinted) as grader:
-        for each in hinted:
-            (result,) = grader.grade(answers.read(), seed, [each]).report.exercises
-            if not result.is_finished:
-                break
-    _echo_wrapped(next_hint(course, result))
+    session = Session(SubmissionFolder(course, submission), hinted, seed, unconfined)
+    results = session.screen_for(session.answers.read()).report.exercises
+    _echo_wrapped(next_hint(course, min(results, key=lambda result: result.is_finished)))
 
 
 @click.command()

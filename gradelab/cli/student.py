@@ -60,13 +60,13 @@ def grade(
         raise InputError(f"{report} exists, and is left as it is. Give --json a name that ends in .json.")
     chosen = course.select(exercises)
     session = Session(
-        SubmissionFolder(course, submission, chosen), chosen, seed, unconfined, reveal, shows_all
+        SubmissionFolder(course, submission, chosen), chosen, seed, unconfined, reveal, shows_all, report
     )
     if watch:
         from gradelab.student.watch import watch_answers
 
-        return watch_answers(session, report)
-    result = grade_and_show(session, report, reuses_results=not exercises)
+        return watch_answers(session)
+    result = grade_and_show(session, reuses_results=not exercises)
     if result.score is None:
         raise SystemExit(GraderFault.exit_status)
     if round(100 * result.score - fail_under * result.max_score, 9) < 0:
@@ -98,13 +98,19 @@ def plot(
 
 @click.command()
 @options.exercise
+@click.option("--trace", is_flag=True, help="Print each line that ran, with the values that it made.")
 @options.seed
 @options.course
-def debug(course: "Course", exercise: str, seed: int) -> None:
-    """Rerun the first failing practice check under the debugger."""
-    from gradelab.student.debug import debug_exercise
+def debug(course: "Course", exercise: str, trace: bool, seed: int) -> None:
+    """Look inside a failing practice check, with the debugger or a trace."""
+    from gradelab.intake.folder import SubmissionFolder
+    from gradelab.student.debugging.commands import debug_exercise, trace_exercise
+    from gradelab.student.session import Session
 
-    debug_exercise(course, course.find(exercise), seed)
+    session = Session(SubmissionFolder(course, None), [course.find(exercise)], seed)
+    if trace:
+        return click.echo(trace_exercise(session, session.answers.read()))
+    debug_exercise(session, session.answers.read())
 
 
 @click.command()
@@ -119,12 +125,16 @@ def reset(course: "Course", exercise: str) -> None:
 
 @click.command()
 @click.option("--out", type=options.NEW_FILE, default="submission.zip", help="[default: submission.zip]")
+@click.option("--anyway", is_flag=True, help="Write it even if it scores less than you have seen before.")
 @options.course
-def submit(course: "Course", out: Path) -> None:
+def submit(course: "Course", out: Path, anyway: bool) -> None:
     """Pack your answers into a zip to hand in."""
     from gradelab.student.submit import write_submission
 
-    click.echo(write_submission(course, out))
+    text, is_written = write_submission(course, out, anyway, "add --anyway")
+    click.echo(text)
+    if not is_written:
+        raise SystemExit(1)
 
 
 @click.command()

@@ -3,20 +3,34 @@
 import shutil
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from click import style
 
-from gradelab.engine.causes import SHOWN, causes
+from gradelab.engine.causes import SHOWN, causes, names_cause
 from gradelab.engine.report import CheckResult, ExerciseResult, SkippedLine
+from gradelab.findings import Kind
 from gradelab.sandbox.loading.notebooks import SHELL_COMMAND
 from gradelab.student.obstacles import Obstacle, lacks_package, refusal
+from gradelab.student.scores import ESTIMATE
 from gradelab.support.text import printable
 
 FAILING = ("failed", "error", "timeout", "crashed")
 OUTPUT_LINES = 12
 MARGIN, INDENT = " " * 4, " " * 6
+HELD = "In marking, the score would wait until your instructor has looked at this."
+FINDING_ADVICE = {
+    Kind.MERGE_CONFLICT: "Keep one side, and delete the lines of <<<<<<<, ======= and >>>>>>>.",
+    Kind.TAMPERED: f"Take out any code that changes pytest or the functions that compare results. {HELD}",
+    Kind.UNCONFIRMED: f"Return plain values, such as numbers, lists and arrays, if you can. {HELD}",
+    Kind.STALLED: "Take out anything that sleeps or waits, and grade it again.",
+}
+# A skipped line, a load error or a failure's own message already says each of these.
+TOLD_ELSEWHERE = (
+    *(Kind.LOAD_ERROR, Kind.LOAD_LIMIT, Kind.MISSING_PACKAGES, Kind.OTHER_VERSION, Kind.OUT_OF_MEMORY),
+    *(Kind.REUSED_NAME, Kind.SANDBOX_REFUSED, Kind.TIMEOUT, Kind.UNREADABLE),
+)
 
 
 def loading_lines(exercise: ExerciseResult, skipped: Sequence[SkippedLine]) -> list[str]:
@@ -35,6 +49,22 @@ def loading_lines(exercise: ExerciseResult, skipped: Sequence[SkippedLine]) -> l
     return lines
 
 
+def loading_fault(exercise: ExerciseResult) -> str:
+    """What must be mended before a hint or a trace is of use. Empty if the answer loads."""
+    costly = [
+        f"{each.where}: {each.text}\n{each.reason}" for each in exercise.skipped_lines if each.cost_points
+    ]
+    fault = exercise.load_error or "".join(costly[:1])
+    return fault and f"Mend this first: it does not load.\n\n{fault}"
+
+
+def failure_to_trace(exercise: ExerciseResult) -> CheckResult | None:
+    """The first practice failure on the screen whose mistake has no name, or else the first of all."""
+    shown = causes(exercise)
+    failures = [each for each in exercise.checks if each.outcome in FAILING and not each.hidden]
+    return min(failures, key=lambda each: each not in shown or names_cause(each), default=None)
+
+
 def unreported(exercise: ExerciseResult, obstacles: Sequence[Obstacle]) -> list[Obstacle]:
     """The obstacles that grading did not run into, and so has not told of: the first of each cause."""
     met = {*exercise.missing_packages, *exercise.refused, *(line.where for line in exercise.skipped_lines)}
@@ -46,9 +76,14 @@ def unreported(exercise: ExerciseResult, obstacles: Sequence[Obstacle]) -> list[
 
 
 def marking_lines(root: Path, exercise: ExerciseResult, obstacles: Sequence[Obstacle]) -> list[str]:
-    """What marking will refuse, and what to do instead."""
+    """What marking will refuse or doubt, and what to do instead."""
     advice = [lacks_package(root, name) for name in exercise.missing_packages]
     advice += map(refusal, exercise.refused)
+    advice += [
+        f"{printable(finding.detail)} {FINDING_ADVICE.get(finding.kind, HELD * finding.kind.holds)}"
+        for finding in exercise.findings
+        if finding.kind not in TOLD_ELSEWHERE
+    ]
     lines = [style(line, fg="yellow") for text in advice for line in wrap(text, first=f"{MARGIN}! ")]
     for obstacle in obstacles:
         lines.append(
@@ -62,6 +97,7 @@ def note_lines(exercise: ExerciseResult) -> list[str]:
     """What the checks noted, such as a model's accuracy, whether or not they passed."""
     practice = [check for check in exercise.checks if not check.hidden]
     notes = {label: text for check in practice for label, text in check.notes.items()}
+    notes.pop(ESTIMATE, None)  # It is shown as the score.
     return [line for label, text in notes.items() for line in wrap(f"{label}: {text}", first=MARGIN)]
 
 
@@ -73,7 +109,7 @@ def failure_lines(exercise: ExerciseResult, in_full: Sequence[str], how_to_see_a
     wanted = {*in_full, *(check.id for check in causes(exercise))}
     shown = [check for check in failed if check.id in wanted and check.message]
     distinct = {check.message if check.outcome == "missing" else check.id: check for check in shown}
-    lines = [line for check in distinct.values() for line in _failure(check)]
+    lines = [line for check in distinct.values() for line in failure_text(check)]
     # A failure without a message is explained by a skipped line, and so is one that repeats a missing name.
     told = {check.message for check in shown if check.outcome == "missing"} | {""}
     unshown = sum(check not in shown and check.message not in told for check in failed)
@@ -98,11 +134,11 @@ def by_hand_lines(exercise: ExerciseResult) -> Iterator[str]:
             yield from wrap(text, first=f"{MARGIN}- ")
 
 
-def _failure(check: CheckResult) -> list[str]:
+def failure_text(check: CheckResult) -> list[str]:
     if check.outcome == "missing":
         lines = [style(line, fg="red") for line in wrap(check.message, first=f"{MARGIN}x ")]
     else:
-        title = style(f"{MARGIN}x {check.title}{' (hidden)' * check.hidden}", fg="red")
+        title = style(f"{MARGIN}x Failed: {check.title}{' (hidden)' * check.hidden}", fg="red")
         lines = [title, *wrap(check.message)]
     for label, text in check.notes.items() if check.hidden else ():  # Only --reveal gives it any.
         lines += wrap(f"{label}:\n{textwrap.indent(text, MARGIN)}")
@@ -113,6 +149,10 @@ def _failure(check: CheckResult) -> list[str]:
         if len(printed) > OUTPUT_LINES:
             lines.append(f"{INDENT}| ... and {_count(len(printed) - OUTPUT_LINES, 'more line')}")
     return lines
+
+
+def paragraphs(texts: Iterable[str], colour: str | None = None) -> list[str]:
+    return [line for text in texts for line in ("", *(style(each, fg=colour) for each in wrap(text, "")))]
 
 
 def _count(number: float, noun: str) -> str:

@@ -1,6 +1,6 @@
 """The screen that a student reads. Its own text is ASCII, and click drops its colour off a terminal."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -11,14 +11,18 @@ from click import style, unstyle
 from msgspec.structs import replace
 
 from gradelab.course.layout import Course
+from gradelab.course.source import is_notebook
 from gradelab.course.submission import Submission
-from gradelab.engine.report import CheckResult, ExerciseResult, Report, SkippedLine, total
+from gradelab.engine.causes import names_cause
+from gradelab.engine.report import CheckResult, ExerciseResult, Report, SkippedLine
 from gradelab.intake.folder import SubmissionFolder
 from gradelab.student import details
 from gradelab.student.details import FAILING, wrap
 from gradelab.student.hints import has_hints
 from gradelab.student.obstacles import Obstacle, find_obstacles
 from gradelab.student.questions import has_open_questions
+from gradelab.student.redefinitions import redefinitions
+from gradelab.student.scores import Score, score_of, sum_of
 from gradelab.support.text import printable
 
 if TYPE_CHECKING:
@@ -36,6 +40,7 @@ class Screen:
     revealed: Mapping[str, CheckResult] | None = None  # With --reveal: the hidden failures, unsealed, by id.
     shows_all: bool = False
     how_to_see_all: str = "Add --all to see each."
+    how_to_trace: str = "python grade.py debug {} --trace"
 
     @property
     def course(self) -> Course:
@@ -51,23 +56,46 @@ class Screen:
             for each in self.report.exercises
         }
 
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        return {each.id: score_of(self.course, each) for each in self.report.exercises}
+
     def text(self) -> str:
-        width = max(len(exercise.id) for exercise in self.report.exercises)
-        lines = [style(printable(self.course.title), bold=True), ""]
-        for exercise in self.report.exercises:
-            lines.append(_score_line(exercise, width, self.status(exercise)))
-            if below := self.details(exercise):
-                lines += [*below, ""]
-        if lines[-1]:
-            lines.append("")
-        lines += [style(_total_line(self.report, width), bold=True), *fault_lines(self.faults)]
-        for doubt in self.doubts():
-            lines += ["", *(style(line, fg="yellow") for line in wrap(doubt, ""))]
-        for notice in (*self.practice_notice(), *self._reveal_notice()):
-            lines += ["", *wrap(notice, "")]
+        lines = [style(printable(self.course.title), bold=True), "", *self.table(self.details)]
+        lines += details.paragraphs(self.doubts(), "yellow")
+        lines += details.paragraphs([*self.practice_notice(), *self._reveal_notice()])
         if steps := list(self._next_steps()):
             lines += ["", *steps]
         return "\n".join(lines)
+
+    def table(self, lines_under: Callable[[ExerciseResult], list[str]]) -> list[str]:
+        """A line for each exercise, and the total."""
+        overall = sum_of(self.scores.values())
+        widths = (
+            max(map(len, [*self.scores, "Total"])),
+            max(map(len, map(str, [*self.scores.values(), overall]))),
+        )
+        lines = []
+        for exercise in self.report.exercises:
+            lines.append(_score_line(exercise.id, self.scores[exercise.id], widths, self.status(exercise)))
+            if below := [*self.question_lines(exercise), *lines_under(exercise)]:
+                lines += [*below, ""]
+        lines += [""] * bool(lines[-1])
+        return [*lines, style(_score_line("Total", overall, widths), bold=True), *fault_lines(self.faults)]
+
+    def question_lines(self, exercise: ExerciseResult) -> list[str]:
+        """The points of each question, in a notebook that has several."""
+        by_question: dict[str, list[CheckResult]] = {}
+        for check in exercise.checks if exercise.id in self.course.masters else ():
+            by_question.setdefault(check.number, []).append(check)
+        if len(by_question) < 2 or has_no_file(exercise) or self.is_waiting(exercise):
+            return []
+        scores = {name: score_of(self.course, exercise, name) for name in by_question}
+        widths = max(map(len, scores)), max(len(str(each)) for each in scores.values())
+        return [
+            "  " + _score_line(printable(name), scores[name], widths, _status(replace(exercise, checks=own)))
+            for name, own in by_question.items()
+        ]
 
     def is_waiting(self, exercise: ExerciseResult) -> bool:
         """Whether it is one of several, and its stub fails checks before the student has even opened it."""
@@ -93,16 +121,35 @@ class Screen:
         revealed = self.revealed or {}
         exercise = replace(exercise, checks=[revealed.get(check.id, check) for check in exercise.checks])
         in_full = [check.id for check in exercise.checks if self.shows_all or check.id in revealed]
-        path = self._origin(exercise.id)
-        is_elsewhere = exercise.id not in PurePosixPath(path).with_suffix("").parts
+        traced = details.failure_to_trace(exercise) if self.answers.is_own else None
+        is_unexplained = traced and not names_cause(traced) and traced.outcome != "crashed"
+        can_trace = (
+            is_unexplained and self.course.graders(exercise.id) and not details.loading_fault(exercise)
+        )
         return [
-            *wrap(f"Graded from {printable(path)}" * is_elsewhere, details.MARGIN),
-            *details.loading_lines(exercise, self.skipped_lines(exercise)),
+            *self.file_lines(exercise),
             *details.note_lines(exercise),
             *details.failure_lines(exercise, in_full, self.how_to_see_all),
+            *(
+                [f"{details.MARGIN}To see what each line did: {self.how_to_trace.format(exercise.id)}"]
+                if can_trace
+                else []
+            ),
             *self.marking_lines(exercise),
             *details.by_hand_lines(exercise),
         ]
+
+    def file_lines(self, exercise: ExerciseResult) -> list[str]:
+        """Which file was graded if that is not plain, and what in it was passed over."""
+        path = self._origin(exercise.id)
+        notes = [f"Graded from {printable(path)}"] * (
+            exercise.id not in PurePosixPath(path).with_suffix("").parts
+        )
+        if not exercise.is_finished and is_notebook(path) and exercise.id not in self.course.masters:
+            path, source = next(iter(self.submission.readable_sources(exercise.id).items()))
+            notes += redefinitions(path, source, [line.where for line in exercise.skipped_lines])
+        lines = [style(line, fg="yellow") for note in notes for line in wrap(note, details.MARGIN)]
+        return lines + details.loading_lines(exercise, _skipped_lines(self.report, exercise))
 
     def marking_lines(self, exercise: ExerciseResult) -> list[str]:
         """An obstacle in a file that several exercises share is shown under the first."""
@@ -110,9 +157,6 @@ class Screen:
         shown = {obstacle for name in earlier for obstacle in self.obstacles[name]}
         new = [obstacle for obstacle in self.obstacles[exercise.id] if obstacle not in shown]
         return details.marking_lines(self.course.root, exercise, new)
-
-    def skipped_lines(self, exercise: ExerciseResult) -> list[SkippedLine]:
-        return _skipped_lines(self.report, exercise)
 
     def doubts(self) -> Iterator[str]:
         """What was unclear about which file answers an exercise. A load error says the same of a bad file."""
@@ -122,11 +166,10 @@ class Screen:
                 yield doubt.detail
 
     def practice_notice(self) -> Iterator[str]:
-        exercises = self.report.exercises
-        if withheld := total(self.course.settings.withheld_points.get(each.id, 0) for each in exercises):
+        if any(score.is_estimate for score in self.scores.values()):
             yield (
-                f"These are practice checks. Hidden checks hold {withheld:g} more points and try other "
-                "inputs, so passing here does not promise full marks: follow the whole docstring."
+                "Scores here are estimates from the practice checks. Marking adds hidden checks that try "
+                "other inputs, so follow the whole docstring."
             )
 
     def _reveal_notice(self) -> Iterator[str]:
@@ -167,14 +210,18 @@ class Screen:
 
 
 def summary(grading: "Grading") -> str:
-    """The scores alone, to follow pytest's own account of the failures."""
-    report = grading.report
-    width = max(len(exercise.id) for exercise in report.exercises)
-    lines = []
-    for exercise in report.exercises:
-        lines.append(_score_line(exercise, width, _status(exercise)))
-        lines += details.loading_lines(exercise, _skipped_lines(report, exercise))
-    return unstyle("\n".join([*lines, _total_line(report, width), *fault_lines(grading.faults)]))
+    """The points alone, to follow pytest's own account of the failures."""
+    report, lines = grading.report, []
+    widths = max(len(exercise.id) for exercise in report.exercises), 9
+    for each in report.exercises:
+        lines.append(_score_line(each.id, _points(each), widths, _status(each)))
+        lines += details.loading_lines(each, _skipped_lines(report, each))
+    lines.append(_score_line("Total", _points(report), widths))
+    return unstyle("\n".join([*lines, *fault_lines(grading.faults)]))
+
+
+def _points(result: Report | ExerciseResult) -> Score:
+    return Score(result.score or 0, 0, result.max_score, is_known=result.score is not None)
 
 
 def fault_lines(faults: Mapping[str, str]) -> list[str]:
@@ -194,16 +241,8 @@ def _skipped_lines(report: Report, exercise: ExerciseResult) -> list[SkippedLine
     return [line for line in exercise.skipped_lines if shown_under[line.where, line.reason] == exercise.id]
 
 
-def _points(score: float | None, maximum: float) -> str:
-    return f"{'-' if score is None else f'{score:g}':>6}/{maximum:<4g}"
-
-
-def _total_line(report: Report, width: int) -> str:
-    return f"  {'Total':<{width}} {_points(report.score, report.max_score)}".rstrip()
-
-
-def _score_line(exercise: ExerciseResult, width: int, status: str) -> str:
-    return f"  {exercise.id:<{width}} {_points(exercise.score, exercise.max_score)} {status}".rstrip()
+def _score_line(name: str, score: Score, widths: tuple[int, int], status: str = "") -> str:
+    return f"  {name:<{widths[0]}}  {score!s:>{widths[1]}}  {status}".rstrip()
 
 
 def _status(exercise: ExerciseResult) -> str:
@@ -216,16 +255,17 @@ def _status(exercise: ExerciseResult) -> str:
     if outcomes == {"unmarked"}:
         return style("marked by hand later", dim=True)
     if exercise.is_finished:
-        return style(
-            "passed" if exercise.max_score else "passes practice; its points are all hidden", fg="green"
-        )
+        return style("passed", fg="green")
     if outcomes - {"unmarked"} == {"not_started"}:
         return style("not started", dim=True)
     if has_no_file(exercise):
         return style(f"missing: there is no {exercise.id}.py", fg="yellow")
     if any(line.cost_points for line in exercise.skipped_lines):
         return style("a line was skipped", fg="red")
-    return style(f"not started: {', '.join(dict.fromkeys(unwritten))}", dim=True) if unwritten else ""
+    if unwritten:
+        return style(f"not started: {', '.join(dict.fromkeys(unwritten))}", dim=True)
+    run = [check.outcome == "passed" for check in exercise.checks if check.outcome != "unmarked"]
+    return style(f"passes {sum(run)} of {len(run)} checks", fg="red")
 
 
 def has_no_file(exercise: ExerciseResult) -> bool:

@@ -1,6 +1,6 @@
 """Grading one folder of answers, and showing the result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
@@ -8,18 +8,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from msgspec import structs
 
+from gradelab.course.layout import Course
+from gradelab.course.source import source_of
 from gradelab.course.submission import Copy, Submission
 from gradelab.engine import open_grader
 from gradelab.engine.report import ExerciseResult, Report, file_hashes
 from gradelab.intake.folder import SubmissionFolder
 from gradelab.intake.weighing import weigh
+from gradelab.student.last_check import Seen, remember_check
 from gradelab.student.result_cache import ResultCache
+from gradelab.student.scores import score_of
 from gradelab.student.screen import Screen
 from gradelab.support.files import write_atomically
 
 if TYPE_CHECKING:
-    from gradelab.engine.grader import Grader, Grading
+    from gradelab.engine.grader import Grader
 
 
 @dataclass(frozen=True)
@@ -30,70 +35,95 @@ class Session:
     unconfined: bool = False
     reveals: bool = False
     shows_all: bool = False
+    report: Path = Path("report.json")
+
+    @property
+    def course(self) -> Course:
+        return self.answers.course
 
     @contextmanager
     def grader(self, exercises: Sequence[str] = ()) -> Iterator["Grader"]:
         sandbox = self.answers.sandbox(self.unconfined)
-        with open_grader(self.answers.course, sandbox, exercises or self.exercises) as grader:
+        with open_grader(self.course, sandbox, exercises or self.exercises) as grader:
             yield grader
 
-    def grade(self, submission: Submission, exercises: Sequence[str] = ()) -> "Grading":
-        with self.grader(exercises) as grader:
-            return grader.grade(submission, self.seed)
-
-    def weighed(self, submission: Submission, report: Report) -> Submission:
-        """The submission with the findings that stand. Other copies of its answers are graded for that."""
-        with ExitStack() as stack:
-            grader = cache(lambda: stack.enter_context(self.grader()))  # Most folders have no copies.
-
-            def grade(exercise: str, copy: Copy) -> ExerciseResult:
-                return (
-                    grader()
-                    .grade(submission.trying(exercise, copy), self.seed, [exercise])
-                    .report.exercises[0]
-                )
-
-            return replace(submission, findings=weigh(submission, report.exercises, grade))
-
-    def screen(self, submission: Submission, grading: "Grading") -> Screen:
+    def screen(self, submission: Submission, grader: "Grader", exercises: Sequence[str] = ()) -> Screen:
+        """Grades these exercises, or all, with a grader that is open already."""
+        grading = grader.grade(submission, self.seed, exercises)
         revealed = grading.unsealed if self.reveals else None
-        submission = self.weighed(submission, grading.report)
-        return Screen(self.answers, submission, grading.report, grading.faults, revealed, self.shows_all)
+        weighed = self._weighed(submission, grading.report, lambda: grader)
+        return Screen(self.answers, weighed, grading.report, grading.faults, revealed, self.shows_all)
+
+    def screen_for(self, submission: Submission, reuses_results: bool = True) -> Screen:
+        """Grades it, but for the exercises that have not changed since they were last graded."""
+        # The cache holds nothing unsealed, and an unconfined answer can depend on any file at all.
+        if not self.answers.is_own or self.reveals or self.unconfined:
+            with self.grader() as grader:
+                return self.screen(submission, grader)
+        stored = ResultCache(self.course, submission, self.seed, self.report)
+        cached = {name: found for name in self.exercises if reuses_results and (found := stored.get(name))}
+        results = {name: each.result for name, each in cached.items()}
+        changed = [name for name in self.exercises if name not in cached]
+        needed = [name for name in self.exercises if name in changed or submission.copies.get(name)]
+        with ExitStack() as stack:
+            opened = cache(lambda: stack.enter_context(self.grader(needed)))
+            if changed or not cached:
+                fresh = opened().grade(submission, self.seed, changed)
+                stored.store(fresh.report)
+                results |= {each.id: each for each in fresh.report.exercises}
+                confinement, faults = fresh.report.confinement, fresh.faults
+            else:
+                confinement, faults = cached[self.exercises[0]].confinement, {}
+            in_order = [results[name] for name in self.exercises if name in results]
+            report = Report.of(in_order, confinement, file_hashes(submission.files))
+            weighed = self._weighed(submission, report, opened)
+        return Screen(self.answers, weighed, report, faults, shows_all=self.shows_all)
+
+    def _weighed(self, submission: Submission, report: Report, opened: Callable[[], "Grader"]) -> Submission:
+        """The submission with the findings that stand. Other copies of its answers are graded for that."""
+
+        def as_shown(result: ExerciseResult) -> ExerciseResult:
+            points = None if result.score is None else score_of(self.course, result).points
+            return structs.replace(result, score=points)
+
+        def grade(name: str, copy: Copy) -> ExerciseResult:
+            return as_shown(
+                opened().grade(submission.trying(name, copy), self.seed, [name]).report.exercises[0]
+            )
+
+        return replace(submission, findings=weigh(submission, map(as_shown, report.exercises), grade))
+
+    def remember(self, screen: Screen, file: Path | None = None) -> None:
+        """Note that the student has seen these results. `file` is the notebook that a kernel checked."""
+        for result in screen.report.exercises if self.answers.is_own else ():
+            if result.score is not None and (sources := screen.submission.readable_sources(result.id)):
+                answer = file or self.answers.path / next(iter(sources))
+                seen = Seen(score_of(self.course, result), sources, str(answer), self.seed)
+                remember_check(self.course, result.id, seen)
+
+    def is_answered_by(self, exercise: str, notebook: bytes) -> bool:
+        """False of a notebook that only tries out an answer which is in another file."""
+        stub = self.answers.finder.stubs[exercise]
+        return not (stub.names and stub.names.isdisjoint(stub.pattern.findall(source_of(".ipynb", notebook))))
+
+    def is_outside(self, file: Path) -> bool:
+        """In a hosted Jupyter, a notebook may lie beside the handout and not inside it."""
+        return not file.is_relative_to(self.answers.path)
+
+    def path_of(self, exercise: str, file: Path) -> str:
+        """The path that a file has in a submission, as the answer to `exercise`."""
+        return exercise + file.suffix if self.is_outside(file) else self.name_of(file)
+
+    def name_of(self, file: Path) -> str:
+        return str(file) if self.is_outside(file) else file.relative_to(self.answers.path).as_posix()
+
+    def with_file(self, submission: Submission, exercise: str, file: Path, data: bytes) -> Submission:
+        return submission.with_answer(exercise, self.path_of(exercise, file), data)
 
 
-def grade_and_show(session: Session, report_path: Path, reuses_results: bool) -> Report:
-    submission = session.answers.read()
-    # The cache holds nothing unsealed, and an unconfined answer can depend on any file at all.
-    is_cacheable = session.answers.is_own and not session.reveals and not session.unconfined
-    if is_cacheable:
-        report, faults = _grade_changed(session, submission, report_path, reuses_results)
-        screen = Screen(
-            session.answers, session.weighed(submission, report), report, faults, shows_all=session.shows_all
-        )
-    else:
-        screen = session.screen(submission, session.grade(submission))
+def grade_and_show(session: Session, reuses_results: bool) -> Report:
+    screen = session.screen_for(session.answers.read(), reuses_results)
     click.echo(screen.text())
-    write_atomically(report_path, screen.report.to_json())
+    session.remember(screen)
+    write_atomically(session.report, screen.report.to_json())
     return screen.report
-
-
-def _grade_changed(
-    session: Session, submission: Submission, report_path: Path, reuses_results: bool
-) -> tuple[Report, dict[str, str]]:
-    """The report and any faults of the grader."""
-    cache = ResultCache(session.answers.course, submission, session.seed, report_path)
-    cached = {name: found for name in session.exercises if reuses_results and (found := cache.get(name))}
-    results = {name: each.result for name, each in cached.items()}
-    changed = [name for name in session.exercises if name not in cached]
-    if changed or not cached:
-        fresh = session.grade(submission, changed)
-        cache.store(fresh.report)
-        results |= {each.id: each for each in fresh.report.exercises}
-        confinement, faults = fresh.report.confinement, fresh.faults
-    else:
-        confinement, faults = cached[session.exercises[0]].confinement, {}
-    return Report.of(
-        [results[name] for name in session.exercises if name in results],
-        confinement,
-        file_hashes(submission.files),
-    ), faults

@@ -1,6 +1,6 @@
 """Grades an exercise again whenever it is saved, from processes that are already warm."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -9,9 +9,12 @@ from time import strftime
 import click
 from watchfiles import watch
 
-from gradelab.course.submission import Files, Submission
+from gradelab.course.layout import Course
+from gradelab.course.source import is_code
+from gradelab.course.submission import Submission
 from gradelab.engine.report import ExerciseResult, Report
 from gradelab.intake.folder import SubmissionFolder
+from gradelab.student.scores import score_of, sum_of
 from gradelab.student.session import Session
 from gradelab.support.files import write_atomically
 
@@ -19,28 +22,37 @@ QUIET_MS = 15  # An editor's steps of one save come closer together than this.
 POLL_MS = 500  # Network drives and linked files send no events.
 
 
-def watch_answers(session: Session, report_path: Path) -> None:
+def watch_answers(session: Session) -> None:
     results: dict[str, ExerciseResult] = {}
-    graded: dict[str, Files] = {}
+    code: dict[str, dict[str, str]] = {}  # What each exercise ran when it was last graded, by path.
     with suppress(KeyboardInterrupt), session.grader() as grader:
         for submission, saved in _saves(session.answers):
-            answers = {
-                exercise: submission.for_exercise(session.answers.course, exercise).files
-                for exercise in session.exercises
-            }
             stale = [
-                name for name in answers if answers[name] != graded.get(name) or saved & {*answers[name]}
+                name
+                for name in session.exercises
+                if name not in code or _is_affected(code[name], submission.answers.get(name), saved)
             ]
+            for name in stale:
+                given = submission.for_exercise(session.course, name)  # Its checks may use other answers too.
+                sources = map(given.readable_sources, [name, *given.answers])
+                code[name] = {path: text for each in sources for path, text in each.items()}
             if stale:
-                grading, graded = grader.grade(submission, session.seed, stale), answers
-                report = grading.report
-                results |= {each.id: each for each in report.exercises}
-                whole = Report.of(list(results.values()), report.confinement, report.files)
-                write_atomically(report_path, whole.to_json())
+                screen = session.screen(submission, grader, stale)
+                results |= {each.id: each for each in screen.report.exercises}
+                whole = Report.of(list(results.values()), screen.report.confinement, screen.report.files)
+                write_atomically(session.report, whole.to_json())
                 click.clear()
-                click.echo(session.screen(submission, grading).text())
-                click.echo(_footer(whole, report))
+                click.echo(screen.text())
+                click.echo(_footer(session.course, whole, screen.report))
+                session.remember(screen)
     click.echo("\nStopped watching.")
+
+
+def _is_affected(code: Mapping[str, str], answer: str | None, saved: set[str]) -> bool:
+    """Whether another file is now the answer, or a saved file is among its code or is named in it."""
+    names = {Path(path).stem if is_code(path) else Path(path).name for path in saved - {"."}}
+    is_named = any(name in text for text in code.values() for name in names)
+    return answer != next(iter(code), None) or is_named or not saved.isdisjoint(code)
 
 
 def _saves(answers: SubmissionFolder) -> Iterator[tuple[Submission, set[str]]]:
@@ -55,7 +67,7 @@ def _saves(answers: SubmissionFolder) -> Iterator[tuple[Submission, set[str]]]:
                 submission = answers.read()
                 paths = list(submission.files)
                 now = _states(answers.path, paths) | now
-                yield submission, {path for path, _ in now.items() - (before or {}).items()}
+                yield submission, {path for path, _ in now.items() ^ (before or {}).items()}
                 before = {path: now[path] for path in (".", *paths) if path in now}
         except (FileNotFoundError, PermissionError):
             if before is None:
@@ -69,10 +81,10 @@ def _states(folder: Path, paths: list[str]) -> dict[str, tuple[int, int]]:
     return {path: (status.st_size, status.st_mtime_ns) for path, status in found.items()}
 
 
-def _footer(whole: Report, shown: Report) -> str:
+def _footer(course: Course, whole: Report, shown: Report) -> str:
     lines = [""]
     if whole.score is not None and len(whole.exercises) > len(shown.exercises):
-        lines.append(f"All exercises: {whole.score:g}/{whole.max_score:g}")
+        lines.append(f"All exercises: {sum_of(score_of(course, each) for each in whole.exercises)}")
         unfinished = [each for each in whole.exercises if not each.is_finished]
         if unfinished and not any(each in unfinished for each in shown.exercises):
             lines[-1] += f". Next: {unfinished[0].id}"

@@ -30,10 +30,10 @@ def test_unwritten_functions_read_not_started(course, grade):
     report, screen = grade("--course=.", cwd=course)
     assert set(outcomes(report)) == {"not_started"}
     assert screen.split("\n")[2:] == [
-        "  again      0/4    not started",
-        "  twice      0/4    not started",
+        "  again  0/4  not started",
+        "  twice  0/4  not started",
         "",
-        "  Total      0/8",
+        "  Total  0/8",
         "",
         "Next: open exercises/again.py",
         "",
@@ -175,7 +175,7 @@ def test_pytest_by_itself_gives_the_same_scores(course, grade, validate, write, 
     command = [sys.executable, "-m", "pytest", "graders", f"--submission={mine}", "--json-report", *options]
     run = subprocess.run(command, cwd=course, capture_output=True, encoding="utf-8")
     assert run.returncode == 1, run.stdout + run.stderr
-    assert "Total      6/9" in run.stdout
+    assert "Total        6/9" in run.stdout
 
     theirs = validate(json.loads((course / ".report.json").read_bytes())["gradelab"])
     ours, _ = grade("--course", course, "--submission", mine)

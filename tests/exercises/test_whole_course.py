@@ -27,7 +27,7 @@ def test_stubs_earn_nothing_and_the_debugging_exercise_shows_its_symptom(grade):
     report, screen = grade()
     assert scores(report) == dict.fromkeys(EXERCISES, (0, 10))
     assert report["max_score"] == 10 * len(EXERCISES)
-    assert screen.count("0/10   not started\n") == len(
+    assert screen.count("0/10  not started\n") == len(
         set(EXERCISES) - {"debug_eval_dropout", "tame_overfitting"}
     )
     assert "    x " in screen.partition("debug_eval_dropout")[2].partition("rl_rollout")[0]

@@ -1,4 +1,4 @@
-"""`debug`, driven through the debugger's prompt."""
+"""`debug`, driven through the debugger's prompt, and `debug --trace`."""
 
 import pytest
 
@@ -58,8 +58,8 @@ def test_a_hang_is_interrupted_where_it_is_stuck(debug, handout, step):
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("return 30 * days", "Every practice check passes"),
-        ("__import__('os')._exit(1)", "Put breakpoint()"),
+        ("return 30 * days", "No practice check fails"),
+        ("__import__('os')._exit(1)", "put breakpoint()"),
         ("return RATE * days\nRATE = input()", "fines.py, line 4: RATE = input()"),
     ],
 )
@@ -67,3 +67,63 @@ def test_no_debugger_where_it_cannot_help(debug, body, expected):
     screen = debug([body])
     assert expected in screen
     assert "(Pdb)" not in screen
+
+
+@pytest.fixture
+def trace(run, write, handout):
+    def traced(source, grader=None):
+        write(handout, {"exercises/fines.py": source} | ({"graders/test_fines.py": grader} if grader else {}))
+        return [" ".join(line.split()) for line in run("debug", "fines", "--trace").stdout.splitlines()]
+
+    return traced
+
+
+def test_a_trace_shows_the_failing_call_with_values_shapes_and_folded_loops(trace, run):
+    source = """
+        import numpy as np
+        SEEN = []
+
+        def rate(day):
+            return 30 if day != 60 else 0
+
+        def fine(days):
+            cents = np.zeros((days, 2))
+            same = cents
+            for day in range(days):
+                if day == 70:
+                    SEEN.append(day)
+                cents[day] = rate(day)
+            return same[:, 0].sum()
+    """
+    lines = trace(source, AGREE.replace("call(2), call(3)", "call(100), call(3)"))
+    assert [line for line in lines if line.startswith(("fine (", "days ="))] == [
+        "fine (fines.py, line 8) starts with",
+        "days = 100",
+    ]
+    assert "9 cents = np.zeros((days, 2)) cents = [0.0, 0.0, 0.0, ..., 0.0, 0.0] shape (100, 2)" in lines
+    assert "same = [30.0, 30.0, 0.0, ..., 0.0, 0.0] shape (100, 2)" in lines  # Changed through `cents`.
+    rounds = [int(line.split()[2]) for line in lines if line.startswith("# round")]
+    assert rounds == [1, 2, 3, 4, 71, 100] and "... rounds 5 to 70 are left out ..." in lines
+    assert "13 SEEN.append(day) SEEN = [70, 70]" in lines  # It is never emptied.
+    assert lines.count("| rate (fines.py, line 5) starts with") == 1
+    assert lines[-1] == "15 return same[:, 0].sum() returns 2970.0"
+    assert "python grade.py debug fines --trace" in run("fines").stdout
+
+
+def test_a_trace_of_a_suite_that_imports_the_answer_shows_a_return_inside_the_loop(trace):
+    lines = trace("MAX_FINE = 500\ndef fine(days):\n    for day in range(days):\n        return 30\n")
+    assert lines[-4:] == [
+        "days = 4",
+        "# round 1 of 1",
+        "3 for day in range(days): day = 0",
+        "4 return 30 returns 30",
+    ]
+
+
+def test_a_trace_ends_at_an_error_or_an_endless_loop(trace, handout):
+    lines = trace("MAX_FINE = 500\ndef fine(days):\n    cents = 30 / (days - 1)\n    return cents")
+    assert lines[-1] == "3 cents = 30 / (days - 1) raises ZeroDivisionError"
+    with (handout / "pyproject.toml").open("a") as settings:
+        settings.write("[tool.gradelab.limits]\ncpu_seconds = 0.5\n")
+    lines = trace("MAX_FINE = 500\ndef fine(days):\n    while days:\n        days += 1")
+    assert lines[-1] == "It was stopped here, while still running." and len(lines) < 40

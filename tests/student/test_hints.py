@@ -107,3 +107,22 @@ def test_a_finished_exercise_points_to_its_questions_until_all_are_answered(run,
 def test_bad_input_gets_a_clear_message(run, course, write, files, args, message):
     write(course, files)
     assert message in run(*args, status=2)
+
+
+def test_hints_start_from_the_mistake_that_was_just_named(run, course, write):
+    named = """
+        from gradelab import Mistake, fail
+
+        def test_area(student):
+            assert student.area(3) == 9
+
+        def test_volume(student):
+            if student.volume(3) == 18:
+                fail("It is 18.", Mistake("flat", "A cube has three dimensions."))
+    """
+    write(course, {"graders/test_shapes.py": named})
+    start = "Start from what the check found. A cube has three dimensions.\n\n"
+    assert run("hint").startswith(f"{start}Hint 1 of 1 for volume\n\n1. Stack them.")
+    write(course, {"hints/shapes.toml": 'volume = ["Stack them."]\nflat = ["Count its edges."]'})
+    assert run("hint").startswith(f"{start}Hint 1 of 2 for volume\n\n1. Count its edges.")
+    assert "2. Stack them." in run("hint")

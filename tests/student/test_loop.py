@@ -1,6 +1,7 @@
 """Watch, plot, reset and submit, in a handout."""
 
 import json
+import re
 import shutil
 import signal
 from zipfile import ZipFile
@@ -20,7 +21,7 @@ def test_watch_regrades_only_what_was_saved(watching, validate, library, handout
 
         shutil.copy(library / "solutions/lending.py", exercises)
         shutil.copy(library / "solutions/helpers.py", exercises)
-        watcher.report_once(lambda screen: "3/6" in screen)
+        watcher.report_once(lambda screen: "All exercises: about 5/10. Next: fines" in screen)
 
         (exercises / "fines.py").write_text("def fine(")
         report = watcher.report_once(lambda screen: "SyntaxError" in screen and "lending" not in screen)
@@ -28,10 +29,10 @@ def test_watch_regrades_only_what_was_saved(watching, validate, library, handout
 
         (exercises / "fines.py").rename(exercises / "fines.py~")
         shutil.copy(library / "solutions/fines.py", exercises / ".fines.tmp").rename(exercises / "fines.py")
-        assert watcher.report_once(lambda screen: "6/6" in screen)["score"] == 6
+        assert watcher.report_once(lambda screen: "All exercises: about 10/10" in screen)["score"] == 6
 
         (exercises / "helpers.py").unlink()
-        assert watcher.report_once(lambda screen: "ModuleNotFoundError" in screen)["score"] == 3
+        assert watcher.report_once(lambda screen: "about 5/10" in screen)["score"] == 3
 
         watcher.process.send_signal(signal.SIGINT)
         assert watcher.process.wait(60) == 0
@@ -94,19 +95,39 @@ def test_submit_writes_a_zip_that_batch_grades(gradelab, run, library, handout, 
 
 
 def test_submit_warns_and_still_writes(run, write, handout):
-    write(handout, {"exercises/fines.py": "\ndef fine(", "exercises/fines (1).py": ""})
-    screen = run("submit").stdout
-    assert "fines.py has a line that cannot be run" in screen and "fines.py, line 2" in screen
-    assert "lending.py is not started" in screen
-    assert "fines (1).py is left out" in screen
+    write(handout, {"exercises/fines.py": "\ndef fine("})
+    screen = " ".join(run("submit").stdout.split())
+    assert "fines 0/5 a line was skipped" in screen and "fines.py, line 2" in screen
+    assert "lending 0/5 not started" in screen
     with ZipFile(handout / "submission.zip") as archive:
         assert archive.namelist() == ["fines.py", "helpers.py", "lending.py"]
 
     write(handout, {"exercises/fines.py": "def fine(days): breakpoint()"})
     (handout / "exercises/lending.py").unlink()
     screen = run("submit").stdout
-    assert "breakpoint() waits for the keyboard" in screen
-    assert "lending.py is missing" in screen
-    write(handout, {"exercises/fines.py": "MAX_FINE = 500\ndef fine(days): return 30"})
-    assert "fines.py does not pass all of its checks" in run("submit").stdout
+    assert "breakpoint() waits for the keyboard" in screen and "there is no lending.py" in screen
     assert "must end in .zip" in run("submit", "--out", "exercises/fines.py", status=2).stderr
+
+
+def test_submit_stops_before_it_hands_in_less_than_the_last_check_or_the_old_zip(
+    run, write, handout, library
+):
+    right, out = (library / "solutions/fines.py").read_text(), handout / "submission.zip"
+
+    def refusal():
+        write(handout, {"exercises/fines.py": right.replace("30 *", "3 *")})
+        screen = " ".join(run("submit", status=1).stdout.split())
+        assert re.search(r"fines.py, line 8: before: return min\(30 .* now: return min\(3 ", screen)
+        return screen
+
+    write(handout, {"exercises/fines.py": right})
+    run("fines")
+    assert "but your last check gave about 5/5" in refusal() and not out.exists()
+    write(handout, {"exercises/fines.py": right})
+    run("submit")
+    first = out.read_bytes()
+    shutil.rmtree(handout / ".cache")
+    assert "but the submission.zip that you have scores about 5/5" in refusal() and out.read_bytes() == first
+    run("submit", "--anyway")
+    with ZipFile(out) as archive:
+        assert b"min(3 " in archive.read("fines.py")

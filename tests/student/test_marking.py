@@ -31,7 +31,7 @@ def test_a_harmless_line_in_a_shared_file_is_shown_once(run, write, handout, lib
     files["exercises/helpers.py"] = "import scipy\n" + files["exercises/helpers.py"]
     write(handout, files)
     screen = run().stdout
-    assert "Total        6/6" in screen
+    assert "about 10/10" in screen
     assert screen.count("Skipped, at no cost: helpers.py, line 1") == screen.count("import scipy") == 1
 
 
@@ -45,7 +45,7 @@ def test_code_that_practice_does_not_reach_is_read(run, write, handout, solution
     screen = run("fines").stdout
     assert "passed here, but marking will refuse a line" in screen
     assert "This line cannot run in marking: fines.py, line 2" in screen
-    assert "fines.py uses something that marking will refuse" in run("submit").stdout
+    assert "marking will refuse a line" in run("submit").stdout
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_submit_packs_packages_and_data(run, write, handout, grade, library, tmp
         "exercises/scratch.py": "",
     }
     write(handout, files)
-    assert "scratch.py is left out" in run("submit").stdout
+    assert "Warning" not in run("submit").stdout
     with ZipFile(handout / "submission.zip") as archive:
         archive.extractall(tmp_path / "handed-in")
     report, _ = grade("fines", "--course", library, "--submission", tmp_path / "handed-in")

@@ -2,13 +2,15 @@
 
 import shutil
 import sys
-from contextlib import contextmanager
+from contextlib import closing
 from zipfile import ZipFile
 
 import nbformat
 import pytest
-from jupyter_client.manager import start_new_kernel
 from nbclient import NotebookClient
+
+from gradelab.student.notebook.drafts import CellRun, Unsaved
+from tests.student.editors import JupyterLab, Kernels, shown
 
 STUB = '''
     """Scaling: w**2 + b**2
@@ -95,35 +97,6 @@ def solved(handout):
     return notebook
 
 
-def shown(outputs, kind="text/plain"):
-    return "".join(each.get("text") or each.get("data", {}).get(kind, "") for each in outputs)
-
-
-@contextmanager
-def kernel_in(folder):
-    """`run(code, cell_id)` runs a cell as JupyterLab does, and returns its outputs."""
-    manager, client = start_new_kernel(cwd=str(folder))
-
-    def run(code, cell_id=None, deleted=()):
-        content = {"code": code, "silent": False, "store_history": True, "stop_on_error": False}
-        request = client.session.msg("execute_request", content)
-        request["metadata"] = {"cellId": cell_id or code, "deletedCells": list(deleted)}
-        client.shell_channel.send(request)
-        outputs = []
-        while True:
-            message = client.get_iopub_msg(timeout=120)
-            if message["parent_header"].get("msg_id") == request["header"]["msg_id"]:
-                if message["content"].get("execution_state") == "idle":
-                    return outputs
-                outputs.append(message["content"])
-
-    try:
-        yield run
-    finally:
-        client.stop_channels()
-        manager.shutdown_kernel(now=True)
-
-
 def test_a_notebook_is_made_from_the_stub_and_the_lesson(handout):
     nbformat.validate(notebook := read(handout))
     assert not (handout / "exercises/twice.py").exists()
@@ -168,50 +141,41 @@ def test_with_only_the_zip_it_sets_up_checks_draws_and_submits(made, handout, gr
     assert (marked["score"], marked["skipped_lines"]) == (2, [])
 
 
-def test_check_follows_the_kernel_and_says_what_marking_would_do(handout):
-    with kernel_in(handout / "exercises") as run:
+def test_check_runs_the_notebook_from_the_top_with_the_cells_that_are_not_saved(handout):
+    with closing(Kernels(handout / "exercises")) as editor:
+        editor.open("twice.ipynb")
 
-        def verdict(options="", **sent):
-            return shown(run(f'check("twice"{options})', **sent))
+        def verdict(options=""):
+            return editor.run("check(", f'check("twice"{options})')
 
-        assert shown(run(read(handout).cells[0].source)) == "Ready.\n"
-        assert "No cell that defines the answer has been run" in verdict()
+        assert editor.run("set_up(") == "Ready.\n"
+        editor.run("def double", "def double(a):\n    print('<b>')\n    return a / 0")
+        editor.run("def triple", TRIPLE)
+        text = verdict(", hint=True")
+        assert "twice 1/2" in text and "cell [2], line 3: return a / 0" in text and "1. Multiply." in text
+        assert "Not saved yet: cell [2], cell [3]." in text and 'check("twice", trace=True)' in text
+        assert "| &lt;b&gt;" in shown(editor.outputs, "text/html")
+        text = " ".join(verdict(", trace=True").split())
+        assert "double (cell [2], line 1) starts with a = 4" in text
+        assert "3 return a / 0 raises ZeroDivisionError" in text
 
-        run("def double(a):\n    print('<b>')\n    return a / 0", "double")
-        run(TRIPLE, "triple")
-        outputs = run('check("twice", hint=True)')
-        assert "twice 1/2" in shown(outputs) and "cell [3], line 3: return a / 0" in shown(outputs)
-        assert "1. Multiply." in shown(outputs)
-        assert "| &lt;b&gt;" in shown(outputs, "text/html")
-
-        # The constant's cell is new, and comes after the function's first run.
-        run("FACTOR = 2", "constant")
-        run("def double(a, factor=FACTOR):\n    return factor * a", "double")
-        assert "twice 2/2" in (text := verdict()) and "The saved notebook is what gets marked" in text
-        # The kernel still has FACTOR, but the notebook no longer does.
-        assert "twice 1/2" in verdict(deleted=["constant"])
-
-        run("import pandas\ndef double(a):\n    return int(pandas.Series([a, a]).sum())", "double")
-        assert "twice 1/2" in (text := verdict()) and "Marking has no pandas" in text
-
-        run(DOUBLE, "double")
-        run("%%time\ndef double(a): return 0", "timed")
-        assert "twice 1/2" in verdict()
-        run(DOUBLE, "double")
+        # The constant's cell is new, and the function needs it to be above.
+        editor.add_below("import numpy", "FACTOR = 2")
+        editor.run("def double", "def double(a, factor=FACTOR):\n    return factor * a")
         assert "twice 2/2" in verdict()
-        assert "B is right. Its slope is 2." in verdict(', choice="b"')
-        assert "the code that you have run is packed" in shown(run('submit("twice")'))
-        with ZipFile(handout / "submission.zip") as archive:
-            assert b"return 2 * a" in archive.read("twice.ipynb")
+        editor.save()
+        assert "twice 2/2" in (text := editor.run("check(", "check()")) and "saved" not in text
+        editor.delete("FACTOR = 2")  # The kernel still has it.
+        assert "twice 1/2" in verdict()
 
-        nbformat.write(solved(handout), handout / "exercises/twice.ipynb")
-        assert "saved notebook" not in verdict()
-        run("def triple(a): return a + a + a", "triple")
-        assert "not saved yet" in verdict() and "you have run is packed" in shown(run('submit("twice")'))
-        nbformat.write(nbformat.read(handout / ".stubs/twice.ipynb", 4), handout / "exercises/twice.ipynb")
-        assert "it gives other results" in verdict()
-        nbformat.write(solved(handout), handout / "exercises/twice.ipynb")
-        assert "Did you mean twice?" in shown(run('check("twcie")'))
+        assert "B is right. Its slope is 2." in verdict(', choice="b"')
+        assert "Choose from the letters A, B" in verdict(", choice=3")
+        assert "Did you mean twice?" in editor.run("check(", 'check("twcie")')
+        editor.run("def double", DOUBLE)
+        editor.save()
+
+        def run(code):
+            return editor.run("show_plot(", f"{code}\n# show_plot(")
 
         # The handout's own Python is another one, to which grade.py hands over.
         (handout / ".venv/bin").mkdir(parents=True)
@@ -220,10 +184,92 @@ def test_check_follows_the_kernel_and_says_what_marking_would_do(handout):
         )
         (handout / ".venv/bin/python").chmod(0o755)
         (handout / ".venv/gradelab-ready").touch()
-        assert "Total      2/2" in shown(run("%run ../grade.py"))
-        assert "Total      2/2" in shown(run("%run grade.py"))
+        assert "Total  2/2" in run("%run ../grade.py")
+        assert "Total  2/2" in run("%run grade.py")
         run("%env MPLBACKEND=module://only_in_the_kernel")
-        assert "Wrote twice.png" in shown(run(f"!{sys.executable} grade.py plot twice"))
+        assert "Wrote twice.png" in run(f"!{sys.executable} grade.py plot twice")
+
+
+@pytest.mark.parametrize("editor_id", ["vscode-notebook-cell:/twice.ipynb#{}", ""])
+def test_cells_are_matched_by_what_they_define_where_the_editor_sends_other_ids(handout, editor_id):
+    texts = [("a", "def double(a): return 0"), ("b", "print(1)"), ("a", DOUBLE), ("c", TRIPLE)]
+    runs = [CellRun(number, text, editor_id.format(id)) for number, (id, text) in enumerate(texts, 1)]
+    draft = Unsaved("twice", "twice.ipynb", 1, runs, []).draft_of(
+        (handout / "exercises/twice.ipynb").read_bytes()
+    )
+    sources = [cell.source for cell in nbformat.reads(draft.notebook.decode(), 4).cells]
+    assert [each for each in sources if "def " in each] == [DOUBLE, TRIPLE]
+    assert len(sources) == len(read(handout).cells) + 1
+
+
+@pytest.mark.parametrize("kind", [Kernels, JupyterLab])
+def test_submit_never_hands_in_less_than_the_student_last_saw(handout, kind):
+    worse, out = "def double(a):\n    return a", handout / "submission.zip"
+
+    def said(text):
+        return " ".join(text.split())
+
+    def packed():
+        with ZipFile(out) as archive:
+            (name,) = (each for each in archive.namelist() if each != "other.ipynb" and "ipynb" in each)
+            cells = nbformat.reads(archive.read(name).decode(), 4).cells
+        return name, [cell.source for cell in cells if "def double" in cell.source]
+
+    def from_another_notebook():
+        editor.open("other.ipynb")
+        return said(editor.run("submit("))
+
+    cell = nbformat.v4.new_code_cell(
+        "import sys; sys.path.append('..')\nfrom gradelab import submit\nsubmit('twice')"
+    )
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=[cell], metadata=read(handout).metadata),
+        handout / "exercises/other.ipynb",
+    )
+    with closing(kind(handout / "exercises")) as editor:
+        # The cure is run and never saved. No check has seen it, and then its kernel is gone too.
+        editor.open("twice.ipynb")
+        editor.run("set_up(")
+        editor.run("def double", DOUBLE)
+        editor.restart()
+        text = from_another_notebook()
+        assert "what you ran without saving scores 1/2" in text and "No zip was written" in text
+        assert "twice.ipynb is packed as it was last saved. Not saved yet: cell [2]." in text
+        assert not out.exists()
+
+        # The cure is saved, a worse value is run, and the cure is typed back.
+        editor.open("twice.ipynb")
+        editor.run("set_up(")
+        editor.save()
+        editor.run("def double", worse)
+        editor.type("def double", DOUBLE)
+        assert "twice 1/2" in said(editor.run("submit(")) and packed() == ("twice.ipynb", [DOUBLE])
+
+        # A worse value is tried in a cell below, and the upper cell is run again.
+        editor.add_below("def double", worse)
+        editor.run("def double")
+        editor.save()
+        text = said(editor.run("check("))
+        assert "twice 0/2" in text
+        assert "double is defined in cell [5] and again in cell [4]. The lower cell counts" in text
+        text = said(editor.run("submit("))
+        assert "the submission.zip that you have scores 1/2. The first change is in cell [4], line 1" in text
+        assert "is left as it was" in text and packed() == ("twice.ipynb", [DOUBLE])
+        editor.delete(worse)
+        editor.save()
+
+        # The work goes on in a copy, which is then renamed while its kernel runs.
+        shutil.copy(handout / "exercises/twice.ipynb", handout / "exercises/twice-Copy1.ipynb")
+        editor.open("twice-Copy1.ipynb")
+        editor.run("set_up(")
+        editor.rename("my work.ipynb")
+        editor.run("def triple", TRIPLE)
+        editor.save()
+        text = from_another_notebook()
+        assert "twice.ipynb also answers twice, and is left out. It scores 1/2" in text
+        assert "twice 2/2" in text and packed() == ("my work.ipynb", [DOUBLE])
+        editor.open("my work.ipynb")
+        assert "twice 2/2" in (text := said(editor.run("check("))) and "saved" not in text
 
 
 def test_the_terminal_commands_work_on_notebooks(handout, gradelab, watching):
@@ -239,7 +285,7 @@ def test_the_terminal_commands_work_on_notebooks(handout, gradelab, watching):
     mine = path.read_bytes()
     assert "Warning" not in run("submit").stdout
     with ZipFile(handout / "submission.zip") as archive:
-        assert {name: archive.read(name) for name in archive.namelist()} == {"twice.ipynb": mine}
+        assert archive.read("twice.ipynb") == mine
     assert "%%debug" in run("debug", "twice", status=2).stderr
 
     path.write_bytes(mine[:200])

@@ -40,11 +40,11 @@ def answered(write, tmp_path):
 
 def test_failures_that_are_not_shown_are_counted(grade, answered):
     _, screen = grade("--course", course := answered("0"))
-    shown = screen.count("    x Doubles")
+    shown = screen.count("    x Failed: Doubles")
     assert 0 < shown < 8 and f"{8 - shown} more checks failed" in screen
     assert "Stuck? python grade.py hint twice" in screen
     _, screen = grade("--course", course, "--all")
-    assert screen.count("    x Doubles") == 8 and "more checks" not in screen
+    assert screen.count("    x Failed: Doubles") == 8 and "more checks" not in screen
 
 
 def test_a_missing_function_is_one_failure_with_its_own_heading(grade, write, tmp_path):
@@ -82,8 +82,8 @@ def test_a_renamed_answer_and_a_rival_copy_are_named(grade, answered, write):
     write(course, {"theirs/Untitled3.py": "def double(a): return 2 * a"})
     report, screen = grade("--course", course, "--submission", course / "theirs")
     assert report["score"] == 8 and "Graded from Untitled3.py" in screen
-    write(course, {"theirs/Untitled4.py": "def double(a): return a + a"})
-    assert "Copies of twice differ" in grade("--course", course, "--submission", course / "theirs")[1]
+    write(course, {"theirs/Untitled4.py": "def double(a): return a"})
+    assert "Untitled3.py scores more" in grade("--course", course, "--submission", course / "theirs")[1]
 
 
 def test_points_given_by_hand_are_no_failure(grade, answered, write):
@@ -96,3 +96,32 @@ def test_points_given_by_hand_are_no_failure(grade, answered, write):
     _, screen = grade("--course", course)
     assert "Marked by hand later, for up to 2 points: The code is clear" in screen
     assert " passed" in screen and " x " not in screen and "Next:" not in screen
+
+
+@pytest.mark.parametrize(
+    ("points", "body", "shown"),
+    [
+        (1, "assert student.double(2) == 4", "about 10/10  passed"),
+        (0.01, "assert student.double(2) == 5", "about 9.9/10  passes 1 of 2 checks"),
+        (0, "note('Estimated points', 7.2); assert False", "about 7.2/10  passes 1 of 2 checks"),
+        (0, "assert False", "?/10  passes 1 of 2 checks"),
+    ],
+)
+def test_a_handout_shows_scores_out_of_the_whole_worth(grade, write, tmp_path, points, body, shown):
+    grader = f"""
+        import pytest
+        @pytest.mark.points({4 * bool(points)})
+        def test_first(student): assert student.double(1) == 2
+        @pytest.mark.points({points})
+        def test_second(student, note): {body}
+    """
+    settings = f"[tool.gradelab.withheld_points]\ntwice = {10 - 4 * bool(points) - points:g}"
+    files = {"graders/test_twice.py": grader, "exercises/twice.py": "def double(a): return 2 * a"}
+    _, screen = grade("--course", write(tmp_path, files | {"pyproject.toml": settings}))
+    assert f"  twice  {shown}\n" in screen and "Estimated points" not in screen
+
+
+def test_a_finding_is_told_with_what_to_do(grade, answered, write):
+    sides = "<<<<<<< HEAD\ndef double(a): return a\n=======\ndef double(a): return 2 * a\n>>>>>>> main\n"
+    _, screen = grade("--course", write(answered("0"), {"exercises/twice.py": sides}))
+    assert "twice.py holds both sides of a merge conflict. Keep one side" in screen

@@ -31,15 +31,14 @@ def text(styled: str) -> dict[str, str]:
 
 
 def verdict(
-    result: ExerciseResult, status: str, details: Sequence[str], footer: Sequence[str]
+    result: ExerciseResult, heading: str, status: str, details: Sequence[str], footer: Sequence[str]
 ) -> dict[str, str]:
-    score = f"{'-' if result.score is None else f'{result.score:g}'}/{result.max_score:g}"
     body = textwrap.dedent("\n".join(re.sub(r"^(\x1b\[\d+m)( +)", r"\2\1", line) for line in details))
     passed = sum(check.outcome == "passed" for check in result.checks)
     is_failing = any(check.outcome in FAILING for check in result.checks)
     colour = GREEN if result.is_finished else RED if is_failing else GREY
     parts = [
-        f'<div style="font-size:1.15em"><b>{escape(result.id)} &nbsp;{score}</b> &nbsp;{_html(status)}</div>',
+        f'<div style="font-size:1.15em"><b>{escape(heading)}</b> &nbsp;{_html(status)}</div>',
         f'<details><summary style="cursor:pointer">{passed} of {len(result.checks)} checks pass</summary>',
         *map(_check_row, result.checks),
         "</details>",
@@ -47,7 +46,7 @@ def verdict(
         *(f'<div style="white-space:pre-wrap;margin-top:0.6em">{_html(each)}</div>' for each in footer),
     ]
     frame = f"border-left:4px solid {colour};padding:0.3em 0.9em;max-width:70em"
-    plain = "\n\n".join(filter(None, [f"{result.id} {score} {status}".rstrip(), body, *footer]))
+    plain = "\n\n".join(filter(None, [f"{heading} {status}".rstrip(), body, *footer]))
     return {"text/plain": unstyle(plain), "text/html": f'<div {PLAIN} style="{frame}">{"".join(parts)}</div>'}
 
 

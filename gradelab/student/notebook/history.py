@@ -1,72 +1,69 @@
-"""The code that a kernel has run, as the cells of a notebook that would define the same things."""
+"""Keeps track, inside a kernel, of where its notebook is saved and which cells have run since then."""
 
 from __future__ import annotations
 
-import re
-import symtable
-import time
-from typing import Any, NamedTuple
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
 
-# These run ordinary Python, whose definitions count.
-WRAPPING_MAGIC = re.compile(r"^%%(time|capture|prun)\b.*|^%time +", re.MULTILINE)
+from gradelab.student.notebook.workspace import find_course
 
-
-class RunCell(NamedTuple):
-    number: int  # As in `In [3]`.
-    text: str
-    id: str  # The same for each run of one cell. Its text stands in where the editor sends no id.
-    ran_at: float = 0  # In seconds, as a file's time is. 0 for what ran before gradelab was imported.
+UNSAVED = ".cache/unsaved"  # A file for each kernel, so that any `submit` can tell of work that is not saved.
 
 
 class History:
     def __init__(self, shell: Any) -> None:
-        self._shell = shell
-        self._runs = [RunCell(number, text, text) for number, text in enumerate(self._inputs) if text]
-        self._deleted: set[str] = set()
-        self._parsed: dict[str, list[symtable.Symbol]] = {}
+        self.exercise = ""  # The one that this notebook answers, once that is known.
+        self._shell, self._name = shell, f"{uuid4()}.json"
+        self._path: Path | None = None
+        self._inode = 0
+        self._saved_at = self._find_file()
+        earlier = enumerate(shell.history_manager.input_hist_raw)
+        self._runs = [{"number": number, "text": text} for number, text in earlier if text]
+        self._deleted: list[str] = []
         shell.events.register("pre_run_cell", self._record)
 
-    @property
-    def _inputs(self) -> list[str]:
-        return list(self._shell.history_manager.input_hist_raw)
+    def unsaved(self) -> dict[str, Any]:
+        """The fields of `drafts.Unsaved`."""
+        before, self._saved_at = self._saved_at, self._find_file()
+        if before and self._saved_at and before != self._saved_at:
+            self._runs, self._deleted = [], []  # The saved file now holds all that is on the page.
+        path = str(self._path) if self._saved_at else ""
+        changes = {"runs": self._runs, "deleted": self._deleted}
+        return {"exercise": self.exercise, "path": path, "saved_at": self._saved_at, **changes}
 
     def _record(self, info: Any) -> None:
-        if info.store_history:
-            sent = (getattr(self._shell, "parent_header", None) or {}).get("metadata", {})
-            cell_id = sent.get("cellId") or sent.get("colab", {}).get("cell_id")
-            text = info.raw_cell.rstrip("\n")
-            self._runs.append(RunCell(len(self._inputs), text, cell_id or text, time.time()))
-            self._deleted.update(sent.get("deletedCells", []))
-            self._deleted.discard(cell_id)  # Deleting it was undone.
+        if not info.store_history:
+            return
+        self.unsaved()
+        sent = (getattr(self._shell, "parent_header", None) or {}).get("metadata", {})
+        cell_id = sent.get("cellId") or sent.get("colab", {}).get("cell_id") or ""
+        number = len(self._shell.history_manager.input_hist_raw)
+        self._runs.append({"number": number, "text": info.raw_cell, "id": cell_id})
+        self._deleted = [each for each in (*self._deleted, *sent.get("deletedCells", [])) if each != cell_id]
+        with suppress(OSError):
+            if self._saved_at and (root := find_course(self.exercise)):
+                (root / UNSAVED).mkdir(parents=True, exist_ok=True)
+                (root / UNSAVED / self._name).write_text(json.dumps(self.unsaved()))
 
-    def cells(self) -> list[tuple[int, str, float]]:
-        """The number, text and time of each cell's latest run. Marking sees no older or deleted one."""
-        cells: list[RunCell] = []
-        for run in self._runs:
-            place = next((index for index, old in enumerate(cells) if old.id in (run.id, run.text)), None)
-            if place is None:
-                cells.append(run)
-            elif self._must_follow(run, cells[place + 1 :]):
-                cells = [*cells[:place], *cells[place + 1 :], run]
-            else:
-                cells[place] = run
-        return [(cell.number, cell.text, cell.ran_at) for cell in cells if cell.id not in self._deleted]
+    def _find_file(self) -> int:
+        """Returns when the notebook was saved, or 0 if there is no file, as in Colab."""
+        told = self._shell.user_ns.get("__vsc_ipynb_file__") or self._shell.user_ns.get("__session__")
+        name = Path(str(told) if str(told).endswith(".ipynb") else f"{self.exercise}.ipynb")
+        start = Path(self._shell.starting_dir)
+        paths = [self._path] if self._path else [start / name, start / name.name]
+        if self._path:  # Jupyter does not tell a kernel that its notebook was renamed.
+            paths += (each for each in self._path.parent.glob("*.ipynb") if _inode(each) == self._inode)
+        for path in filter(os.path.isfile, paths):
+            self._path, self._inode = path.resolve(), _inode(path)
+            return path.stat().st_mtime_ns
+        return 0
 
-    def _must_follow(self, rerun: RunCell, later: list[RunCell]) -> bool:
-        """Whether a cell that was run again uses or replaces something that a later one defined."""
-        mentioned = {symbol.get_name() for symbol in self._symbols(rerun) if not symbol.is_imported()}
-        symbols = (symbol for cell in later for symbol in self._symbols(cell))
-        return any(
-            each.get_name() in mentioned and (each.is_assigned() or each.is_imported()) for each in symbols
-        )
 
-    def _symbols(self, cell: RunCell) -> list[symtable.Symbol]:
-        if cell.text not in self._parsed:
-            try:
-                table = symtable.symtable(
-                    self._shell.transform_cell(WRAPPING_MAGIC.sub("", cell.text)), "cell", "exec"
-                )
-                self._parsed[cell.text] = table.get_symbols()
-            except (SyntaxError, ValueError):
-                self._parsed[cell.text] = []
-        return self._parsed[cell.text]
+def _inode(path: Path) -> int:
+    with suppress(OSError):
+        return path.stat().st_ino
+    return -1

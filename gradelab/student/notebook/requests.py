@@ -1,55 +1,48 @@
 """Serves a kernel's request. It runs in `grade.py`, and replies with the output to display."""
 
-import ast
 import base64
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import msgspec
 from click import style
 
-from gradelab.course.imports import imported_modules
 from gradelab.course.layout import Course
-from gradelab.course.notebook import make_notebook
-from gradelab.course.source import source_of
-from gradelab.course.statements import bound_names, defined_names, definitions, parse
-from gradelab.course.stubs import is_untouched, original_answer, original_stub
-from gradelab.course.submission import Submission
-from gradelab.engine.report import ExerciseResult, Report
+from gradelab.course.stubs import is_untouched
+from gradelab.engine.report import ExerciseResult
 from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.details import FAILING
 from gradelab.student.hints import has_hints, next_hint
 from gradelab.student.notebook import display
+from gradelab.student.notebook.drafts import Unsaved
 from gradelab.student.questions import explain, has_open_questions
 from gradelab.student.reset import back_up
+from gradelab.student.scores import score_of
 from gradelab.student.screen import fault_lines
 from gradelab.student.session import Session
 from gradelab.student.submit import write_submission
 from gradelab.support.errors import InputError
 from gradelab.support.files import write_atomically
 
-if TYPE_CHECKING:
-    from gradelab.engine.grader import Grader
-
-NOT_SAVED = "Your latest changes are not saved yet. The saved notebook is what gets marked."
-SAVED_DIFFERS = (
-    "The saved notebook is what gets marked, and it gives other results than the code that you have run. "
-    "Save it. If this message stays, restart the kernel and run all cells."
-)
+EMPTY_NOTEBOOK = b'{"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": []}'
+GAP = r"(?:\s|\x1b\[\d+m)+"  # Between two words, where the text may have been wrapped and coloured.
 
 
 class KernelRequest(msgspec.Struct):
     action: Literal["check", "answer", "plot", "submit"]
-    exercise: str
-    cells: list[tuple[int, str, float]]  # Each cell that was run: its `In [n]`, its code, and when.
-    notebook: str | None  # Where the notebook is saved, if on this machine.
+    name: str  # Of an exercise, or of a question in this notebook, or empty.
+    unsaved: Unsaved
     folder: str  # Where the kernel started.
     seed: int = 0
     hint: bool = False
+    trace: bool = False
     show_all: bool = False
+    anyway: bool = False
     choice: str = ""
 
 
@@ -60,188 +53,124 @@ def serve(course: Course, data: bytes) -> bytes:
         raise InputError(f"That is not an argument that this function takes: {error}") from error
     work = KernelWork(course, request)
     action = {"check": work.check, "answer": work.answer, "plot": work.plot, "submit": work.submit}
-    return msgspec.json.encode(action[request.action]())
+    return msgspec.json.encode({"exercise": work.exercise} | action[request.action]())
 
 
 class KernelWork:
-    """One exercise, as it stands in a kernel and as it is saved."""
+    """One exercise, as it stands in the notebook that a kernel belongs to."""
 
     def __init__(self, course: Course, request: KernelRequest) -> None:
-        self._course, self._request = course, request
-        self._exercise = course.find(request.exercise)
-        self._name = f"{self._exercise}.ipynb"
-        self._session = Session(
-            SubmissionFolder(course, None), [self._exercise], request.seed, shows_all=request.show_all
+        self._course, self._request, unsaved = course, request, request.unsaved
+        answers = SubmissionFolder(course, None)
+        self._submission = answers.read()
+        self.exercise, self._question = self._meant(answers.path)
+        self._session = Session(answers, [self.exercise], request.seed, shows_all=request.show_all)
+        # Where a notebook has no file, as in Colab, the cells that were run go into the handout's.
+        name = f"{self.exercise}.ipynb"
+        self._file = Path(unsaved.path) if unsaved.path else answers.path / name
+        saved = self._file.read_bytes() if unsaved.path else course.stub_files(self.exercise).get(name)
+        self._draft = unsaved.draft_of(saved or EMPTY_NOTEBOOK)
+        ran = unsaved.draft_of(EMPTY_NOTEBOOK)
+        self._is_answer = self._session.is_answered_by(
+            self.exercise, (self._draft if unsaved.path else ran).notebook
         )
-        self._folder = self._session.answers.read()
-        self._saved = Path(request.notebook).read_bytes() if request.notebook else None
-        self._live = make_notebook(text for _, text, _ in request.cells)
+        if self._is_answer:
+            self._submission = self._session.with_file(
+                self._submission, self.exercise, self._file, self._draft.notebook
+            )
+
+    def _meant(self, folder: Path) -> tuple[str, str]:
+        """The exercise that the request is about, and the question if it names one."""
+        course, name, unsaved = self._course, self._request.name, self._request.unsaved
+        answered = [
+            each for each, path in self._submission.answers.items() if folder / path == Path(unsaved.path)
+        ]
+        known = [unsaved.exercise, *answered, *course.exercises[: len(course.exercises) == 1]]
+        own = next((each for each in known if each in course.exercises), "")
+        if own and (not name or (own in course.masters and name not in course.exercises)):
+            return own, name
+        if not name:
+            raise InputError(f'Name the exercise, as in check("{course.exercises[0]}").')
+        return course.find(name), ""
 
     def check(self) -> dict[str, Any]:
-        submission = self._current_files()
-        with self._session.grader() as grader:
-            grading = grader.grade(submission, self._request.seed)
-            notice = self._difference_from_marking(grader, grading.report)
         screen = replace(
-            self._session.screen(submission, grading), how_to_see_all="Add show_all=True to see each."
+            self._session.screen_for(self._submission, reuses_results=False),
+            how_to_see_all="Add show_all=True to see each.",
+            how_to_trace='check("{}", trace=True)',
         )
-        (result,) = grading.report.exercises
-        details = self._renumbered("\n".join([*screen.details(result), *fault_lines(grading.faults)]))
-        footer = [style(notice, fg="yellow")] if notice else []
-        footer += map(self._renumbered, self._next_steps(result))
-        footer += [style(each, dim=True) for each in screen.practice_notice()]
-        return {"display": display.verdict(result, screen.status(result), details.splitlines(), footer)}
+        (result,) = screen.report.exercises
+        questions = dict.fromkeys(check.number for check in result.checks)
+        if self._question and self._question not in questions:
+            raise InputError(f"There is no question {self._question!r}. Choose from: {', '.join(questions)}.")
+        self._session.remember(screen, self._file if self._is_answer else None)
+        heading = f"{self._question or self.exercise} {score_of(self._course, result, self._question)}"
+        shown = [check for check in result.checks if self._question in ("", check.number)]
+        result = msgspec.structs.replace(result, checks=shown)
+        lines = [*screen.question_lines(result), *screen.details(result), *fault_lines(screen.faults)]
+        if self._request.trace:
+            from gradelab.student.debugging.commands import trace_exercise
 
-    def _difference_from_marking(self, grader: "Grader", report: Report) -> str:
-        """What to say if `report` is not on the kernel's code, or if the saved notebook would get another."""
-        if not self._answers(self._live):
-            path = self._folder.answers.get(self._exercise)
-            graded = f", so this is for exercises/{path}" if path else ""
-            return f"No cell that defines the answer has been run{graded}."
-        if not self._saved or not self._saved_code_differs():
-            return ""
-        if self._has_unsaved_work():
-            return NOT_SAVED
-        saved = grader.grade(self._files_with(self._saved), self._request.seed).report
-        return SAVED_DIFFERS if _outcomes(saved) != _outcomes(report) else ""
+            lines = [trace_exercise(self._session, self._submission)]
+        footer = [*self._next_steps(result), *(style(each, dim=True) for each in screen.practice_notice())]
+        details = self._renumbered("\n".join(lines)).splitlines()
+        footer = list(map(self._renumbered, footer))
+        return {"display": display.verdict(result, heading, screen.status(result), details, footer)}
 
     def answer(self) -> dict[str, Any]:
-        if not self._request.choice.strip():
-            return {
-                "display": display.text("Put your letter between the quotation marks, and run this again.")
-            }
-        return {"display": display.text(explain(self._course, self._exercise, self._request.choice))}
+        choice, prompt = (
+            self._request.choice,
+            "Put your letter between the quotation marks, and run this again.",
+        )
+        return {
+            "display": display.text(
+                explain(self._course, self.exercise, choice) if choice.strip() else prompt
+            )
+        }
 
     def plot(self) -> dict[str, Any]:
         from gradelab.student.plot import draw_plot
 
         try:
-            picture = draw_plot(self._session, self._exercise, self._current_files(), "png")
+            picture = base64.b64encode(draw_plot(self._session, self.exercise, self._submission, "png"))
         except InputError as error:
             return {"display": display.text(self._renumbered(str(error)))}
-        return {
-            "display": {
-                "image/png": base64.b64encode(picture).decode(),
-                "text/plain": f"Plot of {self._exercise}",
-            }
-        }
+        return {"display": {"image/png": picture.decode(), "text/plain": f"Plot of {self.exercise}"}}
 
     def submit(self) -> dict[str, Any]:
-        notebooks = dict(self._notebooks_beside())
-        chosen, notice = self._to_hand_in()
-        if chosen:
-            notebooks[self._exercise] = chosen
-        if chosen is self._live and not self._saved:
-            self._keep_live_code()
-        out = self._course.root / "submission.zip"
-        text = write_submission(self._course, out, notebooks)
-        notices = [style(notice, fg="yellow")] * bool(notice)
-        return {"display": display.text("\n".join([*notices, text])), "written": str(out)}
-
-    def _to_hand_in(self) -> tuple[bytes | None, str]:
-        """The notebook to pack for this exercise, if not the file in `exercises/`, and what to say of it."""
-        saved = self._saved if self._saved and self._answers(self._saved) else None
-        if not self._answers(self._live) or self._is_untouched(self._live):
-            return saved, ""
-        if saved and not self._saved_code_differs():
-            return saved, ""
-        choices = self._files_with(self._live), self._files_with(saved) if saved else self._folder
-        with self._session.grader() as grader:
-            live, on_disk = (_outcomes(grader.grade(each, 0).report).count("passed") for each in choices)
-        is_whole = definitions(_source(saved or b"")).keys() <= definitions(_source(self._live)).keys()
-        if live > on_disk or (live == on_disk and is_whole and (not saved or self._has_unsaved_work())):
-            return self._live, "For this exercise, the code that you have run is packed."
-        if saved and _values(self._live).items() <= _values(saved).items():
-            return saved, ""
-        return (
-            saved,
-            "The saved file is packed, and it differs from what you have run. Save, and submit again.",
-        )
-
-    def _has_unsaved_work(self) -> bool:
-        """Whether a cell that was run since the last save defines something that the file does not."""
-        saved_at = Path(self._request.notebook).stat().st_mtime if self._request.notebook else 0
-        since = make_notebook(text for _, text, ran_at in self._request.cells if not 0 < ran_at < saved_at)
-        current = _values(since).items() & _values(self._live).items()
-        return not current <= _values(self._saved or b"").items()
-
-    def _keep_live_code(self) -> None:
-        """Without a saved file, the next notebook's `submit` would pack this exercise's stub."""
-        path = self._session.answers.path / self._name
-        if path.is_file() and not is_untouched(self._course, self._name, path.read_bytes()):
-            back_up(self._course, self._name)
-        write_atomically(path, self._live)
-
-    def _notebooks_beside(self) -> Iterator[tuple[str, bytes]]:
-        """In a hosted Jupyter, the other notebooks may lie beside the handout and not inside it."""
-        for exercise in self._course.exercises:
-            beside, inside = Path(self._request.folder, f"{exercise}.ipynb"), self._course.stub(exercise)
-            if beside.is_file() and inside.is_file():
-                originals = original_answer(self._course, exercise).values()
-                if inside.read_bytes() in originals:
-                    yield exercise, beside.read_bytes()
-
-    def _current_files(self) -> Submission:
-        return self._files_with(self._live) if self._answers(self._live) else self._folder
-
-    def _files_with(self, notebook: bytes) -> Submission:
-        return self._folder.with_answer(self._exercise, self._name, notebook)
-
-    def _stub(self) -> str:
-        path = self._course.stub(self._exercise)
-        data = original_stub(self._course, self._exercise) or (path.read_bytes() if path.is_file() else b"")
-        return source_of("stub.py", data)
-
-    def _answers(self, notebook: bytes) -> bool:
-        """Whether it defines any of the stub's functions, rather than importing them from their file."""
-        source, wanted = _source(notebook), definitions(self._stub()).keys()
-        if self._exercise in imported_modules(source):
-            return bool(wanted & definitions(source).keys())
-        return not wanted or bool(wanted & defined_names(source))
-
-    def _is_untouched(self, notebook: bytes) -> bool:
-        stub = make_notebook([self._stub()])
-        return _values(notebook).items() <= _values(stub).items()
-
-    def _saved_code_differs(self) -> bool:
-        return _code(self._saved or b"") != _code(self._live)
+        course, file, out = self._course, self._file, self._course.root / "submission.zip"
+        if self._is_answer and not self._request.unsaved.path:
+            if file.is_file() and not is_untouched(course, file.name, file.read_bytes()):
+                back_up(course, file.name)
+            write_atomically(file, self._draft.notebook)
+        beside = {name: Path(self._request.folder, f"{name}.ipynb").resolve() for name in course.exercises}
+        notebooks = {name: path for name, path in beside.items() if path.is_file()}
+        notebooks |= {self.exercise: file} if self._is_answer else {}
+        anyway = self._request.anyway
+        text, is_written = write_submission(course, out, anyway, "run submit(anyway=True)", notebooks)
+        return {"display": display.text(self._renumbered(text)), "written": str(out) * is_written}
 
     def _next_steps(self, result: ExerciseResult) -> Iterator[str]:
-        can_hint = has_hints(self._course, result.id)
+        if not self._is_answer:
+            path = self._submission.answers.get(self.exercise)
+            graded = f", so this is for exercises/{path}" if path else ""
+            yield style(f"No cell that defines the answer has been run{graded}.", fg="yellow")
+        elif self._draft.notice and self._request.unsaved.path:
+            yield style(f"{self._draft.notice} Save before you submit.", fg="yellow")
         if self._request.hint:
             yield next_hint(self._course, result)
-        elif can_hint and any(check.outcome in FAILING for check in result.checks):
+        elif has_hints(self._course, result.id) and any(each.outcome in FAILING for each in result.checks):
             yield f'Stuck? check("{result.id}", hint=True)'
         elif result.is_finished and has_open_questions(self._course, result.id):
             yield "Now draw the picture, and say why it looks as it does."
 
     def _renumbered(self, text: str) -> str:
-        """Name cells by the number that the notebook shows beside them."""
-        if not self._answers(self._live):
-            return text
-        numbers = {str(place): number for place, (number, *_) in enumerate(self._request.cells, 1)}
-        pattern = rf"{re.escape(self._name)},\s+cell\s+(\d+)"
-        return re.sub(pattern, lambda match: f"cell [{numbers.get(match[1], '?')}]", text)
-
-
-def _outcomes(report: Report) -> list[str]:
-    return [check.outcome for exercise in report.exercises for check in exercise.checks]
-
-
-def _source(notebook: bytes) -> str:
-    try:
-        return source_of("notebook.ipynb", notebook)
-    except InputError:
-        return ""
-
-
-def _code(notebook: bytes) -> list[str]:
-    return [ast.dump(statement) for statement in parse(_source(notebook))]
-
-
-def _values(notebook: bytes) -> dict[str, str]:
-    """The last statement that defines each name, imports aside."""
-    statements = [
-        each for each in parse(_source(notebook)) if not isinstance(each, ast.Import | ast.ImportFrom)
-    ]
-    return {name: ast.dump(statement) for statement in statements for name in bound_names(statement)}
+        """Name this notebook's cells by the number that it shows beside them, where they have one."""
+        notebook = self._draft.notebook
+        if self._request.action == "submit":  # It speaks of the saved file, which may have fewer cells.
+            with suppress(OSError):
+                notebook = self._file.read_bytes()
+        cells = json.loads(notebook)["cells"] if self._is_answer else []
+        counts = {str(at): each.get("execution_count") for at, each in enumerate(cells, 1)}
+        pattern = rf"{re.escape(self._session.path_of(self.exercise, self._file))},{GAP}cell{GAP}(\d+)"
+        return re.sub(pattern, lambda it: f"cell [{counts[it[1]]}]" if counts.get(it[1]) else it[0], text)

@@ -23,9 +23,9 @@ def prepare(shell: Any, exercise: str) -> str:
     if sys.version_info < (3, 11):  # noqa: UP036
         return f"This needs a kernel with Python 3.11 or newer, and yours has {sys.version.split()[0]}."
     root = find_course(exercise)
-    if root is None or not _has_exercise(root, exercise) or root not in _near():
+    if root is None or not has_exercise(root, exercise) or root not in _near():
         root = _unpack(exercise) or root
-    if root is None or not _has_exercise(root, exercise):
+    if root is None or not has_exercise(root, exercise):
         return NOT_FOUND
     answers = root / "exercises"
     os.chdir(answers)
@@ -41,7 +41,7 @@ def prepare(shell: Any, exercise: str) -> str:
 def find_course(exercise: str) -> Path | None:
     """The nearest course, preferring one that has this exercise."""
     courses = [folder for folder in (*_near(), PACKAGE_PARENT) if os.path.isdir(folder / "graders")]
-    return max(courses, key=lambda course: _has_exercise(course, exercise), default=None)
+    return max(courses, key=lambda course: has_exercise(course, exercise), default=None)
 
 
 def grade_command(root: Path) -> list[str]:
@@ -51,20 +51,12 @@ def grade_command(root: Path) -> list[str]:
     return [sys.executable, "-c", f"{start}; start.run_installed()"]
 
 
-def saved_notebook(shell: Any, exercise: str) -> str | None:
-    """The file that this notebook is saved in. There is none in Colab, which saves to Drive."""
-    known = [shell.user_ns.get("__vsc_ipynb_file__"), shell.user_ns.get("__session__")]
-    names = [*(Path(name).name for name in known if isinstance(name, str)), f"{exercise}.ipynb"]
-    paths = [*known, *(os.path.join(shell.starting_dir, name) for name in names)]
-    return next((path for path in paths if str(path).endswith(".ipynb") and os.path.isfile(path)), None)
-
-
 def _near() -> list[Path]:
     here = Path.cwd()
     return [here, *here.parents, *sorted(here.glob("*"))]
 
 
-def _has_exercise(root: Path, exercise: str) -> bool:
+def has_exercise(root: Path, exercise: str) -> bool:
     return os.path.isfile(root / "graders" / f"test_{exercise}.py")
 
 

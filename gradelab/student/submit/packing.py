@@ -1,0 +1,91 @@
+"""Which files go into the zip: what is saved in exercises/, with the best of each exercise's copies."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zlib import crc32
+
+from gradelab.course.marking import read_marking
+from gradelab.course.source import TOO_LARGE, is_code
+from gradelab.course.submission import Submission
+from gradelab.student.last_check import last_check
+from gradelab.student.scores import Score, score_of
+from gradelab.student.session import Session
+from gradelab.support.errors import InputError
+from gradelab.support.files import zipped
+
+if TYPE_CHECKING:
+    from gradelab.engine.grader import Grader
+
+
+class Packing:
+    def __init__(self, session: Session, grader: "Grader", notebooks: Mapping[str, Path]) -> None:
+        self.session, self.course, self._grader = session, session.course, grader
+        self.saved = session.answers.read()
+        self.chosen: dict[str, Path] = {}  # The file that is packed as each exercise's answer.
+        self.warnings: list[str] = []
+        self._passed_over: set[Path] = set()
+        for exercise in self.course.exercises:
+            if files := list(dict.fromkeys(self._candidates(exercise, notebooks.get(exercise)))):
+                self.chosen[exercise] = self._best(exercise, files) if len(files) > 1 else files[0]
+        if not self.chosen:
+            raise InputError(
+                f"{session.answers.path} holds none of the exercises, so there is nothing to hand in."
+            )
+
+    def score(self, exercise: str, submission: Submission) -> Score:
+        (result,) = self._grader.grade(submission, self.session.seed, [exercise]).report.exercises
+        return score_of(self.course, result)
+
+    def zipped(self) -> bytes:
+        session, packed = self.session, {}
+        used = {
+            path
+            for name, file in self.chosen.items()
+            for path in self._with(name, file).readable_sources(name)
+        }
+        for path, data in self.saved.files.items():
+            file = session.answers.path / path
+            if data == TOO_LARGE and not is_code(path):
+                self.warnings.append(f"{path} is left out: it is too large for marking to read.")
+            elif path in used or not (file in self._passed_over or path == "grade.py"):
+                packed[path] = self._read(file)
+        packed |= {session.path_of(name, file): self._read(file) for name, file in self.chosen.items()}
+        marking = read_marking(self.course.root)
+        given = self.course.public_data().items() if marking else ()
+        own_data = {path: data for path, data in given if marking and marking.data.get(path) != crc32(data)}
+        folder = "exercises/" if own_data else ""  # So that data/ lies beside it, as in the handout.
+        return zipped({folder + path: data for path, data in packed.items()} | own_data)
+
+    def _candidates(self, exercise: str, notebook: Path | None) -> Iterator[Path]:
+        """Of those that score the same, the first is packed."""
+        paths = [
+            self.saved.answers.get(exercise, ""),
+            *(each.path for each in self.saved.copies.get(exercise, ())),
+        ]
+        inside = [self.session.answers.path / path for path in paths if path in self.saved.files]
+        checked = Path(seen.file) if (seen := last_check(self.course, exercise)) else None
+        if checked and checked.is_file() and (checked in inside or self.session.is_outside(checked)):
+            yield checked
+        yield from filter(None, [notebook, *inside])
+
+    def _best(self, exercise: str, files: list[Path]) -> Path:
+        has_begun, name_of = self.session.answers.finder.has_begun, self.session.name_of
+        begun = [file for file in files if has_begun(self._with(exercise, file), exercise)] or files[:1]
+        scores = {file: self.score(exercise, self._with(exercise, file)) for file in begun if len(begun) > 1}
+        best = max(scores, key=scores.__getitem__, default=begun[0])
+        self._passed_over.update(file for file in files if file != best)
+        self.warnings += [
+            f"{name_of(file)} also answers {exercise}, and is left out. It scores {score}, and "
+            f"{name_of(best)}, which is packed, scores {scores[best]}."
+            for file, score in scores.items()
+            if file != best
+        ]
+        return best
+
+    def _with(self, exercise: str, file: Path) -> Submission:
+        return self.session.with_file(self.saved, exercise, file, self._read(file))
+
+    def _read(self, file: Path) -> bytes:
+        """From the disk, since grading may drop a notebook's outputs. A file may also be in an archive."""
+        return file.read_bytes() if file.is_file() else self.saved.files[self.session.name_of(file)]
