@@ -33,7 +33,8 @@ from gradelab.engine.report import Report, total
 from gradelab.support.files import write_atomically, zipped
 
 STUDENT_ENGINE = re.compile(
-    r"gradelab/((cli/)?\w+\.py|(checks|course|engine|intake|masters|sandbox|student|support)/.*)"
+    r"gradelab/((cli/)?\w+\.py|(checks|course|engine|intake|masters|sandbox|student|support)/.*"
+    r"|workers/(__init__|result_key|versions)\.py)"
 )
 INSTRUCTOR_PACKAGES = (
     "anyascii",
