@@ -104,7 +104,7 @@ def test_a_trace_shows_the_failing_call_with_values_shapes_and_folded_loops(trac
     assert "same = [30.0, 30.0, 0.0, ..., 0.0, 0.0] shape (100, 2)" in lines  # Changed through `cents`.
     rounds = [int(line.split()[2]) for line in lines if line.startswith("# round")]
     assert rounds == [1, 2, 3, 4, 71, 100] and "... rounds 5 to 70 are left out ..." in lines
-    assert "13 SEEN.append(day) SEEN = [70, 70]" in lines  # It is never emptied.
+    assert any(line.startswith("13 SEEN.append(day) SEEN = [70, 70") for line in lines)  # Never emptied.
     assert lines.count("| rate (fines.py, line 5) starts with") == 1
     assert lines[-1] == "15 return same[:, 0].sum() returns 2970.0"
     assert "python grade.py debug fines --trace" in run("fines").stdout

@@ -34,9 +34,9 @@ def rerun(
                 raise Quit
             super().conclude(check, error)
 
-    course, alarm = session.course, threading.Timer(stop_after, _interrupt)
-    with collected_checks(course, session.exercises) as checks, suppress(Quit):
-        run = WatchedRun(submission, session.seed, session.answers.path, course, Reference(course))
+    course, folder, alarm = session.course, session.answers.path, threading.Timer(stop_after, _interrupt)
+    with collected_checks(course, session.exercises, folder) as checks, suppress(Quit):
+        run = WatchedRun(submission, session.seed, folder, course, Reference(course))
         try:
             if stop_after:
                 signal.signal(signal.SIGINT, signal.default_int_handler)  # It may have come ignored.
