@@ -54,7 +54,7 @@ def test_it_scores_as_batch_does(public_folder, gradelab, write):
 
     write(root / "submission", {"notes.ipynb": "{}"})
     empty = run()
-    assert (empty["score"], len(empty["tests"])) == (0, 52)
+    assert (empty["score"], sum("score" in test for test in empty["tests"])) == (0, 52)
     assert "notes.ipynb" in empty["output"]
 
     write(root / "submission/my homework", {f"{name}.py": source for name, source in answers.items()})
@@ -178,3 +178,67 @@ def test_a_broken_grader_is_not_packed(tmp_path, gradelab, write, broken):
     run = gradelab("gradescope", "--out=built.zip", "--course=.", cwd=tmp_path, status=3)
     assert "graders/hidden/test_twice.py" in run.stderr
     assert not (tmp_path / "built.zip").exists()
+
+
+UNITTEST_SUITE = """
+import unittest
+from gradescope_utils.autograder_utils.decorators import *
+from twice import double, triple
+
+class Twice(unittest.TestCase):
+    @weight(2)
+    @tags("loops")
+    def test_right(self):
+        "Right"
+        self.assertEqual(triple(2), 6)
+
+    @weight(2)
+    @hide_errors("Try larger inputs")
+    def test_concealed(self):
+        "Concealed"
+        self.assertEqual(double(4321), 8642)
+
+    @partial_credit(0)
+    def test_penalty(self, set_score=None):
+        "Penalty"
+        set_score(0 if double(1) == 2 else -1)
+
+    @leaderboard("size", sort_order="asc")
+    def test_board(self, set_leaderboard_value=None):
+        set_leaderboard_value(triple(5))
+"""
+THEIR_RUNNER = """
+import unittest
+from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
+JSONTestRunner().run(unittest.defaultTestLoader.loadTestsFromName("test_twice"))
+"""
+
+
+def test_a_suite_for_gradescope_utils_gives_the_results_of_its_own_runner(public_folder, gradelab, write):
+    files = course_files(["twice"]) | {"graders/test_twice.py": UNITTEST_SUITE}
+    del files["graders/hidden/test_twice.py"]
+    course, root = write(public_folder / "course", files), public_folder / "autograder"
+    gradelab("gradescope", "--out=built.zip", "--course=.", cwd=course)
+    shutil.unpack_archive(course / "built.zip", root / "source")
+    answer = {"twice.py": RIGHT.replace("2 * a", "a")}
+    write(root / "submission", answer)
+    run = [sys.executable, "-m", "gradelab.classroom.platforms.gradescope.run", root]
+    subprocess.run(run, cwd=root / "source", check=True)
+    ours = json.loads((root / "results/results.json").read_bytes())
+    plain = write(public_folder / "plain", answer | {"test_twice.py": UNITTEST_SUITE})
+    theirs = json.loads(subprocess.check_output([sys.executable, "-c", THEIR_RUNNER], cwd=plain))
+
+    def summary(results):
+        tests = {
+            test["name"].removeprefix("twice: "): (
+                *map(test.get, ("score", "max_score", "status")),
+                test.get("tags", []),
+                test.get("visibility", "visible"),
+                test.get("output") == "Try larger inputs",
+            )
+            for test in results["tests"]
+        }
+        return results["score"], results["leaderboard"], tests
+
+    assert summary(ours) == summary(theirs) and ours["score"] == 1
+    assert "4321" not in json.dumps(ours["tests"])

@@ -27,4 +27,5 @@ def test_a_doubtful_pass_waits_for_staff(kind, scores):
     for_staff, *tests = written["tests"]
     assert [test["score"] for test in tests] == scores and written["score"] == sum(scores)
     assert for_staff["visibility"] == "hidden" and "What was seen." in for_staff["output"]
-    assert f"{7 - sum(scores)} more points wait" in written["output"] and "seen" not in written["output"]
+    assert f"leaves out {7 - sum(scores)} points" in for_staff["output"]
+    assert "Tell the course staff" in tests[0]["output"] and not written["output"]

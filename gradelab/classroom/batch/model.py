@@ -20,7 +20,5 @@ class Submitter:
     extended_to: datetime | None = None  # A later deadline that the platform granted.
     uploads: tuple[str, ...] = ()  # The work's names in the download, under which feedback goes back.
     group: str = ""  # The team whose files these are.
-
-    def stamp(self) -> str:
-        """Much cheaper than `read`. While it stays the same, so does the work, unless it is empty."""
-        return ""
+    # Much cheaper than `read`. While it gives the same text, the work is the same, unless that is empty.
+    stamp: Callable[[], str] = str

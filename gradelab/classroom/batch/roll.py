@@ -40,7 +40,7 @@ class StoredDownload(msgspec.Struct):
 
     @classmethod
     def of(cls, download: Download) -> "StoredDownload":
-        names = [field.name for field in fields(Submitter) if field.name != "read"]
+        names = [field.name for field in fields(Submitter) if field.name not in ("read", "stamp")]
         values = [{name: getattr(each, name) for name in names} for each in download.submitters]
         # As JSON values, since a time must keep its offset from UTC, or its lack of one.
         return cls(

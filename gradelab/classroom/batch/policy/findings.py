@@ -14,7 +14,7 @@ def findings_on(answer: StoredAnswer, result: AnswerResult, marked: ExerciseResu
     """`marked` is the result's exercise with the marks that people gave."""
     found = list(_on_grading(answer, result))
     if answer.files and marked.score is not None:
-        found += _on_answer(answer.files[0], marked)
+        found += causes_in(answer.files[0], marked)
     own = [Finding(kind, printable(" ".join(detail.split()), 400)) for kind, detail in found]
     return [replace(each, exercises=each.exercises or (marked.id,)) for each in (*marked.findings, *own)]
 
@@ -28,7 +28,7 @@ def _on_grading(answer: StoredAnswer, result: AnswerResult) -> Iterator[tuple[Ki
         yield Kind.PLOT, result.plot_fault
 
 
-def _on_answer(file: str, exercise: ExerciseResult) -> Iterator[tuple[Kind, str]]:
+def causes_in(file: str, exercise: ExerciseResult) -> Iterator[tuple[Kind, str]]:
     outcomes = {check.outcome: check for check in reversed(exercise.checks)}
     if "unmarked" in outcomes:
         yield Kind.UNMARKED, f"{exercise.id} has points that a person must give."

@@ -2,13 +2,13 @@
 
 import itertools
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
 from gradelab.classroom.batch.model import Submitter
-from gradelab.classroom.platforms.downloads.work import note, stamp
+from gradelab.classroom.platforms.downloads.stamp import stamp
 from gradelab.findings import Finding, Kind
 from gradelab.intake.doubts import listing
 from gradelab.intake.finder import Finder
@@ -32,14 +32,6 @@ class Piece:
     group: str = ""
 
 
-@dataclass(kw_only=True)
-class _StampedSubmitter(Submitter):
-    make_stamp: Callable[[], str]
-
-    def stamp(self) -> str:
-        return self.make_stamp()
-
-
 def submitters_of(pieces: Iterable[Piece], finder: Finder) -> tuple[list[Submitter], list[Finding]]:
     """The submitters in order of id, and a note for each whose id was also someone else's."""
     people: dict[tuple[str, str, tuple[str, ...]], list[Piece]] = {}
@@ -59,7 +51,7 @@ def submitters_of(pieces: Iterable[Piece], finder: Finder) -> tuple[list[Submitt
                 f"{own[0].name or own[0].student} as {id_}" for id_, own in zip(ids, rivals, strict=True)
             )
             detail = f"Submitters share an id and were graded apart: {who}. Check whose score is whose."
-            attention += [note(student, Kind.COLLISION, detail) for student in ids]
+            attention += [Finding(Kind.COLLISION, detail, student=student) for student in ids]
     return sorted(submitters, key=lambda submitter: submitter.id), attention
 
 
@@ -84,10 +76,10 @@ def _submitter(student: str, pieces: list[Piece], finder: Finder) -> Submitter:
         attempts = earlier if (latest and piece.when != latest) or piece.version < highest else current
         attempts.setdefault(piece.attempt, []).extend(piece.nodes)
     newest, older = ([each[label] for label in sorted(each)] for each in (current, earlier))
-    return _StampedSubmitter(
+    return Submitter(
         student,
         partial(read_attempts, finder, newest, older),
-        make_stamp=partial(stamp, finder, newest, older),
+        stamp=partial(stamp, finder, newest, older),
         name=pieces[0].name,
         aliases=pieces[0].aliases,
         submitted_at=latest,

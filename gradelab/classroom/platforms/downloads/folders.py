@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 
 from gradelab.classroom.platforms.downloads.attempts import Piece
 from gradelab.course.source import is_notebook
@@ -58,13 +57,9 @@ def loose_files(nodes: Sequence[Node], finder: Finder) -> list[Piece]:
             student = re.sub(r" ?\(\d+\)$", "", stem)
             if not _NO_STUDENT.fullmatch(readings(student)[-1]) or re.fullmatch(r"\d{4,}", student):
                 pieces.append(Piece(student, [node]))
-    sample = islice(pieces, _FILES_SAMPLED)
-    students = Counter(
-        exercise
-        for exercise, _ in {
-            (name, piece.student) for piece in sample for name in answered(piece.nodes, finder)
-        }
-    )
+    sample = pieces[:_FILES_SAMPLED]
+    answers = {(exercise, piece.student) for piece in sample for exercise in answered(piece.nodes, finder)}
+    students = Counter(exercise for exercise, _ in answers)
     return _with_aliases(pieces) if max(students.values(), default=0) > 1 else []
 
 

@@ -22,7 +22,6 @@ from gradelab.classroom.platforms.downloads.folders import (
 )
 from gradelab.classroom.platforms.downloads.gradescope import gradescope
 from gradelab.classroom.platforms.downloads.moodle import moodle
-from gradelab.classroom.platforms.downloads.work import note
 from gradelab.course.layout import FOLDERS as FOLDERS_OF_COURSE
 from gradelab.course.layout import TEACHING_FOLDERS
 from gradelab.course.source import is_notebook
@@ -36,19 +35,8 @@ from gradelab.intake.tree import File, Folder, Hazard, Node, Problem, list_zip, 
 FOLDERS = "folders"
 # Canvas's names are the least distinctive, so it loses a tie.
 _PLATFORMS = (gradescope, moodle, blackboard, brightspace, autolab, canvas)
-_PARTS = {
-    *FOLDERS_OF_COURSE,
-    *TEACHING_FOLDERS,
-    "backups",
-    "code",
-    "data",
-    "docs",
-    "figures",
-    "gradelab",
-    "src",
-    "tests",
-    "venv",
-}
+_USUAL_FOLDERS = {"backups", "code", "data", "docs", "figures", "gradelab", "src", "tests", "venv"}
+_PARTS = {*FOLDERS_OF_COURSE, *TEACHING_FOLDERS, *_USUAL_FOLDERS}  # Of one submission.
 _TIMED = ("gradescope", "brightspace")
 _CLASS_NAME = re.compile(r"(?:.*[-_ ])?(?:submissions|class|students|downloads?|export)", re.IGNORECASE)
 
@@ -117,13 +105,12 @@ def _platform(nodes: list[Node], finder: Finder) -> Layout | None:
     attention = added.attention
     for piece in added.pieces:
         detail = f"{piece.attempt} is not named as {name.title()} names things. It was graded as a student."
-        attention.append(note(piece.student, Kind.LAYOUT, detail))
-    # Each is only of interest under a late policy, and the same detail makes them one finding.
+        attention.append(Finding(Kind.LAYOUT, detail, student=piece.student))
+    # Only of interest under a late policy. With the same detail, they are listed as one finding.
     undated = [piece for piece in pieces if name in _TIMED and not piece.when]
     detail = f"The time was not understood in {listing(sorted({piece.attempt for piece in undated}))}."
-    attention += [
-        note(student, Kind.LATE_UNKNOWN, detail) for student in sorted({each.student for each in undated})
-    ]
+    for student in sorted({each.student for each in undated}):
+        attention.append(Finding(Kind.LATE_UNKNOWN, detail, student=student))
     return Layout(name, pieces + added.pieces, attention)
 
 
@@ -170,9 +157,8 @@ def _folders(nodes: list[Node]) -> Layout:
 
 def _whole_download(title: str, nodes: Sequence[Node]) -> Layout:
     detail = f"The download holds answers itself, not a folder for each student. It was graded as {title}."
-    return Layout(
-        FOLDERS, [Piece(title, [Folder("", title, lambda: list(nodes))])], [note(title, Kind.LAYOUT, detail)]
-    )
+    piece = Piece(title, [Folder("", title, lambda: list(nodes))])
+    return Layout(FOLDERS, [piece], [Finding(Kind.LAYOUT, detail, student=title)])
 
 
 def _one_student(title: str, wrappers: list[Node]) -> Layout:
@@ -184,14 +170,13 @@ def _one_student(title: str, wrappers: list[Node]) -> Layout:
     if len({student_of(node) for node in likely}) == 1:
         return Layout(FOLDERS, [piece])
     detail = f"The download holds one submission, {wrappers[-1].path}. It was graded as {piece.student}."
-    return Layout(FOLDERS, [piece], [note(piece.student, Kind.LAYOUT, detail)])
+    return Layout(FOLDERS, [piece], [Finding(Kind.LAYOUT, detail, student=piece.student)])
 
 
 def _strays(nodes: list[Node]) -> list[Finding]:
     nodes = [node for node in nodes if not PAPERWORK.fullmatch(node.name)]
-    attention = [note("", Kind.STRAY_FILE, str(node.problem)) for node in nodes if isinstance(node, Hazard)][
-        :20
-    ]
+    hazards = [node for node in nodes if isinstance(node, Hazard)]
+    attention = [Finding(Kind.STRAY_FILE, str(node.problem)) for node in hazards[:20]]
     if files := [node.path for node in nodes if isinstance(node, File)]:
-        attention.append(note("", Kind.STRAY_FILE, f"Not graded, as it is no student's: {listing(files)}."))
+        attention.append(Finding(Kind.STRAY_FILE, f"Not graded, as it is no student's: {listing(files)}."))
     return attention

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from gradelab.classroom.batch.policy.findings import causes_in
 from gradelab.course.submission import Submission
 from gradelab.engine.report import CheckResult, ExerciseResult, Report, total
 from gradelab.findings import Finding, Kind
@@ -15,6 +16,8 @@ PLAIN_TEXT = {
     "test_name_format": "text",
     "stdout_visibility": "hidden",
 }
+_TOO_HIGH = (Kind.UNCONFIRMED, Kind.TAMPERED)
+_TOO_LOW = "This score may be too low. Mend what is named here and submit again, or tell the course staff."
 
 
 def results(report: Report, submission: Submission, doubts: Sequence[Finding] = ()) -> dict[str, object]:
@@ -26,52 +29,49 @@ def results(report: Report, submission: Submission, doubts: Sequence[Finding] = 
         for minor, check in enumerate(exercise.checks, 1)
         if not check.rubric
     ]
-    tests = [_test(*each) for each in checks]
-    withheld = total(check.points for _, exercise, check in checks if _is_withheld(exercise, check))
+    # As under gradescope-utils, a test that only fills the leaderboard is not listed.
+    tests = [_test(*each) for each in checks if each[2].max_points or not each[2].leaderboard]
+    withheld = [check for _, exercise, check in checks if _is_withheld(exercise, check)]
     found = [*doubts, *(item for each in report.exercises for item in _findings_on(each))]
-    holds = [item for item in found if item.kind.holds]
-    notices = _notices(report, submission)
-    if withheld:
-        notices.append(
-            f"{withheld:g} more points wait until a person has read your code. Tell the course staff."
-        )
-    # Whether a doubt about the files stands depends on the score, which hidden checks keep from the student.
-    elif any(hold not in doubts or not any(check.hidden for *_, check in checks) for hold in holds):
-        notices.append(
-            "This score may be too low. Mend what is named here and submit again, or tell the course staff."
-        )
-    kinds = list(dict.fromkeys(item.kind.value for item in holds))
+    holds = [item for item in found if item.kind.holds and item.kind is not Kind.UNMARKED]
+    # A student is told of no hold that would show how a hidden check went.
+    has_hidden = any(check.hidden for *_, check in checks)
+    told = [item for item in holds if item.kind not in _TOO_HIGH and not (has_hidden and item in doubts)]
+    notices = _notices(report, submission) + [_TOO_LOW] * bool(told)
+    points, kinds = total(check.points for check in withheld), dict.fromkeys(item.kind for item in holds)
     return {
         **PLAIN_TEXT,
-        "score": total([report.score or 0, -withheld]),
+        "score": total([report.score or 0, -points]),
         "output": "\n\n".join(map(printable, notices)),
-        "extra_data": {"confinement": report.confinement, "files": report.files, "doubts": kinds},
-        "tests": [_for_staff(holds, withheld), *tests] if holds else tests,
+        "extra_data": {"confinement": report.confinement, "files": report.files, "doubts": list(kinds)},
+        "tests": [_for_staff(holds, points), *tests] if holds else tests,
+        "leaderboard": [
+            entry for _, each, check in checks for entry in check.leaderboard if not _is_tampered(each)
+        ],
     }
 
 
 def _findings_on(exercise: ExerciseResult) -> list[Finding]:
-    causes = {
-        Kind.MISSING_PACKAGES: exercise.missing_packages,
-        Kind.SANDBOX_REFUSED: exercise.refused,
-        Kind.STALLED: exercise.stalled,
-    }
-    kinds = [kind for kind, cause in causes.items() if cause and not exercise.is_finished]
-    return [*exercise.findings, *(Finding(kind, f"See {exercise.id}.") for kind in kinds)]
+    return [
+        *exercise.findings,
+        *(Finding(*each) for each in causes_in(f"The answer to {exercise.id}", exercise)),
+    ]
+
+
+def _is_tampered(exercise: ExerciseResult) -> bool:
+    return any(item.kind is Kind.TAMPERED for item in exercise.findings)
 
 
 def _is_withheld(exercise: ExerciseResult, check: CheckResult) -> bool:
     """A student who is owed points will ask for them. One who was given too many will not."""
-    is_tampered = any(item.kind is Kind.TAMPERED for item in exercise.findings)
-    return check.points > 0 and (is_tampered or check.verdict_from == "unconfirmed")
+    return check.points > 0 and (_is_tampered(exercise) or check.verdict_from == "unconfirmed")
 
 
 def _for_staff(holds: list[Finding], withheld: float) -> dict[str, object]:
     """While any test is hidden, Gradescope also shows the student no total."""
     lines = [printable(f"{item.kind.heading}: {item.detail}") for item in holds]
-    lines += (
-        [f"The score leaves out {withheld:g} points. If the code is honest, add them."] if withheld else []
-    )
+    if withheld:
+        lines.append(f"The score leaves out {withheld:g} points. If the code is honest, add them.")
     name = "HELD: read this before you publish the grade"
     return {"name": name, "status": "failed", "output": "\n".join(lines), "visibility": "hidden"}
 
@@ -99,8 +99,10 @@ def _notices(report: Report, submission: Submission) -> list[str]:
 def _test(number: str, exercise: ExerciseResult, check: CheckResult) -> dict[str, object]:
     is_withheld = _is_withheld(exercise, check)
     passed = check.outcome == "passed" and not is_withheld
+    # `hide_errors` conceals only why a test failed.
+    is_hidden = check.hidden and (not check.failure_text or "graders/hidden/" in check.id)
     paragraphs = [
-        is_withheld and "These points wait until a person has read your code.",
+        is_withheld and "These points wait until a person has read your code. Tell the course staff.",
         check.message or (not passed and exercise.load_error),
         check.hint_line,
         check.output and f"Your code printed:\n{check.output}",
@@ -114,5 +116,6 @@ def _test(number: str, exercise: ExerciseResult, check: CheckResult) -> dict[str
         "status": "passed" if passed else "failed",
         "output": "\n".join(paragraph for paragraph in paragraphs if paragraph),
         "output_format": "text",
-        "visibility": check.visibility or ("after_published" if check.hidden else "visible"),
+        "visibility": check.visibility or ("after_published" if is_hidden else "visible"),
+        "tags": check.tags,
     }

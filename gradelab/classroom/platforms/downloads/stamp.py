@@ -3,17 +3,11 @@
 from collections.abc import Sequence
 from hashlib import sha256
 
-from gradelab.findings import Finding, Kind
 from gradelab.intake.contents import is_skipped
 from gradelab.intake.finder import Finder
 from gradelab.intake.tree import File, Folder, Node, Problem
-from gradelab.support.text import printable
 
 _MOST_STAMPED = 5_000
-
-
-def note(student: str, kind: Kind, detail: str) -> Finding:
-    return Finding(kind, printable(detail), student=student)
 
 
 def stamp(finder: Finder, current: Sequence[Sequence[Node]], earlier: Sequence[Sequence[Node]]) -> str:
