@@ -23,10 +23,8 @@ _WARNINGS = {
 def choice_of(roll: Roll, names: Sequence[str]) -> Choice:
     """The findings that `--accept` names. Raises InputError for a name that means nothing."""
     words = {name.casefold() for name in names if name not in roll.people}
-    rows = {
-        path.casefold() for item in roll.general for path in item.paths
-    }  # Of adjustments that fit nobody.
-    others = words & {"all", *Kind, *rows}
+    unmatched_rows = {path.casefold() for item in roll.general for path in item.paths}
+    others = words & {"all", *Kind, *unmatched_rows}
     students = {person.id for person in roll.find([name for name in names if name.casefold() not in others])}
 
     def is_named(item: Finding) -> bool:
@@ -52,18 +50,18 @@ class Acceptance:
         self.decisions = [FindingAccepted("", class_token(item), item.detail) for item in chosen(general)]
         self._cleared = [each.detail for each in self.decisions]
         self._totals: defaultdict[str, list[str]] = defaultdict(list)  # By what becomes of them.
-        for before in map(publisher.scorecard, students):
-            if found := chosen(before.findings):
-                id, made = before.person.id, publisher.roll.decisions_on(before.person.id)
-                self.decisions += (
-                    new := [FindingAccepted(id, before.token(item), item.detail) for item in found]
-                )
-                after = publisher.scorecard(id, replace(made, made=[*made.made, *new]))
-                outcome = _outcome(before, after, has_roster=bool(publisher.roll.upload))
-                warnings = dict.fromkeys(_WARNINGS[item.kind] for item in found if item.kind in _WARNINGS)
-                self._totals[", ".join([outcome, *warnings])].append(
-                    f"{id} ({plain(after.tally.total) or 'blank'})"
-                )
+        for card in map(publisher.scorecard, students):
+            if found := chosen(card.findings):
+                self._try(publisher, card, found)
+
+    def _try(self, publisher: Publisher, before: Scorecard, found: list[Finding]) -> None:
+        student = before.person.id
+        new = [FindingAccepted(student, before.token(item), item.detail) for item in found]
+        after = publisher.scorecard(student, replace(before.decisions, made=[*before.decisions.made, *new]))
+        warnings = dict.fromkeys(_WARNINGS[item.kind] for item in found if item.kind in _WARNINGS)
+        outcome = ", ".join([_outcome(before, after, has_roster=bool(publisher.roll.upload)), *warnings])
+        self._totals[outcome].append(f"{student} ({plain(after.tally.total) or 'blank'})")
+        self.decisions += new
 
     def effects(self, named: int) -> Iterator[str]:
         """A line for each outcome, with the first `named` students and their totals."""

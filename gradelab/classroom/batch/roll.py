@@ -57,12 +57,8 @@ class StoredDownload(msgspec.Struct):
     def restored(self) -> Download:
         """Its submitters read as having no files."""
         values = [each | {"read": Submission} for each in self.submitter_fields]
-        return Download(
-            self.platform,
-            msgspec.convert(values, list[Submitter]),
-            self.attention,
-            deducts_late=self.deducts_late,
-        )
+        submitters = msgspec.convert(values, list[Submitter])
+        return Download(self.platform, submitters, self.attention, deducts_late=self.deducts_late)
 
 
 class Roll:
@@ -150,18 +146,16 @@ class Roll:
         ]
         submitter = self.people[student].submitter if student in self.people else None
         if self.policy and submitter and (until := submitter.extended_to):
-            elsewhere.append(
-                kinds.ExtensionGiven(student, "Granted on the platform", until, source="the roster")
-            )
+            reason = "Granted on the platform"
+            elsewhere.append(kinds.ExtensionGiven(student, reason, until, source="the platform"))
         if self.slip_days and (spent := self.state.slip_days.get(student)):
             elsewhere.append(kinds.SlipDaysSpent(student, *spent, source="the term command"))
         decisions.made[:0] = *elsewhere, *self._granted.get(student, ())
         return decisions
 
     def circumstances(self, person: Person, decisions: Decisions) -> Circumstances:
-        return Circumstances.of(
-            person.submitter.submitted_at if person.submitter else None, decisions, self.policy
-        )
+        arrived = person.submitter.submitted_at if person.submitter else None
+        return Circumstances.of(arrived, decisions, self.policy)
 
     def is_excused(self, person: Person) -> bool:
         return bool(self.upload and person.entry and self.upload.is_excused(person.entry))
@@ -169,9 +163,8 @@ class Roll:
     def is_accepted(self, finding: Finding) -> bool:
         """For a finding that is on no scorecard. Only one that names no student can be accepted."""
         tokens = {each.token for each in self.decisions_on("").of(kinds.FindingAccepted)}
-        return not finding.student and not tokens.isdisjoint(
-            [class_token(finding), *map(str.casefold, finding.paths)]
-        )
+        names = [class_token(finding), *map(str.casefold, finding.paths)]  # 0.2.0 stored a row's student.
+        return not finding.student and not tokens.isdisjoint(names)
 
     def find(self, names: Sequence[str], among_submitters: bool = False) -> list[Person]:
         """The people whom `names` mean, each by an id, a username, an email address or a name."""
@@ -192,21 +185,14 @@ class Roll:
     def attention(self) -> list[Finding]:
         """The findings that concern no single student: on the download, the decisions and the late policy."""
         found = list(self.general)
-        decided = {
-            line.decision.student
-            for line in self.log.standing(self.log.lines.values())
-            if isinstance(line.decision, kinds.OnStudent)
+        unknown = {
+            id: self.decisions_on(id) for id in sorted(self.log.on_student.keys() - self.people.keys())
         }
-        if strangers := ", ".join(sorted(decided - {"", *self.people})):
-            found.append(
-                Finding(
-                    Kind.ADJUSTMENT_UNUSED, f"Decisions name students who are not in the class: {strangers}."
-                )
-            )
+        if strangers := [id for id, each in unknown.items() if each.made != each.of(kinds.FindingAccepted)]:
+            detail = f"Decisions name students who are not in the class: {', '.join(strangers)}."
+            found.append(Finding(Kind.ADJUSTMENT_UNUSED, detail))
         if self.policy is None and any(self.decisions_on(id).of(kinds.ExtensionGiven) for id in self.people):
-            cause = (
-                "the platform applies the late policy" if self.deadline else "the assignment has no deadline"
-            )
+            cause = "the platform applies the late policy" if self.deadline else "there is no deadline"
             found.append(Finding(Kind.ADJUSTMENT_UNUSED, f"Extensions have no effect, because {cause}."))
         if self.slip_days and self.late_by == "platform":
             detail = "The platform's late policy would ignore slip days. Turn it off, or remove slip_days."

@@ -100,7 +100,11 @@ def test_feedback_does_not_promise_points_that_a_set_total_leaves_out(tmp_path):
 
 
 def test_decisions_about_a_stranger_are_listed(tmp_path):
-    run = Published(tmp_path, [student("s1")], decisions=[FindingAccepted("s9", "token", "")])
+    run = Published(
+        tmp_path,
+        [student("s1")],
+        decisions=[ScoreGiven("s9", "Oral", Decimal(1)), FindingAccepted("s8", "token", "")],
+    )
     assert run.details == ["Decisions name students who are not in the class: s9."]
 
 
