@@ -110,12 +110,12 @@ def test_a_choice_changes_one_exercise_and_undo_restores_everything(room, gradel
         (line,) = log.add([kinds.FileChosen(student, "double", origin)])
         folder.regrade(student)
         card = folder.scorecard(student)
-        assert ([each.score for each in card.report.exercises], card.findings) == (scores, [])
+        assert ([each.score for each in card.report.exercises], card.status) == (scores, "graded")
     assert Run(gradelab, room, "class", "out", f"--student={student}").book[student] == (
         "graded",
         str(sum(scores)),
     )
-    log.undo(line)
+    log.undo([line.id])
     with closing(GradedFolder(room / "out", log)) as folder:
         assert folder.row(folder.scorecard(student)) == before
 
