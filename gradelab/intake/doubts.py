@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 
 from gradelab.course.source import is_notebook
 from gradelab.course.submission import Submission
@@ -32,45 +33,36 @@ def on_unread(finder: Finder, unread: Mapping[str, str]) -> Iterator[Finding]:
 
 
 def on_other_files(
-    finder: Finder, submission: Submission, sources: Mapping[str, str], candidates: Collection[str]
+    finder: Finder, submission: Submission, sources: Mapping[str, str], candidates: set[str]
 ) -> Iterator[Finding]:
-    """Archives, documents, and code that is neither a candidate nor used by an answer."""
-    answers = set(submission.answers.values())
-    printouts = {
-        f"{without_suffix(path)}.{kind}" for path in answers if is_notebook(path) for kind in ("pdf", "html")
-    }
-    for path, origin in submission.origins.items():
-        name = posixpath.basename(path)
-        if path in candidates or path in printouts or path not in submission.files:
-            continue
-        mentioned = finder.names.mentioned(path)
-        kind, exercises = (
-            Kind.UNREADABLE,
-            [each for each in finder.exercises if each in (mentioned or [each])],
+    """Archives, documents, and code that is no candidate."""
+    notebooks = [without_suffix(path) for path in submission.answers.values() if is_notebook(path)]
+    printouts = {f"{stem}.{suffix}" for stem in notebooks for suffix in ("pdf", "html")}
+    begun = cache(lambda: {name for name in finder.exercises if finder.has_begun(submission, name)})
+    for path in sorted(submission.files.keys() - candidates - printouts):
+        name, origin, mentioned = (
+            posixpath.basename(path),
+            submission.origin(path),
+            finder.names.mentioned(path),
         )
         if is_other_archive(name):
-            detail = f"{origin} was not opened, as only zip archives are."
-        elif name in finder.known_names:
-            continue
-        elif path in sources:
-            is_used = any(path in submission.readable_sources(each) for each in submission.answers)
-            has_functions = any(
-                not each.lower().startswith("test") for each in DEFINITION.findall(sources[path])
-            )
-            if is_used or not (mentioned or has_functions) or name.startswith(("test_", "conftest")):
-                continue
-            kind, detail = Kind.UNMATCHED, f"{origin} was not graded, as it defines no exercise's functions."
+            kind, why = Kind.UNREADABLE, "was not opened, as only zip archives are"
+        elif (
+            name in finder.known_names
+            or name.startswith(("test_", "conftest"))
+            or (not mentioned and begun())
+        ):
+            continue  # Beside a student's answers, a file that names no exercise is a report or a script.
+        elif path in sources and (
+            mentioned - begun() or (not mentioned and DEFINITION.search(sources[path]))
+        ):
+            kind, why = Kind.UNMATCHED, "was not graded, as it defines no exercise's functions"
         elif _WRITTEN_UP.search(name) or (mentioned and _TEXT.search(name)):
-            detail = f"{origin} was not read, as it is no .py file or notebook."
+            kind, why = Kind.UNREADABLE, "was not read, as it is no .py file or notebook"
         else:
             continue
-        begun = [each for each in finder.exercises if finder.has_begun(submission, each)]
-        if path in sources:  # It was read, so it is no other version of an answer that is there.
-            exercises = [each for each in exercises if each not in begun]
-        elif begun and not (mentioned or is_other_archive(name)):  # A report beside the student's code.
-            continue
-        if exercises:
-            yield Finding(kind, printable(detail), tuple(exercises), (origin,))
+        if exercises := tuple(each for each in finder.exercises if each in mentioned or not mentioned):
+            yield Finding(kind, printable(f"{origin} {why}."), exercises, (origin,))
 
 
 def on_shared_names(finder: Finder, submission: Submission, sources: Mapping[str, str]) -> Iterator[Finding]:

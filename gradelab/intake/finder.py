@@ -1,6 +1,7 @@
 """Finds the files that could answer each exercise: those that have its name, or define its functions."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from hashlib import sha256
@@ -101,13 +102,15 @@ class Finder:
     def plainest_first(self, exercise: str, paths: Sequence[str], sources: Mapping[str, str]) -> list[str]:
         """Of equally plain names, the one that sorts last goes first: v2 before v1, final before draft."""
 
+        named = Counter(posixpath.dirname(path) for path in sources if self.names.match(path))
+
         def oddness(path: str) -> tuple[int, ...]:
             if self.names.match(path) != exercise:
                 module = module_parts(path)[-1:]
                 is_helper = any(imported_among(module, sources[other]) for other in paths if other != path)
                 return 1, is_helper, exercise not in self.names.mentioned(path), path.count("/")
             work = self.stubs[exercise].work_in(sources[path])
-            return 0, path.count("/"), unmarked(path) != path, -work
+            return 0, path.count("/"), -named[posixpath.dirname(path)], unmarked(path) != path, -work
 
         last_first = sorted(paths, key=natural_order, reverse=True)
         return sorted(last_first, key=oddness) if len(paths) > 1 else last_first

@@ -150,6 +150,10 @@ COPIES = {
         ["recall.py", "old/recall.py", "recall_bak.py"],
     ),
     "no plain name": ({"v9/recall.py": RECALL, "v10/recall.py": OTHER}, ["v10/recall.py", "v9/recall.py"]),
+    "beside the other answers": (
+        {"hw/recall.py": RECALL, "hw/ridge.py": RIDGE, "old/recall.py": OTHER},
+        ["hw/recall.py", "old/recall.py"],
+    ),
     "Python in a text file": ({"recall.py": RECALL, "notes.txt": OTHER}, ["recall.py", "notes.txt"]),
     "the same code beside other data": (
         {"a/recall.py": RECALL, "a/k.txt": "0", "b/recall.py": RECALL, "b/k.txt": "1"},
@@ -210,7 +214,8 @@ STRAY = {
     "ridge.ipynb": ("{", "ridge"),
     "Untitled.ipynb": ("{", "ridge recall"),
     "report.pdf": ("%PDF", ""),
-    "mine.py": ("def three(): return 1", "recall"),
+    "my_recall.py": ("def three(): return 1", "recall"),
+    "mine.py": ("def three(): return 1", ""),
     "robust.docx": ("PK", ""),
     "scratch.py": ("print(1)", ""),
     "test_mine.py": ("def check(): return 1", ""),

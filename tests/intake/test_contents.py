@@ -177,7 +177,7 @@ def test_imported_helpers_come_along(hand_in, encoding):
 @pytest.mark.parametrize(
     ("name", "data", "kind"),
     [
-        ("l1_v_l2.py", b"def fit(): return 1", "unmatched"),
+        ("l1_vs_l2_mine.py", b"def fit(): return 1", "unmatched"),
         ("l1_vs_l2.ipynb", b"{}", "unreadable"),
         ("work.rar", b"Rar!", "unreadable"),
         ("work.7z", b"7z", "unreadable"),
