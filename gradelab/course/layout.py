@@ -102,12 +102,11 @@ class Course:
         """The data and helper modules that a handout has beside the stubs, by path from `exercises/`."""
         is_handout = (self.root / MARKING).is_file()  # Then exercises/ holds a student's work.
         files = ({} if is_handout else self.read("exercises")) | self.read(STUBS)
+        lesson = files.pop("README.md", b"").decode(errors="replace")
+        pictures = re.findall(r"!\[[^\]]*\]\(([^)\s]+)", lesson)  # They are for the reader.
         names = {path: path.partition("/")[0].rsplit(".", 1)[0] for path in files if is_code(path)}
-        return {
-            path: data
-            for path, data in files.items()
-            if not (path in names and (self.graders(names[path]) or names[path] in self.masters))
-        }
+        stubs = [path for path, name in names.items() if self.graders(name) or name in self.masters]
+        return {path: data for path, data in files.items() if path not in stubs and path not in pictures}
 
     def imported_by_checks(self, exercise: str) -> set[str]:
         """Every word in the imports of the exercise's grader files, and of the modules that graders share."""

@@ -8,9 +8,9 @@ from functools import cache
 from gradelab.course.source import is_notebook
 from gradelab.course.submission import Submission
 from gradelab.findings import Finding, Kind
-from gradelab.intake.finder import Finder
+from gradelab.intake.finder import Candidates, Finder
 from gradelab.intake.names import is_other_archive, without_suffix
-from gradelab.intake.stubs import DEFINITION
+from gradelab.intake.stubs import DEFINITION, read_code
 from gradelab.support.text import printable
 
 _WRITTEN_UP = re.compile(r"\.(?:docx?|pdf|rtf|odt|pages)$", re.IGNORECASE)
@@ -24,15 +24,40 @@ def listing(paths: Iterable[str]) -> str:
     return ", ".join(shown[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
-def on_unread(finder: Finder, unread: Mapping[str, str]) -> Iterator[Finding]:
-    """`unread` says, by origin, why a file could not be read. Its name may tell which exercise it is for."""
+def doubts_about(
+    finder: Finder, submission: Submission, candidates: Candidates, unread: Mapping[str, str]
+) -> list[Finding]:
+    """All of the submission's findings. `unread` says, by origin, why a file could not be read at all."""
+    sources, faults = read_code(submission.files)
+    for name, path in submission.answers.items():
+        if path in sources and not sources[path].strip() and "" not in finder.stubs[name].sources:
+            faults[path] = f"{path} is empty."
+    reasons = {
+        submission.origin(path): why.replace(path, submission.origin(path), 1) for path, why in faults.items()
+    }
+    findings = [
+        *submission.findings,
+        *_on_unread(finder, {**unread, **reasons}),
+        *_on_other_files(finder, submission, sources, set(faults).union(*candidates.values())),
+        *_on_shared_names(finder, submission, sources),
+    ]
+    if findings or submission.answers.keys() & finder.exercises or any(submission.copies.values()):
+        return findings
+    held = listing(submission.origins.values())
+    return [
+        Finding(Kind.NO_FILES, f"No answer to grade, only {held}." if held else "The submission is empty.")
+    ]
+
+
+def _on_unread(finder: Finder, unread: Mapping[str, str]) -> Iterator[Finding]:
+    """A file's name may tell which exercise it is for. Otherwise it could be for any."""
     for origin, reason in unread.items():
         named = finder.names.match(origin)
         if exercises := tuple(name for name in finder.exercises if named in (None, name)):
             yield Finding(Kind.UNREADABLE, printable(reason), exercises, (origin,))
 
 
-def on_other_files(
+def _on_other_files(
     finder: Finder, submission: Submission, sources: Mapping[str, str], candidates: set[str]
 ) -> Iterator[Finding]:
     """Archives, documents, and code that is no candidate."""
@@ -65,7 +90,7 @@ def on_other_files(
             yield Finding(kind, printable(f"{origin} {why}."), exercises, (origin,))
 
 
-def on_shared_names(finder: Finder, submission: Submission, sources: Mapping[str, str]) -> Iterator[Finding]:
+def _on_shared_names(finder: Finder, submission: Submission, sources: Mapping[str, str]) -> Iterator[Finding]:
     """One file that answers two exercises can keep only its last `loss`, though each may have one."""
     for exercise in finder.exercises:
         path = submission.answers.get(exercise, "")

@@ -5,18 +5,20 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from hashlib import sha256
-from itertools import product
 
 from gradelab.course.imports import imported_among, module_parts
 from gradelab.course.layout import STUBS, Course
 from gradelab.course.source import is_notebook
-from gradelab.course.submission import Copy, Files, Submission
+from gradelab.course.submission import Files, Submission
 from gradelab.intake.names import ExerciseNames, unmarked
 from gradelab.intake.stubs import Stub, read_code
 from gradelab.masters.alignment import Alignment
 from gradelab.masters.model import notebook_from
 from gradelab.masters.reading import read_master
 from gradelab.support.text import natural_order
+
+# For each exercise, the files that could answer it, and whether each is evidently meant to.
+Candidates = dict[str, dict[str, bool]]
 
 
 class Finder:
@@ -63,9 +65,8 @@ class Finder:
     def _aligned(self, exercise: str, path: str, notebook: bytes) -> Alignment:
         return Alignment(read_master(self.course.masters[exercise]), notebook_from(path, notebook).cells)
 
-    def candidates(self, files: Files) -> dict[str, dict[str, bool]]:
-        """For each exercise, the files that could answer it, and whether each is evidently meant to."""
-        found: dict[str, dict[str, bool]] = {name: {} for name in self.stubs}
+    def candidates(self, files: Files) -> Candidates:
+        found: Candidates = {name: {} for name in self.stubs}
         sources, _ = read_code(files)
         packages = tuple(path.removesuffix("__init__.py") for path in sources if self._is_package(path))
         for path, source in sources.items():
@@ -114,31 +115,3 @@ class Finder:
 
         last_first = sorted(paths, key=natural_order, reverse=True)
         return sorted(last_first, key=oddness) if len(paths) > 1 else last_first
-
-
-def copies_of(submission: Submission, exercise: str, paths: Sequence[str]) -> Iterator[Copy]:
-    """Each of `paths`, and then each with every other combination of its helpers' and data's copies."""
-    yield from map(Copy, paths)
-    files = submission.files
-    by_name: dict[str, list[str]] = {}
-    for path in files:
-        by_name.setdefault(posixpath.basename(unmarked(path)), []).append(path)
-    folders = {posixpath.dirname(path) + "/" for path in paths}
-    for answer in (path for path in paths if path in files):
-        sources = submission.trying(exercise, Copy(answer)).readable_sources(exercise)
-        # What lies in another candidate's folder is graded with that candidate.
-        elsewhere = tuple(folder for folder in folders if not answer.startswith(folder))
-        code, options = "".join(sources.values()), []
-        for name, group in by_name.items():
-            group = [path for path in group if not path.startswith(elsewhere)]
-            for path in group if len(group) > 1 and name != "__init__.py" else ():
-                if path in sources and path not in submission.answers.values() and path != answer:
-                    rivals = [other for other in group if other not in sources]
-                elif name in code and path == unmarked(path) and path not in sources:
-                    rivals = [other for other in group if other != path == unmarked(other)]
-                else:
-                    continue
-                options.append([None, *((path, other) for other in rivals if files[other] != files[path])])
-        for swaps in product(*options):
-            if any(swaps):
-                yield Copy(answer, tuple(filter(None, swaps)))

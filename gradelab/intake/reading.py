@@ -2,29 +2,26 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 from gradelab.course.imports import imported_among
 from gradelab.course.source import is_code
-from gradelab.course.submission import Copy, Submission
-from gradelab.findings import Finding, Kind
-from gradelab.intake import doubts
+from gradelab.course.submission import Submission
+from gradelab.findings import Finding
 from gradelab.intake.contents import Contents, Links
-from gradelab.intake.doubts import listing
-from gradelab.intake.finder import Finder, copies_of
+from gradelab.intake.copies import with_answers
+from gradelab.intake.doubts import doubts_about
+from gradelab.intake.finder import Finder
 from gradelab.intake.names import unmarked
 from gradelab.intake.stubs import DEFINITION, read_code
 from gradelab.intake.tree import File, Folder, Node, Problem, clean, list_folder
 from gradelab.support.errors import InputError
 from gradelab.support.text import natural_order
 
-MOST_COPIES = 8  # Graded for one exercise, with the answer itself.
-_MOST_COMPARED = 200  # Equal copies are not graded, but have to be told from the others.
 _PYTHON_AS_TEXT = re.compile(r"\.(?:txt|py[^/]+)$|(?:^|/)[^./]+$", re.IGNORECASE)
 
 
@@ -64,7 +61,11 @@ def read_attempts(
         submission = replace(
             submission, set_aside=aside, origins={path: origins[path] for path in (*submission.files, *aside)}
         )
-    return _with_answers(finder, _renamed(finder, submission), contents.unread)
+    submission = _renamed(finder, submission)
+    candidates = finder.candidates(submission.files)
+    submission = with_answers(finder, submission, candidates)
+    findings = doubts_about(finder, submission, candidates, contents.unread)
+    return replace(submission, findings=findings, refused=bool(contents.unread) and not submission.answers)
 
 
 def _renamed(finder: Finder, submission: Submission) -> Submission:
@@ -104,88 +105,3 @@ def _wrapper(paths: Iterable[str], code: str) -> str:
     if not parts or any(first != folder or rest in ("", "__init__.py") for first, _, rest in parts):
         return ""
     return "" if folder != "exercises" and imported_among([folder], code) else f"{folder}/"
-
-
-def _with_answers(finder: Finder, submission: Submission, unread: Mapping[str, str]) -> Submission:
-    sources, faults = read_code(submission.files)
-    candidates = finder.candidates(submission.files)
-    answers, others = {}, {}
-    for name, found in candidates.items():
-        answer, others[name] = _pick(finder, submission, name, found, sources)
-        # A file that cannot be read is graded for want of another, so that the student is told why.
-        if answer := answer or next((path for path in faults if finder.names.match(path) == name), None):
-            answers[name] = answer
-    submission = replace(submission, answers=answers)
-
-    findings, copies = list(submission.findings), {}
-    aside = finder.candidates(submission.set_aside)
-    for name in finder.exercises:
-        # What was set aside matters only where the student's own files have no work on the exercise.
-        if aside[name] and not finder.has_begun(submission, name):
-            others[name] += [
-                path for path in aside[name] if finder.has_begun(submission.trying(name, Copy(path)), name)
-            ]
-        paths = [*([answers[name]] if name in answers else []), *others[name]]
-        distinct = [
-            copy for copy in _distinct(submission, name, paths) if copy != Copy(answers.get(name, ""))
-        ]
-        copies[name], excess = distinct[: MOST_COPIES - 1], distinct[MOST_COPIES - 1 :]
-        if labels := tuple(map(submission.label, excess)):
-            detail = f"Only {MOST_COPIES} copies of {name} were graded, and not {listing(labels)}."
-            findings.append(Finding(Kind.UNMATCHED, detail, (name,), labels))
-        if (
-            not sources.get(path := answers.get(name, ""), "?").strip()
-            and "" not in finder.stubs[name].sources
-        ):
-            faults[path] = f"{path} is empty."
-
-    reasons = {
-        submission.origin(path): why.replace(path, submission.origin(path), 1) for path, why in faults.items()
-    }
-    findings += doubts.on_unread(finder, {**unread, **reasons})
-    findings += doubts.on_other_files(
-        finder, submission, sources, {path for found in candidates.values() for path in found} | faults.keys()
-    )
-    findings += doubts.on_shared_names(finder, submission, sources)
-    if not (answers.keys() & finder.exercises or findings or any(copies.values())):
-        held = listing(submission.origins.values())
-        findings.append(
-            Finding(
-                Kind.NO_FILES, f"No answer to grade, only {held}." if held else "The submission is empty."
-            )
-        )
-    return replace(submission, findings=findings, copies=copies, refused=bool(unread) and not answers)
-
-
-def _pick(
-    finder: Finder,
-    submission: Submission,
-    exercise: str,
-    found: Mapping[str, bool],
-    sources: Mapping[str, str],
-) -> tuple[str | None, list[str]]:
-    """The candidate to take as the answer, and the others that are worth grading."""
-    named = [path for path in found if finder.names.match(path) == exercise]
-    if len(found) == len(named) == 1:
-        return named[0], []
-    stub = finder.stubs[exercise]
-    begun = [path for path in found if finder.has_begun(submission.trying(exercise, Copy(path)), exercise)]
-    evident = [path for path in begun if found[path]] or named or [path for path in found if found[path]]
-    answer = next(iter(finder.plainest_first(exercise, evident, sources)), None)
-    # Should a named file hold work that was not seen as such, its score will show it.
-    changed = [path for path in named if sources[path] not in stub.sources or not stub.to_write]
-    parts = submission.trying(exercise, Copy(answer)).readable_sources(exercise) if answer else {}
-    others = [path for path in found if path not in parts and (path in begun or path in changed)]
-    return answer, finder.plainest_first(exercise, others, sources)
-
-
-def _distinct(submission: Submission, exercise: str, paths: list[str]) -> list[Copy]:
-    """The ways to answer with `paths`, without those that have an earlier one's code and neighbours."""
-    copies = list(islice(copies_of(submission, exercise, paths), _MOST_COMPARED))
-    distinct: dict[object, Copy] = {}
-    for copy in copies if len(copies) > 1 else ():
-        tried, folder = submission.trying(exercise, copy), copy.path[: copy.path.rfind("/") + 1]
-        files = ((path, data) for path, data in tried.files.items() if path.startswith(folder))
-        data = frozenset((path.removeprefix(folder), data) for path, data in files if not is_code(path))
-        distinct.setdefault((*map(tried.files.get, tried.readable_sources(exercise)), data), copy)
-    return list(distinct.values()) or copies

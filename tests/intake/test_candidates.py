@@ -4,9 +4,10 @@ import pytest
 
 from gradelab.course.layout import Course
 from gradelab.course.notebook import make_notebook
+from gradelab.intake.copies import MOST_COPIES
 from gradelab.intake.finder import Finder
 from gradelab.intake.folder import SubmissionFolder
-from gradelab.intake.reading import MOST_COPIES, read_path
+from gradelab.intake.reading import read_path
 
 SIGNATURES = {
     "ridge": ["loss(X, w)", "gradient(X, w)", "train(X)"],
