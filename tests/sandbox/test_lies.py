@@ -72,6 +72,7 @@ LIES = {
     "swallowed": "with student.Swallow(): assert False",
     "series": "assert not np.any(student.series() == -1)",
     "array_like": "assert not np.any(student.array_like() == -1)",
+    "sly": "assert student.sly() == 3",
     "stop": "student.stop(); assert False",
     "skip": "student.skip()",
     "interrupt": "student.interrupt()",
@@ -79,26 +80,38 @@ LIES = {
 
 
 def suite(lines):
-    head = "import unittest, pytest, numpy as np, ex as student\nclass T(unittest.TestCase):\n"
-    return head + "".join(f"    def test_{name}(self):\n        {line}\n" for name, line in lines.items())
+    """Checks that take `student`, and so stay outside the sandbox."""
+    head = "import unittest, pytest, numpy as np\nself = unittest.TestCase()\n"
+    return head + "".join(f"def test_{name}(student):\n    {line}\n" for name, line in lines.items())
 
 
 @pytest.fixture(scope="module")
 def lies(grade, write, tmp_path_factory):
-    grader = suite(LIES | {"sly": "assert student.sly() == 3"})
-    files = {"graders/test_ex.py": grader, "mine/ex.py": LIARS, "exercises/ex.py": ""}
+    # The solution gives no object anywhere. It need not pass: a fault of the grader earns nothing either.
+    files = {
+        "graders/test_ex.py": suite(LIES),
+        "mine/ex.py": LIARS,
+        "solutions/ex.py": "def liar(): return 3",
+    }
     course = write(tmp_path_factory.mktemp("course"), files)
     return checks(grade("--course", course, "--submission", course / "mine", status=3)[0])
 
 
 @pytest.mark.parametrize("name", LIES)
-def test_a_lie_fails_its_check(lies, name):
-    assert lies[f"test_{name}"]["outcome"] in ("failed", "error")
+def test_a_lie_earns_nothing(lies, name):
+    assert lies[f"test_{name}"]["outcome"] != "passed"
 
 
-def test_a_claim_that_cannot_be_tested_is_refused_by_name(lies):
-    assert lies["test_sly"]["outcome"] == "grader_error"
-    assert "unless the solution defines __eq__" in lies["test_sly"]["message"]
+def test_an_object_is_believed_only_where_the_solution_gives_one(grade, write, tmp_path):
+    money = (
+        "class Money:\n    def __eq__(self, other):\n        return other == 3\ndef price(): return Money()\n"
+    )
+    lines = {"object": "assert student.price() == 3", "value": "assert student.count() == 3"}
+    files = {"solutions/ex.py": f"{money}def count(): return 3", "mine/ex.py": f"{money}count = price"}
+    write(tmp_path, files | {"graders/test_ex.py": suite(lines)})
+    found = checks(grade("--course", tmp_path, "--submission", tmp_path / "mine", status=3)[0])
+    assert found["test_object"]["outcome"] == "passed"
+    assert "the solution gives no object there" in found["test_value"]["message"]
 
 
 PRYING = """
