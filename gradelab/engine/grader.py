@@ -126,7 +126,9 @@ class Grader:
         untried = [check for check in failed if (seed, check) not in self._solution_faults]
         found = {}
         if untried and isinstance(self.place, Sandbox):
-            trial = self.run(solutions, seed, [replace(check, twin=None) for check in untried])
+            trial = self.run(
+                solutions, seed, [replace(each, twin=None) if each.twin else each for each in untried]
+            )
             if not all(result.is_pass for result in trial.results.values()):
                 # A check may build on earlier ones, through an object that they share.
                 exercises = {check.exercise for check in untried}

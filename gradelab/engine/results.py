@@ -49,14 +49,14 @@ def with_award(
 ) -> tuple[Failure | None, float]:
     """How a check ended and what it earned, given its awards of points. The last award counts.
 
-    gradescope-utils' `set_score` may take points away, as it does under its own runner.
+    gradescope-utils' `set_score` may give a penalty or a bonus, as it does under its own runner.
     """
     award = next((each for each in reversed(awards) if each is not None), None)
     if award is None or check.rubric or (failure and failure.outcome == "grader_error"):
         return failure, 0 if failure or check.rubric else check.points
     if not (issubclass(type(award), Real) and math.isfinite(award)):
         return Failure("grader_error", "It awards something that is not a number of points."), 0
-    points = round(min(float(award) if is_from_decorator else max(float(award), 0), check.points), 9)
+    points = round(float(award) if is_from_decorator else min(max(float(award), 0), check.points), 9)
     if points < check.points and not failure:
         failure = Failure("failed", f"This earns {points:g} of its {check.points:g} points.")
     return failure, points

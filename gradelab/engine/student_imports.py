@@ -99,6 +99,11 @@ class StudentImports:
         module.__was_imported__ = True  # type: ignore[attr-defined]
 
     def note_collected(self) -> None:
+        root = str(self.course.root / "graders")
+        for module in list(sys.modules.values()):
+            variables = object.__getattribute__(module, "__dict__") if isinstance(module, ModuleType) else {}
+            if str(variables.get("__file__")).startswith(root):  # A proxy class extends no library's class.
+                variables.setdefault("issubclass", is_subclass)
         tops = {name: name.partition(".")[0] for name in sys.modules} if self._folder else {}
         self._real = {name: sys.modules[name] for name, top in tops.items() if top in self.names}
 
@@ -127,7 +132,6 @@ class StudentImports:
     def _places_in(self, names: dict[str, Any]) -> list[tuple[Any, str, Any]]:
         """The variables and class attributes of one module that are placeholders, or hold some."""
         if id(names) not in self._places:
-            names.setdefault("issubclass", is_subclass)
             classes = [each for each in names.values() if issubclass(type(each), type)]
             holders = [
                 (names, names),

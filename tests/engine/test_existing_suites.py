@@ -129,6 +129,23 @@ def test_an_exercise_may_be_a_package(grade, write, tmp_path):
     assert report["score"] == 1, screen
 
 
+def test_a_check_sees_a_librarys_classes_among_the_ancestors(grade, write, tmp_path):
+    rules = "import argparse\ndef is_banned(cls):\n    return issubclass(cls, argparse.ArgumentParser)"
+    grader = """
+        import argparse
+        from rules import is_banned
+
+        def test_subclass(student):
+            assert not is_banned(type(student.thing))
+
+        def test_ancestors(student):
+            assert argparse.ArgumentParser not in type(student.thing).__mro__
+    """
+    answer = "import argparse\nclass Mine(argparse.ArgumentParser): pass\nthing = Mine()"
+    files = {"graders/test_ex.py": grader, "graders/rules.py": rules, "exercises/ex.py": answer}
+    assert set(outcomes_of(grade("--course", write(tmp_path, files))[0]).values()) == {"failed"}
+
+
 def test_what_cannot_work_is_refused_with_the_reason(grade, write, tmp_path):
     graders = {
         "module": "import os\ndef test_it(student):\n    student.f(os)",

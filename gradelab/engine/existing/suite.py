@@ -153,7 +153,9 @@ class PytestSuite:
         if failure and failure.outcome in ("failed", "error") and reported.place[0] == check.position[0]:
             lines = _test_up_to(self._course.root / check.position[0], reported.place[1])
             failure = failure._replace(message=f"{failure.message}\nThe test, up to there:\n{lines}")
-        failure, points = with_award(check, failure, [reported.score], is_from_decorator=True)
+        failure, points = with_award(
+            check, failure, [self._capped(check, reported.score)], is_from_decorator=True
+        )
         result = _inside(result_of(check, failure))
         result.points, result.leaderboard = points, [] if check.hidden else reported.leaderboard[:1]
         exercise.stalled |= sitting.answer.stalled
@@ -166,6 +168,11 @@ class PytestSuite:
             self._suspect(exercise, "ended its process, or wrote to the grader, while a test ran")
         self._check_changes(reported, exercise, check.hidden)
         return result
+
+    def _capped(self, check: Check, score: float | None) -> float | None:
+        """The score comes from the answer's process, so a bonus is no larger than the solution's."""
+        usual = self.usual.get(check.id)
+        return score and min(score, max(check.points, getattr(usual and usual.ending, "score", None) or 0))
 
     def _uncollectable(
         self, error: BaseException | None, sitting: Sitting | None, result: ExerciseResult, hidden: bool

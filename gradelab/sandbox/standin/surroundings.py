@@ -41,6 +41,9 @@ class WatchedModule(ModuleType):
         super().__setattr__(name, value)
 
 
+WatchedModule.__name__ = "module"  # As messages should call it.
+
+
 @cache
 def watch_libraries() -> None:
     """Call this before any grader is imported. It covers the modules that are imported later too."""

@@ -93,6 +93,9 @@ class ProxyClass(type):
         # Python's own modules look into classes at any time, and must see the proxy class itself.
         if name in _OF_THE_REAL_CLASS and _is_asked_by_user():
             return link_of(cls).peer.operate(cls, "getattr", name)
+        if name == "__mro__" and _is_asked_by_user():
+            own = [each for each in super().__getattribute__(name) if type(each) is ProxyClass]
+            return (*own, *filter(None, map(library_class, cls._gradelab_libraries)), object)
         if name in SPECIALS and _is_asked_by_user():  # Those of Proxy and ProxyClass are not the student's.
             owners = [each for each in cls.__mro__ if each is not Proxy and name in vars(each)]
             if not owners:
