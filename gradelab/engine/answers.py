@@ -6,7 +6,6 @@ from pathlib import Path
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
 from gradelab.engine.report import ExerciseResult, Outcome
-from gradelab.findings import Finding, Kind
 from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.launch.disk import full_disk
 from gradelab.sandbox.launch.process import killed_fault
@@ -15,7 +14,6 @@ from gradelab.sandbox.loading.packing import build_program
 from gradelab.sandbox.loading.remote import InProcessLoading, RemoteLoading
 from gradelab.sandbox.standin.answer import RemoteAnswer
 from gradelab.sandbox.standin.in_process import InProcessAnswer
-from gradelab.support.errors import InputError
 
 Answer = RemoteAnswer | InProcessAnswer
 # Where answers run: in a sandbox, or in this process, given the folder that they are in.
@@ -47,11 +45,6 @@ def open_remote_answer(
     program = build_program(course, exercise, submission)
     program.runs_on_load, program.writes_sources = runs_on_load, role != SOLUTION
     return RemoteAnswer(RemoteLoading(sandbox, program, role, packages))
-
-
-def note_unreadable(result: ExerciseResult, error: InputError) -> None:
-    """The form of a file is no reason for a zero, so someone must look at it."""
-    result.load_error, result.findings = str(error), [Finding(Kind.UNREADABLE, str(error), (result.id,))]
 
 
 def note_loading(result: ExerciseResult, answer: Answer) -> None:

@@ -4,7 +4,6 @@ import math
 from numbers import Real
 from typing import Any
 
-from gradelab.engine.answers import note_unreadable
 from gradelab.engine.check import Check
 from gradelab.engine.failures import Failure
 from gradelab.engine.report import CheckResult, ExerciseResult
@@ -37,7 +36,7 @@ def result_of(check: Check, failure: Failure | None) -> CheckResult:
 def failure_in_loading(error: BaseException, exercise: ExerciseResult) -> Failure:
     """It has no message if the exercise's `load_error` explains it."""
     if isinstance(error, InputError):
-        note_unreadable(exercise, error)
+        exercise.load_error = str(error)
         return Failure("error")
     if isinstance(error, Stopped):
         return Failure("timeout" if error.outcome == "timeout" else "crashed")

@@ -1,5 +1,6 @@
 """A sitting: one answer and some test files, in a child where pytest runs them."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -40,9 +41,10 @@ class Sitting:
         program = self.answer.loading.program
         # Plain Python cannot import a notebook, and would mix up two modules of one name.
         helpers = {name.rpartition("/")[2] for name in plan.files} - {"__init__.py"}
-        is_plain = program.path.endswith(".py") and not program.stub
         self._is_loaded_first = False
-        if not is_plain or any(program.place_of(path) in helpers for path in program.sources):
+        if not self.answer.loading.is_plain or any(
+            program.place_of(path) in helpers for path in program.sources
+        ):
             self._load_first()
 
     def collect(self) -> None:
@@ -85,6 +87,9 @@ class Sitting:
             return None
         is_named = isinstance(ending, Ending) and ending.function.isidentifier()
         self.answer.called = [ending.function[:100]] if is_named else []  # type: ignore[union-attr]
+        # There is no seeing what a test uses of the answer, so it is taken to be whatever the tests name.
+        tests = b" ".join(self._plan.files[path] for path in self._plan.paths if path in self._plan.files)
+        self.answer.used_names = set(re.findall(r"\w+", tests.decode(errors="replace")))
         failure = explain_failure(error, self.answer, limits)
         if isinstance(ending, Ending) and ending.raised and not ending.raised.frames:
             text = failure.message.replace("Your code raised", "With your code, the test raised", 1)

@@ -13,7 +13,7 @@ from gradelab.course.imports import ModuleIndex, imported_modules
 from gradelab.course.marking import looks_newer
 from gradelab.findings import Finding, Kind
 from gradelab.sandbox.loading import refusals, tracebacks
-from gradelab.sandbox.loading.notebooks import SHELL_COMMAND
+from gradelab.sandbox.loading.notebooks import FROM_A_NOTEBOOK, SHELL_COMMAND
 from gradelab.sandbox.loading.program import Loaded, Mishap, Program
 from gradelab.sandbox.loading.steps import with_all_they_need
 from gradelab.sandbox.loading.tracebacks import SkippedLine
@@ -38,6 +38,14 @@ class Loading:
         self.refused_in_checks: set[str] = set()
         self._mishaps: list[Mishap] = []
         self._needs: dict[str, set[str]] = {}
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether Python's own import would do: it is from no notebook, and reuses no function's name."""
+        source = self.sources[self.program.path]
+        assigned = set(re.findall(r"(?m)^(?:for )?(\w+) *(?:=|,|\bin\b)", source))
+        is_module = self.program.path.endswith(".py") and not FROM_A_NOTEBOOK.search(source)
+        return is_module and assigned.isdisjoint(re.findall(r"\b(\w+)\(", source))
 
     def take_in(self, loaded: Loaded) -> None:
         """Called after each load. A child that is lost is replaced, and loads the answer again."""

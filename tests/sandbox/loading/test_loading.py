@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -446,6 +447,27 @@ def test_without_ipython_only_its_commands_are_lost_and_the_cause_is_named(tmp_p
     found = {each["id"]: (each["score"], each["missing_packages"]) for each in report["exercises"]}
     assert found == {"timed_once": (1, ["IPython"]), "quotes_in_two_cells": (4, []), "unknown_magic": (4, [])}
     assert "Run: pip install ipython" in json.dumps(report)
+
+
+def test_the_causes_are_found_under_tests_that_import_the_answer(tmp_path, grade, write):
+    names = [
+        "replaced",
+        "loop_variable",
+        "merge_conflict",
+        "needed_package",
+        "needed_slow_line",
+        "stub_below",
+    ]
+    test = "from {0} import double\ndef test_it(): assert double(3) == 6"
+    course = write(tmp_path / "course", course_files(names))
+    shutil.rmtree(course / "graders")
+    write(course, {f"graders/test_{name}.py": test.format(name) for name in names})
+    report, _ = grade("--course", course, "--submission", write_forms(tmp_path / "answers", names))
+    assert len(report["exercises"]) == len(names)
+    for exercise in report["exercises"]:
+        form = FORMS[exercise["id"]]
+        assert tuple(finding["kind"] for finding in exercise["findings"]) == form.findings, exercise
+        assert (exercise["score"], tuple(exercise["missing_packages"])) == (not form.message, form.missing)
 
 
 def test_the_same_forms_load_in_the_graders_own_process(tmp_path, write):
