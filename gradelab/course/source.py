@@ -28,7 +28,7 @@ def size_limit(path: str) -> int:
 
 
 @lru_cache(32)
-def source_of(path: str, data: bytes) -> str:
+def python_text(path: str, data: bytes) -> str:
     """The Python text of a module or a notebook. Raises InputError if it is damaged or too large."""
     if data == TOO_LARGE or len(data) > size_limit(path):
         advice = " Clear its outputs and save it again." if is_notebook(path) else ""

@@ -130,47 +130,7 @@ def bound_names(statement: ast.AST) -> set[str]:
     return names
 
 
-def changed_names(statement: ast.stmt) -> set[str]:
-    """The names of objects that a statement may change in place: `TABLE[key] = 1`, `TABLE.update(more)`."""
-    targets = []
-    for node in () if isinstance(statement, Definition) else ast.walk(statement):
-        match node:
-            case ast.Expr(ast.Call(ast.Attribute(target))):
-                targets.append(target)
-            case ast.Attribute(target, ctx=ast.Store()) | ast.Subscript(target, ctx=ast.Store()):
-                targets.append(target)
-    return {node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)}
-
-
-def used_names(statement: ast.stmt) -> set[str]:
-    """The module-level names that a statement reads, now or when what it defines is called."""
-    nodes = list(ast.walk(statement))
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    used = {name.id for name in names if isinstance(name.ctx, ast.Load)}
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
-        used -= {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    if isinstance(statement, Definition):
-        used -= {node.arg for node in nodes if isinstance(node, ast.arg)}
-        used |= _used_in_defaults(statement)
-    return used | {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
-
-
-def _used_in_defaults(definition: Definition) -> set[str]:
-    defaults = [] if isinstance(definition, ast.ClassDef) else ast.walk(definition.args)
-    return {node.id for node in defaults if isinstance(node, ast.Name)}
-
-
 def defined_names(source: str) -> frozenset[str]:
     """Every top-level name in `source`, even of a function that has a syntax error."""
     names = {name for statement in parse(source) for name in bound_names(statement)} - {"*"}
     return frozenset(names.union(EXPORTED_FUNCTION.findall(source) if "run_cell_magic" in source else ()))
-
-
-def definitions(source: str) -> dict[str, ast.stmt]:
-    """The last top-level function or class of each name. One that does not parse is a `Skipped`."""
-    return {
-        name: statement
-        for statement in parse(source)
-        if isinstance(statement, Definition) or (isinstance(statement, Skipped) and statement.is_definition)
-        for name in bound_names(statement)
-    }

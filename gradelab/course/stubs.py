@@ -5,7 +5,7 @@ import subprocess
 from contextlib import suppress
 
 from gradelab.course.layout import STUBS, Course
-from gradelab.course.source import source_of
+from gradelab.course.source import python_text
 from gradelab.support.errors import InputError
 
 
@@ -38,7 +38,7 @@ def is_untouched(course: Course, path: str, data: bytes) -> bool:
     """Whether a file of a handout is still as it came. Running and saving a notebook changes nothing."""
     original = course.root / STUBS / path
     with suppress(OSError, InputError):
-        return source_of(path, original.read_bytes()) == source_of(path, data)
+        return python_text(path, original.read_bytes()) == python_text(path, data)
     return False
 
 

@@ -11,7 +11,7 @@ from gradelab.course.imports import ModuleIndex, imported_modules, module_parts,
 from gradelab.course.layout import Course, usual_paths
 from gradelab.course.limits import FILE_BYTES, MIB
 from gradelab.course.notebook import without_outputs
-from gradelab.course.source import TOO_LARGE, is_code, is_notebook, size_limit, source_of
+from gradelab.course.source import TOO_LARGE, is_code, is_notebook, python_text, size_limit
 from gradelab.findings import Finding
 from gradelab.support.errors import InputError
 
@@ -76,13 +76,13 @@ class Submission:
         if not (answer := self.answers.get(exercise)):
             raise InputError(f"There is no file named {exercise}.py.")
         code = {path for path in self.files if is_code(path)}
-        sources = {answer: source_of(answer, self.files[answer])}
+        sources = {answer: python_text(answer, self.files[answer])}
         pending = [answer]
         for importer in pending:  # The list grows by each module found.
             for path in _imported(importer, sources[importer], code - {*sources}, code, answer, self.answers):
                 pending.append(path)
                 try:
-                    sources[path] = source_of(path, self.files[path])
+                    sources[path] = python_text(path, self.files[path])
                 except InputError as error:
                     sources[path] = f"raise ImportError({str(error)!r})"
         return sources

@@ -17,7 +17,7 @@ from typing import Any
 
 from gradelab.course.imports import imports_in
 from gradelab.course.layout import Course
-from gradelab.course.source import source_of
+from gradelab.course.source import python_text
 from gradelab.course.statements import bound_names, parse
 from gradelab.engine.answers import Answer
 from gradelab.engine.placeholders import TOO_EARLY, Placeholder, holds_placeholder, resolved
@@ -226,7 +226,7 @@ class StudentModule(ModuleType):
 def _bindings(course: Course, module: str) -> dict[str, ast.stmt]:
     """The statement that binds each top-level name of the stub or, rather, of the solution."""
     paths = [path for path in (course.stub(module), course.solution(module)) if path.is_file()]
-    statements = [each for path in paths for each in parse(source_of(path.name, path.read_bytes()))]
+    statements = [each for path in paths for each in parse(python_text(path.name, path.read_bytes()))]
     return {name: each for each in statements for name in bound_names(each) if name != "*"}
 
 

@@ -4,7 +4,7 @@ import ast
 import re
 from functools import cached_property, lru_cache
 
-from gradelab.course.source import is_code, is_notebook, source_of
+from gradelab.course.source import is_code, is_notebook, python_text
 from gradelab.course.statements import Definition, Skipped, bound_names, parse
 from gradelab.course.submission import Files
 from gradelab.support.errors import InputError
@@ -23,7 +23,7 @@ def read_code(files: Files) -> tuple[dict[str, str], dict[str, str]]:
         try:
             if files[path].startswith(_DOCUMENTS):
                 raise InputError(f"{path} is a document that was renamed, not Python.")
-            sources[path] = source_of(path, files[path])
+            sources[path] = python_text(path, files[path])
         except InputError as error:
             faults[path] = str(error)
     return sources, faults

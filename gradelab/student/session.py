@@ -11,7 +11,7 @@ import click
 from msgspec import structs
 
 from gradelab.course.layout import Course
-from gradelab.course.source import source_of
+from gradelab.course.source import python_text
 from gradelab.course.submission import Copy, Submission
 from gradelab.engine import open_grader
 from gradelab.engine.report import ExerciseResult, Report, file_hashes
@@ -104,7 +104,9 @@ class Session:
     def is_answered_by(self, exercise: str, notebook: bytes) -> bool:
         """False of a notebook that only tries out an answer which is in another file."""
         stub = self.answers.finder.stubs[exercise]
-        return not (stub.names and stub.names.isdisjoint(stub.pattern.findall(source_of(".ipynb", notebook))))
+        return not (
+            stub.names and stub.names.isdisjoint(stub.pattern.findall(python_text(".ipynb", notebook)))
+        )
 
     def is_outside(self, file: Path) -> bool:
         """In a hosted Jupyter, a notebook may lie beside the handout and not inside it."""

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gradelab.course.notebook import make_notebook
-from gradelab.course.source import TOO_LARGE, place, source_of
-from gradelab.course.statements import Skipped, defined_names, definitions, parse
+from gradelab.course.source import TOO_LARGE, place, python_text
+from gradelab.course.statements import defined_names, parse
 from gradelab.course.submission import as_kept
 from gradelab.support.errors import InputError
 
@@ -30,7 +30,7 @@ UNREADABLE = {
 @pytest.mark.parametrize("cause", UNREADABLE)
 def test_an_unreadable_notebook_is_named_with_the_cause(cause):
     with pytest.raises(InputError, match=cause) as caught:
-        source_of("hw.ipynb", UNREADABLE[cause])
+        python_text("hw.ipynb", UNREADABLE[cause])
     assert "hw.ipynb" in str(caught.value)
 
 
@@ -43,18 +43,15 @@ def test_a_kept_notebook_has_no_pictures_and_the_same_lines():
     kept = as_kept("hw.ipynb", saved)
     assert b"SECRET" not in kept
     assert as_kept("hw.ipynb", kept) == kept
-    source = source_of("hw.ipynb", kept)
-    assert source == source_of("hw.ipynb", saved)
+    source = python_text("hw.ipynb", kept)
+    assert source == python_text("hw.ipynb", saved)
     assert place("hw.ipynb", source, parse(source)[-1].lineno) == "hw.ipynb, cell 2, line 2"
 
 
 def test_names_are_found_past_errors_and_in_broken_functions():
     source = "!ls\nimport numpy as np\ndef broken(:\n    inner = 1\n@wrap\ndef sound(): pass\na, b = 1, 2"
     assert defined_names(source) == {"np", "broken", "sound", "a", "b"}
-    assert {name: type(node) for name, node in definitions(source).items()} == {
-        "broken": Skipped,
-        "sound": ast.FunctionDef,
-    }
+    assert defined_names("get_ipython().run_cell_magic('time', '', 'x = 1\\ndef timed(): pass')") == {"timed"}
 
 
 FUNCTIONS = [
@@ -69,7 +66,7 @@ SCRAPS = st.lists(st.sampled_from([*"()[]{}'\"#!%?:=,.x1 \t\xa0é\0", "if ", "el
 def test_no_line_between_functions_harms_them(before, between, after):
     lines = ["".join(scrap).strip() + "\n" for scrap in (before, between, after)]
     source = lines[0] + FUNCTIONS[0] + lines[1] + FUNCTIONS[1] + lines[2]
-    found = definitions(source)
+    found = {each.name: each for each in parse(source) if isinstance(each, ast.FunctionDef)}
     if '"""' in "".join(lines) or "'''" in "".join(lines):
         return  # Two of these may rightly make a string of what lies between.
     assert [ast.dump(found[name]) for name in ("first", "second")] == [

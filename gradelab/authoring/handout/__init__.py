@@ -27,7 +27,7 @@ from gradelab.course.assignment import Terms
 from gradelab.course.imports import imported_modules
 from gradelab.course.layout import STUBS, Course
 from gradelab.course.marking import MARKING, describe_marking
-from gradelab.course.source import is_code, source_of
+from gradelab.course.source import is_code, python_text
 from gradelab.course.statements import defined_names
 from gradelab.engine.report import Report, total
 from gradelab.support.files import write_atomically, zipped
@@ -127,7 +127,7 @@ def _notebook_exercises(terms: Terms, stubs: Mapping[str, bytes]) -> Iterator[st
     for exercise in terms.exercises:
         path = f"{exercise}.py"
         is_free = path in stubs and exercise not in imported
-        if is_free and defined_names(source_of(path, stubs[path])).isdisjoint(NOTEBOOK_FUNCTIONS):
+        if is_free and defined_names(python_text(path, stubs[path])).isdisjoint(NOTEBOOK_FUNCTIONS):
             yield exercise
 
 

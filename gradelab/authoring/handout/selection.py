@@ -11,7 +11,7 @@ from gradelab.authoring.project import pyproject
 from gradelab.course.concealed import without_tests
 from gradelab.course.imports import imported_among, imported_modules, module_parts
 from gradelab.course.layout import TEACHING_FOLDERS, Course
-from gradelab.course.source import is_code, source_of
+from gradelab.course.source import is_code, python_text
 from gradelab.support.errors import InputError
 
 LESSON = "exercises/README.md"
@@ -37,7 +37,7 @@ def select_files(course: Course, exercises: Sequence[str]) -> tuple[dict[str, by
     names = practice.used | practice.loaded | {LESSON, *chosen, *_parts_of(course, exercises, open_files)}
     files = {name: open_files[name] for name in sorted(names) if name in open_files}
     for name in filter(marked.get, list(files)):
-        files[name] = without_tests(source_of(name, files[name]), marked[name]).encode()
+        files[name] = without_tests(python_text(name, files[name]), marked[name]).encode()
     files |= _imported_stubs(files, open_files)
     files |= {name: open_files[name] for name in _named_in(files, open_files)}
 
@@ -52,7 +52,7 @@ def select_files(course: Course, exercises: Sequence[str]) -> tuple[dict[str, by
     for name in (marked.keys() & files.keys()) - public:
         if any(imported_among([Path(name).stem], each) for each in sources.values()):
             shared[name] = ""
-        elif left := ", ".join(_left_by_hidden_tests(source_of(name, open_files[name]), files[name])):
+        elif left := ", ".join(_left_by_hidden_tests(python_text(name, open_files[name]), files[name])):
             shared[name] = f" (its hidden tests use {left})"
     if shared:
         listing = "".join(f"\n  {name}{detail}" for name, detail in sorted(shared.items()))
@@ -84,7 +84,7 @@ def _imported_stubs(files: Mapping[str, bytes], available: Mapping[str, bytes]) 
     found, pending = {}, list(filter(is_code, files))
     for importer in pending:  # The list grows by each module found.
         package = ".".join(importer.split("/")[:-1])
-        for module in imported_modules(source_of(importer, available[importer]), package):
+        for module in imported_modules(python_text(importer, available[importer]), package):
             name = modules.get(f"exercises.{module.removeprefix('exercises.')}")
             if name and name not in pending:
                 pending.append(name)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from gradelab.authoring.structure import check_problems, is_existing_suite
 from gradelab.course.layout import STUBS, Course
-from gradelab.course.source import is_code, source_of
+from gradelab.course.source import is_code, python_text
 from gradelab.course.statements import parse
 from gradelab.course.stubs import original_file
 from gradelab.course.submission import Submission
@@ -97,7 +97,7 @@ def _solved(course: Course, path: str) -> dict[str, str]:
 
 def _definitions(data: bytes, path: str) -> dict[str, str]:
     try:
-        return dict(_walk(parse(source_of(path, data)), "")) if is_code(path) else {}
+        return dict(_walk(parse(python_text(path, data)), "")) if is_code(path) else {}
     except InputError:  # Grading reports it.
         return {}
 

@@ -21,7 +21,7 @@ from gradelab.classroom.desk.forms import OUT_OF_DATE, DecisionForm, acceptance_
 from gradelab.classroom.desk.groups import unsealed_checks
 from gradelab.classroom.desk.rendering import render
 from gradelab.classroom.desk.similar import similar_page
-from gradelab.course.source import is_code, source_of
+from gradelab.course.source import is_code, python_text
 from gradelab.findings import Kind
 from gradelab.support.errors import InputError
 
@@ -116,7 +116,7 @@ def file(handle: str) -> ResponseReturnValue:
     data = desk.folder.store.content(card.work.files[name]) or b""
     if not is_code(name) and (b"\0" in data or data.startswith(b"%PDF")):
         return send_file(BytesIO(data), "application/octet-stream", True, secure_filename(path) or "file")
-    text = source_of(name, data) if is_code(name) else data.decode(errors="replace")
+    text = python_text(name, data) if is_code(name) else data.decode(errors="replace")
     return render(desk, "file.html", card=card, path=path, text=text)
 
 

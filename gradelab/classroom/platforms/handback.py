@@ -15,7 +15,7 @@ from pathvalidate import sanitize_filename
 from gradelab.classroom.platforms.downloads.brightspace import attempt_name
 from gradelab.classroom.platforms.roster.matching import Person
 from gradelab.classroom.platforms.roster.names import compare_names
-from gradelab.course.source import is_notebook, source_of
+from gradelab.course.source import is_notebook, python_text
 from gradelab.intake.names import code_name
 from gradelab.support.errors import InputError
 from gradelab.support.files import replacing
@@ -129,7 +129,7 @@ def _as_module(text: str, source: bytes) -> bytes:
     """The feedback as comments below the student's code, so that its line numbers stay true."""
     code = ""
     with suppress(InputError):
-        code = source_of("answer.py", source).rstrip("\n")
+        code = python_text("answer.py", source).rstrip("\n")
     comments = [f"# {line}".rstrip() for line in ("=" * 30 + " FEEDBACK " + "=" * 30, *text.splitlines())]
     return "\n".join([code, "", "", *comments, ""]).encode(errors="replace")
 

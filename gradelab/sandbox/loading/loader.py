@@ -18,7 +18,7 @@ from types import FunctionType, ModuleType
 from numpy.random import seed as seed_numpy
 
 from gradelab.course.imports import imports_in, package_of
-from gradelab.course.source import source_of
+from gradelab.course.source import python_text
 from gradelab.course.statements import Definition, Skipped, parse, parse_piece
 from gradelab.sandbox.loading import libraries, notebooks
 from gradelab.sandbox.loading.mishaps import LoadRecord
@@ -105,7 +105,7 @@ class Loader:
         if path == self._program.path or not os.path.isfile(file := os.path.join(self._home, place)):
             return known or ""
         data = Path(file).read_bytes()
-        return known if known and data == self._program.files.get(place) else source_of(path, data)
+        return known if known and data == self._program.files.get(place) else python_text(path, data)
 
     def _steps_of(self, path: str, source: str) -> list[Step]:
         if path not in self._steps:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from gradelab.course.layout import Course
 from gradelab.course.limits import SCRATCH_FILES
 from gradelab.course.marking import read_marking
-from gradelab.course.source import TOO_LARGE, is_code, source_of
+from gradelab.course.source import TOO_LARGE, is_code, python_text
 from gradelab.course.submission import DATA_BYTES, Submission
 from gradelab.sandbox.loading.notebooks import FROM_A_NOTEBOOK
 from gradelab.sandbox.loading.program import Program
@@ -32,7 +32,7 @@ def build_program(course: Course, exercise: str, submission: Submission) -> Prog
             program.files[f"{name}.py"] = program.files.get(program.place_of(path), b"")
     if FROM_A_NOTEBOOK.search(program.sources[program.path]):
         with suppress(InputError):
-            program.stub = "\n".join(source_of(*each) for each in course.stub_files(exercise).items())
+            program.stub = "\n".join(python_text(*each) for each in course.stub_files(exercise).items())
     if marking := read_marking(course.root):
         program.modules = marking.modules
     return program

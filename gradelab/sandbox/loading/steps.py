@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from gradelab.course.statements import Definition, Skipped, bound_names, changed_names, used_names
+from gradelab.course.statements import Definition, Skipped, bound_names
 
 
 def is_instant(statement: ast.stmt) -> bool:
@@ -47,7 +47,7 @@ class Step:
         """Its text, if it is not plain Python: a line that does not parse, or an exported magic."""
         if isinstance(self.statement, Skipped):
             return self.statement.text
-        is_exported = isinstance(self.statement, ast.Expr) and "get_ipython" in used_names(self.statement)
+        is_exported = isinstance(self.statement, ast.Expr) and "get_ipython" in _read_names(self.statement)
         return ast.unparse(self.statement).replace("\\n", "\n") if is_exported else ""
 
     @cached_property
@@ -58,7 +58,30 @@ class Step:
     def reads(self) -> set[str]:
         if isinstance(self.statement, ast.ImportFrom):
             return {alias.name for alias in self.statement.names} - {"*"}
-        return set(re.findall(r"\w+", self.command)) or used_names(self.statement)
+        return set(re.findall(r"\w+", self.command)) or _read_names(self.statement)
+
+
+def _read_names(statement: ast.stmt) -> set[str]:
+    """The module-level names that a statement reads, now or when what it defines is called."""
+    nodes = list(ast.walk(statement))
+    local = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+        local |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+        local -= {node.id for node in ast.walk(statement.args) if isinstance(node, ast.Name)}  # `rate=rate`
+    read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+    return (read - local).union(*(node.names for node in nodes if isinstance(node, ast.Global)))
+
+
+def _changed_names(statement: ast.stmt) -> set[str]:
+    """The names of objects that a statement may change in place: `TABLE[key] = 1`, `TABLE.update(more)`."""
+    targets = []
+    for node in ast.walk(statement):
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(target))):
+                targets.append(target)
+            case ast.Attribute(target, ctx=ast.Store()) | ast.Subscript(target, ctx=ast.Store()):
+                targets.append(target)
+    return {node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)}
 
 
 def what_each_makes(steps: list[Step]) -> dict[Step, set[str]]:
@@ -68,7 +91,7 @@ def what_each_makes(steps: list[Step]) -> dict[Step, set[str]]:
     return {
         step: step.binds
         if step.is_definition or step.is_import
-        else (step.binds | (changed_names(step.statement) - modules)) - functions
+        else (step.binds | (_changed_names(step.statement) - modules)) - functions
         for step in steps
     }
 

@@ -7,7 +7,7 @@ from markupsafe import Markup, escape
 from gradelab.classroom.batch.decisions.kinds import CommentMade
 from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.batch.store import Store
-from gradelab.course.source import is_code, is_notebook, source_of
+from gradelab.course.source import is_code, is_notebook, python_text
 from gradelab.masters.model import notebook_from
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
@@ -48,7 +48,7 @@ class Listing:
 
 
 def notebook_listing(file: str, data: bytes, highlight: bool = True) -> Listing:
-    """Its lines are those of `source_of`, which is how comments count them."""
+    """Its lines are those of `python_text`, which is how comments count them."""
     from gradelab.classroom.batch.publish.notebooks import cell_html  # Its libraries are slow to import.
 
     listing, source = Listing(file, [], {}), list[str]()
@@ -95,7 +95,7 @@ def _file_of(comment: CommentMade, card: Scorecard) -> str:
 
 def _source(file: str, data: bytes | None) -> str | None:
     try:
-        source = None if data is None else source_of(file, data)
+        source = None if data is None else python_text(file, data)
     except InputError:  # The exercise's load error says why.
         return None
     return source and printable(source.rstrip("\n"), 10 * len(source))

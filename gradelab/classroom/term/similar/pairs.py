@@ -14,7 +14,7 @@ from gradelab.classroom.platforms.roster.tables import defused, to_csv
 from gradelab.classroom.term.similar.ranking import Comparison, rare_among
 from gradelab.course.imports import imported_among
 from gradelab.course.layout import Course
-from gradelab.course.source import is_code, source_of
+from gradelab.course.source import is_code, python_text
 from gradelab.support.errors import InputError
 from gradelab.support.files import write_atomically
 from gradelab.support.text import printable
@@ -86,7 +86,7 @@ def code_of(store: Store, work: StoredWork, exercise: str) -> str:
 
 def _source(store: Store, work: StoredWork, path: str) -> str:
     with suppress(InputError):  # Grading has reported why it cannot be read.
-        return source_of(path, store.content(work.files.get(path, "")) or b"")
+        return python_text(path, store.content(work.files.get(path, "")) or b"")
     return ""
 
 
@@ -107,7 +107,7 @@ def _rank(folder: GradedFolder) -> Ranking:
     for exercise in roll.terms.exercises:
         begun = {id: work for id, work in works.items() if work.answers and work.answers[exercise].is_begun}
         stubs = course.stub_files(exercise) | course.beside_stubs if course else {}
-        stub = "\n".join(source_of(path, stubs[path]) for path in stubs if is_code(path))
+        stub = "\n".join(python_text(path, stubs[path]) for path in stubs if is_code(path))
         comparison = Comparison({id: code_of(folder.store, begun[id], exercise) for id in begun}, stub)
         failures = {id: set(_failures(folder.store, work, exercise)) for id, work in begun.items()}
         counts = Counter(failure for each in failures.values() for failure in each)
