@@ -95,10 +95,13 @@ class Finder:
         for name in has.keys() - {named}:
             better = [other for other in has if fit[other] > fit[name] or other == named]
             explained_by = [other for other in better if has[name] <= has[other]]
-            if named not in explained_by:
-                is_whole = (self.stubs[name].to_write or self.stubs[name].names) <= has[name]
-                if is_whole or not explained_by:
-                    yield name, not better or (is_whole and not explained_by)
+            if named in explained_by:
+                continue
+            due = self.stubs[name].to_write or self.stubs[name].names
+            is_whole, is_most = due <= has[name], 2 * len(due & has[name]) > len(due)
+            # In another exercise's file, a few of the names are only helpers that happen to have them.
+            if is_whole or (not explained_by and (is_most or named not in has)):
+                yield name, not better or (is_whole and not explained_by)
 
     def plainest_first(self, exercise: str, paths: Sequence[str], sources: Mapping[str, str]) -> list[str]:
         """Of equally plain names, the one that sorts last goes first: v2 before v1, final before draft."""

@@ -106,8 +106,10 @@ class ResultKeys:
         """The size and time of each file under an entry of the root. Other output folders are left out."""
         pending, seen = [name], set()
         for path in pending:  # The list grows by what each folder holds.
-            whole = os.path.realpath(os.path.join(self._course.root, path))
-            if whole in self._ignored or whole in seen:  # A link may lead back up.
+            whole = os.path.join(self._course.root, path.rstrip("/"))
+            whole = os.path.realpath(whole) if os.path.islink(whole) else whole
+            # A link may lead back up.
+            if whole in self._ignored or whole in seen:
                 continue
             if os.path.isfile(whole):
                 status = os.stat(whole)

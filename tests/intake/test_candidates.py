@@ -201,6 +201,10 @@ def test_functions_that_another_answer_borrowed_are_graded_but_not_taken(find):
     ]
 
 
+def test_a_helper_that_shares_a_name_with_another_exercise_is_no_copy_of_it(find):
+    assert not find({"recall.py": RECALL + "def jitter(X): return X"}).copies["network"]
+
+
 def test_copies_past_the_limit_are_named(find):
     copies = {f"{n}/recall.py": source("recall", f"return {n}") for n in range(MOST_COPIES + 1)}
     found = find(copies, "recall")
