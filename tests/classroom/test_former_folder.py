@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from gradelab.classroom.batch.decisions.kinds import FileChosen
+from gradelab.classroom.batch.decisions.log import DecisionLog
 from gradelab.classroom.batch.graded_folder import GradedFolder
 from tests.classroom.term import Run, rows_of
 
@@ -104,3 +106,14 @@ def test_every_decision_survives_regrades_but_not_a_new_answer(room, gradelab, w
     assert Run(gradelab, room, "class", "out", "--seed=1").book["cy"][0] == "held"
     write(room, {"class/cy/double (1).py": HALF_DOUBLE})
     assert_is_whole(Run(gradelab, room, "class", "out", "--seed=1").out)
+
+
+@pytest.mark.parametrize("regrades_first", [False, True])
+def test_a_choice_that_0_2_0_graded_can_be_undone(room, gradelab, regrades_first):
+    if regrades_first:
+        Run(gradelab, room, "class", "out")
+    log = DecisionLog(room / "out", "marker")
+    log.undo([line.id for line in log.lines.values() if isinstance(line.decision, FileChosen)])
+    run = Run(gradelab, room, "class", "out")
+    assert json.loads((run.out / "reports/di.json").read_bytes())["score"] == 4
+    assert run.book["di"][0] == "held"  # Its style was marked on the other copy.

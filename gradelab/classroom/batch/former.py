@@ -7,18 +7,23 @@ So what it stored of each student is kept, and an answer with the same code goes
 from collections.abc import Collection
 from dataclasses import replace
 
-from gradelab.classroom.batch.store import FormerWork, Store, StoredWork
+from gradelab.classroom.batch.store import FormerWork, Store
 from gradelab.course.submission import Copy, Files, Submission
 from gradelab.intake.stubs import read_code
 
 _KIND = "former work"
 
 
+def keep_former(store: Store, student: str, chosen: Collection[str]) -> None:
+    """Keep what that release stored of a student, before it is replaced."""
+    if work := store.get("work", student, FormerWork):
+        work.chosen = sorted(chosen)
+        store.put(_KIND, student, work)
+
+
 class FormerAnswers:
-    def __init__(self, store: Store, student: str, earlier: StoredWork | None, files: Files) -> None:
-        """`earlier` is what the last run stored, and `files` are the student's now."""
-        if earlier and earlier.is_former:
-            store.put(_KIND, student, store.get("work", student, FormerWork))
+    def __init__(self, store: Store, student: str, files: Files) -> None:
+        """`files` are the student's now."""
         self._work = store.get(_KIND, student, FormerWork)
         hashes = self._work.files if self._work else {}
         # That release had entries under .answers/ that were no files.
@@ -39,9 +44,9 @@ class FormerAnswers:
     def if_unchanged(self) -> FormerWork | None:
         return self._work if {*self._then.values()} <= {*self._now.values()} else None
 
-    def as_graded(self, submission: Submission, chosen: Collection[str]) -> Submission:
-        """The submission whose answers are the copies that were graded then, where nobody has chosen one."""
-        for name in submission.copies.keys() - chosen if self._work else ():
+    def as_graded(self, submission: Submission) -> Submission:
+        """The submission whose answers are the copies that were graded then, unless a marker chose those."""
+        for name in sorted(submission.copies.keys() - self._work.chosen) if self._work else ():
             picked = Copy(submission.answers.get(name, ""))
             own = [copy for copy in (picked, *submission.copies[name]) if copy.path in submission.files]
             before = next((copy for copy in own if self.key_of(name, _code(submission, name, copy))), picked)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gradelab.classroom.batch.folder import State
-from gradelab.classroom.batch.former import FormerAnswers
+from gradelab.classroom.batch.former import FormerAnswers, keep_former
 from gradelab.classroom.batch.store import AnswerResult, Store, StoredAnswer, StoredWork
 from gradelab.classroom.batch.task import GradeAnswers
 from gradelab.course.layout import Course
@@ -75,6 +75,7 @@ class Unread(NamedTuple):
     read: Callable[[], Submission]
     stamp: str  # Differs whenever the work may. Empty if nothing tells.
     choices: Mapping[str, str]  # The origin of each file that a marker chose, by exercise.
+    ever_chosen: set[str]  # The exercises that have had such a choice, even if it was undone.
 
 
 @dataclass
@@ -128,7 +129,7 @@ class ClassGrading:
     ) -> None:
         """Add the results of chosen files that no run has graded. This needs no download."""
         files = {path: self.store.content(digest) or b"" for path, digest in work.files.items()}
-        former = FormerAnswers(self.store, student, None, files)
+        former = FormerAnswers(self.store, student, files)
         aside = {path: files.pop(path) for path in work.set_aside}
         submission, wanted = Submission(files, work.paths, set_aside=aside), tuple(work.ungraded(choices))
         for _, future in stream(
@@ -173,10 +174,10 @@ class ClassGrading:
 
     def _begin(self, unread: Unread, submission: Submission, earlier: StoredWork | None) -> _Pending:
         """Store the files, and find the results of the answers that need no grading."""
-        former = FormerAnswers(
-            self.store, unread.student, earlier, {**submission.files, **submission.set_aside}
-        )
-        submission = former.as_graded(submission, unread.choices)
+        if earlier and earlier.is_former:
+            keep_former(self.store, unread.student, unread.ever_chosen)
+        former = FormerAnswers(self.store, unread.student, {**submission.files, **submission.set_aside})
+        submission = former.as_graded(submission)
         files = {**submission.files, **submission.set_aside}
         work = StoredWork(
             files={path: self.store.keep(data) for path, data in files.items()},

@@ -10,6 +10,7 @@ import msgspec
 from gradelab.classroom.batch import migration
 from gradelab.classroom.batch.accepting import choice_of
 from gradelab.classroom.batch.asking import accept, assign_late_policy
+from gradelab.classroom.batch.decisions.kinds import FileChosen
 from gradelab.classroom.batch.decisions.log import DecisionLog, login
 from gradelab.classroom.batch.folder import FORMAT, OutputFolder, State
 from gradelab.classroom.batch.grading import ClassGrading, Unread, grading_setup, result_keys
@@ -218,7 +219,10 @@ class Batch:
 
     def _works(self) -> Iterator[Unread]:
         for student, submitter in progress(list(self._chosen.items()), "Grading"):
-            yield Unread(student, submitter.read, submitter.stamp(), self._roll.decisions_on(student).files)
+            made = (line.decision for line in self._log.on_student.get(student, ()))
+            ever_chosen = {each.exercise for each in made if isinstance(each, FileChosen)}
+            choices = self._roll.decisions_on(student).files
+            yield Unread(student, submitter.read, submitter.stamp(), choices, ever_chosen)
 
     def _outdated(self, conditions: dict[str, str]) -> list[Finding]:
         """A note for each student whom this run left as they were, though the graders or settings changed."""

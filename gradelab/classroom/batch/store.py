@@ -70,6 +70,7 @@ class FormerWork(Struct):
     files: dict[str, str] = {}
     attention: list[FormerFinding] = []
     answers: dict[str, StoredAnswer] = {}
+    chosen: list[str] = []  # The exercises whose answer a marker may have chosen.
 
 
 class StoredWork(Struct, omit_defaults=True):
