@@ -93,15 +93,13 @@ def make_notebook(cells: Iterable[str]) -> bytes:
 
 
 def _encode(notebook: Notebook) -> bytes:
-    cells = [
-        {"cell_type": cell.cell_type, "id": cell.id or f"cell-{number}", "metadata": cell.metadata}
-        | (
-            {"source": cell.text, "outputs": [], "execution_count": None}
-            if cell.cell_type == "code"
-            else {"source": INLINE_PICTURE.sub("", cell.text)}
-        )
-        for number, cell in enumerate(notebook.cells)
-    ]
-    return json.dumps(
-        {"nbformat": 4, "nbformat_minor": 5, "metadata": notebook.metadata, "cells": cells}
-    ).encode()
+    cells = [_bare(cell) | {"id": cell.id or f"cell-{number}"} for number, cell in enumerate(notebook.cells)]
+    saved = {"nbformat": 4, "nbformat_minor": 5, "metadata": notebook.metadata, "cells": cells}
+    return json.dumps(saved).encode()
+
+
+def _bare(cell: Cell) -> dict[str, object]:
+    bare = {"cell_type": cell.cell_type, "metadata": cell.metadata}
+    if cell.cell_type == "code":
+        return bare | {"source": cell.text, "outputs": [], "execution_count": None}
+    return bare | {"source": INLINE_PICTURE.sub("", cell.text)}

@@ -7,10 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gradelab.course.notebook import make_notebook
+from gradelab.course.notebook import make_notebook, without_outputs
 from gradelab.course.source import TOO_LARGE, place, python_text
 from gradelab.course.statements import defined_names, parse
-from gradelab.course.submission import as_kept
 from gradelab.support.errors import InputError
 
 SOUND = make_notebook(["x = 1"])
@@ -34,15 +33,15 @@ def test_an_unreadable_notebook_is_named_with_the_cause(cause):
     assert "hw.ipynb" in str(caught.value)
 
 
-def test_a_kept_notebook_has_no_pictures_and_the_same_lines():
+def test_a_notebook_without_outputs_keeps_its_lines_and_metadata():
     cells = [
         {"cell_type": "markdown", "source": "![](data:image/png;base64,SECRET)", "attachments": "SECRET"},
         {"cell_type": "code", "source": ["a = 1\r\n", "b = 2"], "outputs": [{"text": "SECRET"}]},
     ]
-    saved = json.dumps({"cells": cells}).encode()
-    kept = as_kept("hw.ipynb", saved)
-    assert b"SECRET" not in kept
-    assert as_kept("hw.ipynb", kept) == kept
+    saved = json.dumps({"cells": cells, "metadata": {"kernelspec": "K"}}).encode()
+    kept = without_outputs("hw.ipynb", saved)
+    assert b"SECRET" not in kept and b"kernelspec" in kept
+    assert without_outputs("hw.ipynb", kept) == kept
     source = python_text("hw.ipynb", kept)
     assert source == python_text("hw.ipynb", saved)
     assert place("hw.ipynb", source, parse(source)[-1].lineno) == "hw.ipynb, cell 2, line 2"

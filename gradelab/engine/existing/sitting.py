@@ -87,9 +87,7 @@ class Sitting:
             return None
         is_named = isinstance(ending, Ending) and ending.function.isidentifier()
         self.answer.called = [ending.function[:100]] if is_named else []  # type: ignore[union-attr]
-        # There is no seeing what a test uses of the answer, so it is taken to be whatever the tests name.
-        tests = b" ".join(self._plan.files[path] for path in self._plan.paths if path in self._plan.files)
-        self.answer.used_names = set(re.findall(r"\w+", tests.decode(errors="replace")))
+        self.answer.used_names = self._names_in_tests()
         failure = explain_failure(error, self.answer, limits)
         if isinstance(ending, Ending) and ending.raised and not ending.raised.frames:
             text = failure.message.replace("Your code raised", "With your code, the test raised", 1)
@@ -99,6 +97,14 @@ class Sitting:
     def close(self) -> None:
         self._is_collected = False
         self.answer.close()
+
+    def _names_in_tests(self) -> set[str]:
+        """What the tests may use of the answer: the names that they import, or write after a dot."""
+        text = b"\n".join(self._plan.files.get(path, b"") for path in self._plan.paths).decode(
+            errors="replace"
+        )
+        uses = [text] if "import *" in text else re.findall(r"import +\([^)]*|import .*|\.\w+", text)
+        return set(re.findall(r"\w+", " ".join(uses)))
 
     def _load_first(self) -> None:
         self.close()
