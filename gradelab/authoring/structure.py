@@ -19,6 +19,8 @@ def is_existing_suite(course: Course, exercise: str) -> bool:
 
 
 def file_problems(course: Course, exercise: str) -> Iterator[str]:
+    if exercise in course.masters:  # Its stub and its solution are made from one file.
+        return
     signatures = []
     for path in (course.stub(exercise), course.solution(exercise)):
         name = path.relative_to(course.root).as_posix()

@@ -36,7 +36,7 @@ class Trial:
     def __call__(self, grader: "Grader") -> Verdict:
         submission = grader.reference.submission
         if self.kind == "stub":
-            submission = Submission.of(grader.course.read("exercises"))
+            submission = Submission.of(grader.course.read("exercises") | self._released(grader.course))
         elif self.variant.source:
             submission = submission.with_answer(
                 self.exercise, f"{self.exercise}.py", self.variant.source.encode()
@@ -52,6 +52,9 @@ class Trial:
         if self.kind == "wrong":
             return self._on_wrong(lost, failure)
         return self._on_mutant(failure) if self.kind == "mutant" else self._on_right(results, failure)
+
+    def _released(self, course: Course) -> dict[str, bytes]:
+        return course.stub_files(self.exercise) if self.exercise in course.masters else {}
 
     def _on_stub(self, results: list[CheckResult], failure: str, is_lenient: bool) -> Verdict:
         """A suite that was written for another tool often has a test or two that a stub passes."""
@@ -111,6 +114,8 @@ class Trial:
 
 def trials_of(course: Course, exercise: str, seeds: int, with_mutants: bool) -> tuple[list[Trial], list[str]]:
     """An exercise's trials, and the problems with its excuses. Raises InputError for broken variants."""
+    if exercise in course.masters:  # It has no variants, and its tests draw no inputs from the seed.
+        return [Trial("solution", exercise, 0), Trial("stub", exercise, 0)], []
     with course.importable():
         declared = read_variants(course.root, exercise)
     excuses = [excuse for excuse in declared.excuses if excuse.reason.strip()]

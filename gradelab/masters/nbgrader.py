@@ -18,10 +18,10 @@ TEXT_STUB = "YOUR ANSWER HERE"
 
 
 def read_nbgrader(cells: list[Cell], folder: Path) -> Master:
-    master, markers = Master(solution=cells, questions=[], written=[]), _markers(folder / CONFIG)
+    master = Master(solution=cells, questions=[], written=[])
     for place, cell in enumerate(cells):
         try:
-            master.released.append(_released(cell, markers))
+            master.released.append(_released(cell, folder))
             _add_question(master, cell, place)
         except (InputError, ValueError, TypeError) as error:
             raise InputError(f"cell {place}: {error}") from error
@@ -38,20 +38,24 @@ def _markers(config: Path) -> dict[tuple[str, str], str]:
     return markers
 
 
-def _released(cell: Cell, markers: dict[tuple[str, str], str]) -> Cell:
-    stub, text = CODE_STUB if cell.is_code else TEXT_STUB, cell.text
+def released_text(cell: Cell, folder: Path) -> str:
+    markers, stub, text = _markers(folder / CONFIG), CODE_STUB if cell.is_code else TEXT_STUB, cell.text
     if cell.is_answer and not re.search(markers["begin", "solution"], text):
-        text = stub
+        return stub
     for kind in MARKERS:
         text = without_regions(
             text, markers["begin", kind], markers["end", kind], stub * (kind == "solution")
         )
+    return text
+
+
+def _released(cell: Cell, folder: Path) -> Cell:
     metadata = cell.metadata | ({"editable": False} if cell.is_locked else {})
     if cell.is_locked or cell.is_answer:
         # A checksum of the master's text would let a student test guesses at a short answer.
         settings = {name: value for name, value in cell.metadata["nbgrader"].items() if name != "checksum"}
         metadata |= {"deletable": False, "nbgrader": settings}
-    return replace(cell, source=text, metadata=metadata)
+    return replace(cell, source=released_text(cell, folder), metadata=metadata)
 
 
 def _add_question(master: Master, cell: Cell, place: int) -> None:

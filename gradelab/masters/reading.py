@@ -14,16 +14,19 @@ from gradelab.course.imports import imported_modules
 from gradelab.masters import nbgrader
 from gradelab.masters.model import Cell, Master, notebook_from
 from gradelab.support.errors import InputError
+from gradelab.support.text import decode
 
 SET_UP = """\
 # Run this cell first. In Colab or a hosted Jupyter, upload the handout's zip file before you do.
 import glob, sys
 sys.path += ["..", *glob.glob("*.zip")]
-from gradelab.student.notebook.masters import set_up
-grader, check = set_up({exercise!r})  # check("NAME") tries one question, and check() tries all."""
+from gradelab.student.notebook.masters import check, grader, set_up, submit
+set_up({exercise!r})
+# check("NAME") tries one question, check() tries them all, and submit() packs your work."""
 OTTER_QUESTION = re.compile(r"(?im)^#\s+begin\s+question")
 MARKER = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)|# ?SOLUTION\b")
 IMPORT = re.compile(r"(?m)^[ \t]*((?:from [\w.]+ )?import (?:\([^)]*\)|[\w., *]+))")
+DRAWING = re.compile(r"%matplotlib|%pylab|\.(plot|hist)[.(]")  # pandas imports Matplotlib only to draw.
 FOR_INSTRUCTORS = (nbgrader.CONFIG, "autotests.yml")
 
 
@@ -83,7 +86,7 @@ def files_beside(path: Path) -> dict[str, dict[str, Path]]:
     """The files in the master's folder, by their path from it, for "students", "grading" and "solution".
 
     nbgrader gives students every file. Otter gives those that are listed, and we add those that their
-    notebook names. Neither other notebooks nor files with a solution's markers go to anyone.
+    notebook names. Files with a solution's markers are only for the solution, and notebooks for nobody.
     """
     master, found = read_master(path), defaultdict[str, dict[str, Path]](dict)
     text = "\n".join(cell.text for cell in master.released)
@@ -105,6 +108,18 @@ def files_beside(path: Path) -> dict[str, dict[str, Path]]:
     return found
 
 
+def starter_modules(path: Path) -> dict[str, bytes]:
+    """The modules beside an nbgrader master that students complete, with their solutions taken out."""
+    files = files_beside(path)["solution"] if read_master(path).files is None else {}
+    modules = {
+        name: Cell("code", decode(file.read_bytes(), name))
+        for name, file in files.items()
+        if name.endswith(".py")
+    }
+    starters = {name: nbgrader.released_text(cell, path.parent).encode() for name, cell in modules.items()}
+    return {name: data for name, data in starters.items() if not MARKER.search(data)}
+
+
 def folder_files(folder: Path) -> dict[str, Path]:
     files = {
         path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()
@@ -123,5 +138,7 @@ def imported_packages(path: Path) -> list[str]:
         if name.endswith(".py") and any(file.stem in text for text in texts)
     ]
     modules = {name for text in texts for line in IMPORT.findall(text) for name in imported_modules(line)}
+    if any(DRAWING.search(text) for text in texts):
+        modules.add("matplotlib.pyplot")
     own = {name.partition("/")[0].removesuffix(".py") for name in beside} | {"otter", "gradelab", ""}
     return sorted(name for name in modules if name.partition(".")[0] not in own | sys.stdlib_module_names)

@@ -147,6 +147,9 @@ class Runner:
                 trace.verdicts[key] = verdict_on(stop)
             if stop and not was_known:
                 return False
+            if 0 < self.limits.submission_seconds < sum(trace.seconds):
+                trace.stops[key] = Stopped("timeout", "used up the time for a submission", stalled=True)
+                break
         return True
 
     def _test(self, test: Test, case: Case, kernel: Kernel, trace: Trace) -> None:

@@ -27,7 +27,7 @@ from gradelab.masters.model import (
     notebook_bytes,
     notebook_from,
 )
-from gradelab.masters.reading import files_beside, imported_packages, master_of, read_master
+from gradelab.masters.reading import files_beside, imported_packages, master_of, read_master, starter_modules
 from gradelab.masters.running import Runner, Trace
 from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.standin.connection import Stopped
@@ -43,7 +43,7 @@ class MasterSuite:
     def __init__(self, path: Path, sandbox: Sandbox) -> None:
         """Runs the solution, which shows how long its cells take and what they cannot do here."""
         self._exercise, self.master, self._files = path.stem, read_master(path), files_beside(path)
-        limits = sandbox.limits
+        self._starters, limits = starter_modules(path), sandbox.limits
         patient = replace(limits, cpu_seconds=SOLUTION_SECONDS, wait_seconds=SOLUTION_SECONDS)
         self._runner = Runner(sandbox, imported_packages(path), self.master.seeding, self._trusted(), patient)
         self._solution = notebook_bytes(self.master.solution)
@@ -54,8 +54,8 @@ class MasterSuite:
             cpu_seconds=max(limits.cpu_seconds, LEAST_SECONDS + round(MARGIN * slowest)),
             wait_seconds=max(limits.wait_seconds, LEAST_SECONDS + round(MARGIN * whole)),
         )
-        self._questions = dict(self._checks())
-        self.checks = list(self._questions)
+        self.checks = [check for check, _ in self._checks()]
+        self._questions = {check.id: question for check, question in self._checks()}
 
     def run(self, submission: Submission, seed: int, checks: Sequence[Check]) -> ExerciseResult:
         path, result = submission.answers[self._exercise], ExerciseResult(id=self._exercise)
@@ -76,10 +76,10 @@ class MasterSuite:
         visible = [question.visible() for question in self.master.questions if question.has_visible]
         public = Master(questions=visible, written=[], seconds=self.master.seconds)
         name, cells = f"{self._exercise}.ipynb", self.master.released
-        return {f"exercises/{path}": file.read_bytes() for path, file in self._files["students"].items()} | {
-            f"exercises/{name}": notebook_bytes(cells),
-            f"masters/{self._exercise}/{name}": notebook_bytes(cells, gradelab=public),
-        }
+        files = {path: file.read_bytes() for path, file in self._files["students"].items()}
+        files |= self._starters | {name: notebook_bytes(cells)}
+        master = {f"masters/{self._exercise}/{name}": notebook_bytes(cells, gradelab=public)}
+        return master | {f"exercises/{path}": data for path, data in files.items()}
 
     def _checks(self) -> Iterator[tuple[Check, Question | WrittenQuestion]]:
         """A question has up to three: its visible tests, its hidden tests, and its points by hand."""
@@ -133,10 +133,17 @@ class MasterSuite:
         cells = notebook_from(path, data).cells if is_notebook(path) else [Cell("code", decode(data, path))]
         own = {posixpath.relpath(name, folder): data for name, data in submission.files.items()}
         own = {name: data for name, data in own.items() if not name.startswith("../") and data != TOO_LARGE}
-        return Attempt(self.master, self._runner, cells, own, self._files["students"], self._files["grading"])
+        return Attempt(
+            self.master,
+            self._runner,
+            cells,
+            self._starters | own,
+            self._files["students"],
+            self._files["grading"],
+        )
 
     def _result(self, check: Check, attempt: Attempt) -> CheckResult:
-        question = self._questions[check]
+        question = self._questions[check.id]
         if isinstance(question, Question):
             outcome, points, message = attempt.verdict(question, check.hidden)
             if attempt is self._solved and not check.hidden:  # Students see this, so it quotes no code.

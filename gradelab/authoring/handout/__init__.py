@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from gradelab import __version__
 from gradelab.authoring.handout.markers import refuse_marked_secrets
+from gradelab.authoring.handout.masters import masters_part
 from gradelab.authoring.handout.notebooks import FORWARDING, notebook_of, without_outputs
 from gradelab.authoring.handout.selection import select_files
 from gradelab.authoring.handout.trial import solutions_as_answers, try_handout
@@ -29,7 +30,7 @@ from gradelab.course.layout import STUBS, Course
 from gradelab.course.marking import MARKING, describe_marking
 from gradelab.course.source import is_code, python_text
 from gradelab.course.statements import defined_names
-from gradelab.engine.report import Report, total
+from gradelab.engine.report import QuestionResult, Report, total
 from gradelab.support.files import write_atomically, zipped
 
 STUDENT_ENGINE = re.compile(
@@ -68,12 +69,15 @@ def write_handout(
 ) -> str:
     """`left_out` names the instructors' commands, which a handout refuses. `questions` go into notebooks."""
     require_vacant(out)
-    report = grade_stubs(course, terms.exercises)
-    files, withheld = select_files(course, terms.exercises)
+    plain = [exercise for exercise in terms.exercises if exercise not in course.masters]
+    report = grade_stubs(course, plain) if plain else Report.of([], None, {})
+    files, withheld = select_files(course, plain) if plain else ({}, [])
     files |= {name: without_outputs(name, files[name]) for name in files if name.endswith(".ipynb")}
-    refuse_marked_secrets(files)
+    masters = masters_part(course, [exercise for exercise in terms.exercises if exercise not in plain])
+    refuse_marked_secrets(files := files | masters.files)
     stubs = {name.partition("/")[2]: files[name] for name in files if name.startswith("exercises/")}
     refuse_solved_stubs(course, report, stubs)
+    report = Report.of([*report.exercises, *masters.stubs], None, {})
     has_notebooks = as_notebooks or any(path.endswith(".ipynb") for path in stubs)
     added = added_requirements(course)
     marking = describe_marking(requirements(course), added)
@@ -118,7 +122,7 @@ def write_handout(
         "so move it to data/hidden if it is secret. If students need it, add it to `public` in the settings."
         for name in withheld
     ]
-    return "\n".join(lines)
+    return "\n".join([*lines, *masters.warnings])
 
 
 def _notebook_exercises(terms: Terms, stubs: Mapping[str, bytes]) -> Iterator[str]:
@@ -137,6 +141,14 @@ def _hidden_points(report: Report) -> dict[str, float]:
     }
 
 
+def _hidden_points_by_question(report: Report) -> dict[str, float]:
+    return {
+        f"{exercise.id}/{question.name}": question.max_points
+        for exercise in report.exercises
+        for question in QuestionResult.each_of([check for check in exercise.checks if check.hidden])
+    }
+
+
 def _pyproject(course: Course, terms: Terms, report: Report, has_notebooks: bool) -> bytes:
     # The late policy and the other assignments are the instructor's to announce.
     settings = replace(
@@ -146,7 +158,7 @@ def _pyproject(course: Course, terms: Terms, report: Report, has_notebooks: bool
         late={},
         assignments={},
         public=[],
-        withheld_points=_hidden_points(report),
+        withheld_points=_hidden_points(report) | _hidden_points_by_question(report),
     )
     packages = requirements(
         course, without=INSTRUCTOR_PACKAGES + (() if has_notebooks else NOTEBOOK_PACKAGES)

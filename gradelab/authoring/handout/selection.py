@@ -15,7 +15,9 @@ from gradelab.course.source import is_code, python_text
 from gradelab.support.errors import InputError
 
 LESSON = "exercises/README.md"
-NEVER = re.compile(r"(graders/hidden|data/hidden|solutions)/|(grade\.py|pyproject\.toml|.*(\.bak|\.orig|~))$")
+NEVER = re.compile(
+    r"(graders/hidden|data/hidden|solutions|masters)/|(grade\.py|pyproject\.toml|.*(\.bak|\.orig|~))$"
+)
 FILE_NAME = re.compile(rb"[\w./-]+")
 
 

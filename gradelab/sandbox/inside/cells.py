@@ -9,10 +9,9 @@ import os
 import sys
 import traceback
 import warnings
-from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from types import FunctionType, ModuleType, SimpleNamespace
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import numpy.testing  # noqa: F401  It brings unittest along, and the watch sees only what is imported.
 from IPython.core.error import StdinNotImplementedError
@@ -28,7 +27,7 @@ from gradelab.sandbox.wire.operations import OPERATIONS
 SHELL: Any = shell.SHELL  # IPython has few annotations.
 TEST_FILE = "<test>"
 MOST_FIGURES = 8
-SET_UP_MODULE = "gradelab.student.notebook.masters"  # What a handout's first cell imports.
+IDLE_MODULES = ("otter", "gradelab.student.notebook", "gradelab.student.notebook.masters")
 
 
 class Capture(io.StringIO):
@@ -45,40 +44,59 @@ class Capture(io.StringIO):
         return text
 
 
-class IdleGrader:
-    """Stands for Otter's `grader`. The tests come from the master, so its methods have nothing to do."""
+class Idle:
+    """Stands for Otter and for our own notebook functions. They do nothing: tests come from the master."""
 
-    def __getattr__(self, name: str) -> Callable[..., None]:
-        return lambda *_, **__: None
+    def __getattr__(self, name: str) -> "Idle":
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *_: object, **__: object) -> "Idle":
+        return self
 
 
 class Kernel:
     """Does what a Jupyter kernel does for a notebook that nobody is watching."""
 
+    def __init__(self) -> None:
+        self._effect: dict[str, Any] = {}  # The fields of a `masters.cases.Effect`.
+        self._is_for_marker = False
+        self._stdout, self._stderr = Capture(), Capture()
+        # Formatting values and tracebacks takes longer than most cells do, and nobody would see them.
+        SHELL.display_formatter.active_types = ["text/plain"]
+        SHELL.displayhook.compute_format_data = lambda _: ({}, {})
+        SHELL.display_pub.publish = lambda *_, **__: None
+        SHELL.showtraceback = SHELL.showsyntaxerror = self._note_error
+        for _ in range(
+            3
+        ):  # Python rewrites code that has run a few times, and should do so before the forks.
+            SHELL.use(ModuleType("rehearsal")).run_cell("def f(x):\n    return [x]\nassert f(1) == 2")
+        libraries.patch("matplotlib.pyplot", self._fit_pyplot)
+
     def open(self, files: bytes, trusted: list[str]) -> None:
-        """`trusted` names the builtins and imports that the tests use, and that no answer defines."""
-        for name, data in msgpack.decode(files).items():
-            with suppress(OSError):  # A file and a folder may have the same name.
-                os.makedirs(os.path.dirname(f"{WORKING_FOLDER}/{name}"), exist_ok=True)
-                with open(f"{WORKING_FOLDER}/{name}", "xb") as file:
-                    file.write(data)
+        """`trusted` names the builtins and imports that the tests use, and that no answer need define."""
         os.makedirs(WORKING_FOLDER, exist_ok=True)
         os.chdir(WORKING_FOLDER)
-        sys.path.append(os.getcwd())
+        for name, data in msgpack.decode(files).items():
+            with suppress(OSError):  # One of the course's large files may be linked there already.
+                os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
+                with open(name, "xb") as file:
+                    file.write(data)
+        # As in Jupyter, a module beside the notebook comes after Python's own and before installed ones.
+        sys.path.insert(
+            next((at for at, path in enumerate(sys.path) if path.endswith("-packages")), 0), os.getcwd()
+        )
         sys.modules["__main__"] = self._module = ModuleType("__main__")
-        sys.modules["otter"] = SimpleNamespace(Notebook=lambda *_, **__: IdleGrader())  # type: ignore[assignment]
-        sys.modules[SET_UP_MODULE] = SimpleNamespace(set_up=lambda _: (IdleGrader(), IdleGrader().check))  # type: ignore[assignment]
-        sys.stdout, sys.stderr = self._stdout, self._stderr = Capture(), Capture()
+        sys.modules.update(dict.fromkeys(IDLE_MODULES, cast(ModuleType, Idle())))
+        sys.stdout, sys.stderr, sys.argv = self._stdout, self._stderr, ["notebook"]
         builtins.input = _no_keyboard
         warnings.showwarning = lambda *_, **__: None
-        self._effect: dict[str, Any] = {}
-        self._is_for_marker, self._trusted = False, trusted
         GUARD.on_refusal = lambda _: self._effect.update(was_refused=True)
-        libraries.patch("matplotlib.pyplot", lambda pyplot: setattr(pyplot, "show", self._show_figures))
-        self._watch = FrameworkWatch(__name__)
+        self._watch, self._trusted = FrameworkWatch(__name__), trusted
 
     def run(self, form: str, code: str, seeding: str, is_for_marker: bool) -> bytes:
-        """An encoded `masters.cases.Effect`. `form` is that of a test, or empty for an ordinary cell."""
+        """What the code did, encoded. `form` is that of a test, or empty for an ordinary cell."""
         self._effect, self._is_for_marker = {"figures": []}, is_for_marker
         names = vars(SHELL.use(self._module).user_module)
         replaced = self._replaced(names) if form else []
@@ -92,20 +110,33 @@ class Kernel:
             else:
                 result = SHELL.run_cell(code)
                 result.raise_error()
-                if result.result is not None and (form or is_for_marker) and not code.rstrip().endswith(";"):
+                if result.result is not None and (form or is_for_marker) and not _is_silenced(code):
                     self._effect["value"] = SHELL.display_formatter.formatters["text/plain"](result.result)
-        except BaseException as error:
-            self._effect["error"] = _describe(error)
+        except BaseException:
+            self._note_error()
         self._show_figures()
         self._effect |= {"stdout": self._stdout.take(), "stderr": self._stderr.take()}
         for field in {"error", "stdout", "stderr", "value"}.intersection(self._effect):
-            self._effect[field] = self._effect[field][:MIB].encode(errors="replace").decode()
-        return msgpack.encode(self._effect | {"replaced": replaced + self._replaced(names) if form else []})
+            self._effect[field] = str(self._effect[field])[:MIB].encode(errors="replace").decode()
+        if form and "error" not in self._effect:
+            self._effect["replaced"] = replaced + self._replaced(names)
+        return msgpack.encode(self._effect)
+
+    def _note_error(self, *_: object, **__: object) -> None:
+        """Magics such as %run show an error and carry on, and that fails a test too."""
+        if error := sys.exc_info()[1]:
+            self._effect["error"] = _describe(error)
 
     def _replaced(self, names: dict[str, Any]) -> list[str]:
         shadows = [name for name in self._trusted if _is_home_made(names.get(name))]
-        classes = [value for value in names.values() if isinstance(value, type) and _is_home_made(value)]
+        classes = [value for value in names.values() if type(value) is type and _is_home_made(value)]
         return self._watch.changes() + shadows + ["=="] * any(map(_equals_anything, classes))
+
+    def _fit_pyplot(self, pyplot: Any) -> None:
+        pyplot.show = self._show_figures
+        figure = pyplot.Figure()  # The first drawing loads fonts and modules, which no child should repeat.
+        figure.subplots().plot([0, 1])
+        figure.savefig(io.BytesIO(), format="png", dpi=10)
 
     def _show_figures(self, *_: object, **__: object) -> None:
         """Jupyter closes the figures that it has shown. Drawing is slow, and only a marker looks at them."""
@@ -124,6 +155,12 @@ def _no_keyboard(*_: object) -> NoReturn:
     raise StdinNotImplementedError("input() waits for the keyboard, and nobody is there during grading.")
 
 
+def _is_silenced(code: str) -> bool:
+    with suppress(Exception):
+        return bool(SHELL.displayhook.semicolon_at_end_of_expression(code))
+    return False
+
+
 def _is_home_made(value: object) -> bool:
     owner = value if isinstance(value, type | FunctionType) else type(value)
     return owner.__module__ == "__main__" or owner is SimpleNamespace
@@ -135,7 +172,7 @@ def _equals_anything(cls: Any) -> bool:
     return False
 
 
-def _compile_ready(code: str) -> ast.Module:
+def _parsed(code: str) -> ast.Module:
     linecache.cache[TEST_FILE] = (len(code), None, code.splitlines(keepends=True), TEST_FILE)
     return ast.parse(code)
 
@@ -144,16 +181,17 @@ def _run_doctest(code: str, names: dict[str, Any]) -> None:
     """Like Python's prompt, this prints the value of each expression."""
     hook, sys.displayhook = sys.displayhook, sys.__displayhook__
     try:
-        exec(compile(ast.Interactive(_compile_ready(code).body), TEST_FILE, "single"), names)
+        exec(compile(ast.Interactive(_parsed(code).body), TEST_FILE, "single"), names)
     finally:
         sys.displayhook = hook
 
 
 def _call_test(code: str, names: dict[str, Any]) -> None:
     """Otter fills the function's parameters with the notebook's variables of the same names."""
-    exec(compile(_compile_ready(code), TEST_FILE, "exec"), scope := dict[str, Any]())
-    test = next(value for name, value in scope.items() if name != "__builtins__")
-    test(**{name: names if name == "env" else names.get(name) for name in inspect.signature(test).parameters})
+    exec(compile(_parsed(code), TEST_FILE, "exec"), scope := dict[str, Any]())
+    for test in [value for value in scope.values() if callable(value)]:
+        wanted = inspect.signature(test).parameters
+        test(**{name: names if name == "env" else names.get(name) for name in wanted})
 
 
 def _describe(error: BaseException) -> str:
@@ -163,17 +201,14 @@ def _describe(error: BaseException) -> str:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_code.co_filename.startswith((TEST_FILE, "<ipython-input"))
     ]
-    lines = [f"at: {text}" for _, text in frames[:1]] + [
-        f"in {name}: {text}" for name, text in frames[1:][-1:]
-    ]
+    lines = [f"at: {text}" for _, text in frames[:1]]
+    lines += [f"in {name}: {text}" for name, text in frames[1:][-1:]]
+    if isinstance(error, SyntaxError):
+        return f"{type(error).__name__}: {error.msg}\nat: {(error.text or '').strip()}"
     with suppress(Exception):
         return "\n".join([f"{type(error).__name__}: {error}".removesuffix(": ")[:2000], *lines])
     return type(error).__name__
 
 
-# Showing values and tracebacks takes longer than most cells do, and nobody would see them.
-SHELL.display_formatter.active_types = ["text/plain"]
-vars(SHELL.displayhook)["compute_format_data"] = lambda _: ({}, {})
-vars(SHELL.display_pub)["publish"] = vars(SHELL)["_showtraceback"] = lambda *_, **__: None
 KERNEL = Kernel()
 OPERATIONS.update(open_notebook=KERNEL.open, run_cell=KERNEL.run)

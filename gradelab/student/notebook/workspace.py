@@ -40,7 +40,7 @@ def prepare(shell: Any, exercise: str) -> str:
 
 def find_course(exercise: str) -> Path | None:
     """The nearest course, preferring one that has this exercise."""
-    courses = [folder for folder in (*_near(), PACKAGE_PARENT) if os.path.isdir(folder / "graders")]
+    courses = [folder for folder in (*_near(), PACKAGE_PARENT) if _is_course(folder)]
     return max(courses, key=lambda course: has_exercise(course, exercise), default=None)
 
 
@@ -57,14 +57,23 @@ def _near() -> list[Path]:
 
 
 def has_exercise(root: Path, exercise: str) -> bool:
-    return os.path.isfile(root / "graders" / f"test_{exercise}.py")
+    return any(os.path.isfile(root / name) for name in _signs_of(exercise))
+
+
+def _is_course(folder: Path) -> bool:
+    return os.path.isdir(folder / "graders") or os.path.isdir(folder / "masters")
+
+
+def _signs_of(exercise: str) -> set[str]:
+    """A handout that has the exercise has one of these files."""
+    return {f"graders/test_{exercise}.py", f"masters/{exercise}/{exercise}.ipynb"}
 
 
 def _unpack(exercise: str) -> Path | None:
     """Unpack the uploaded handout that has this exercise. A file that exists already is left as it is."""
     for upload in sorted(Path.cwd().glob("*.zip")):
         with suppress(BadZipFile, IsADirectoryError), ZipFile(upload) as archive:
-            if f"graders/test_{exercise}.py" in archive.namelist():
+            if _signs_of(exercise).intersection(archive.namelist()):
                 root = upload.with_suffix("")
                 archive.extractall(root, [name for name in archive.namelist() if not (root / name).exists()])
                 return root
