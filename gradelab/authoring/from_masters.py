@@ -48,7 +48,9 @@ def add_masters(root: Path, sources: Sequence[Path]) -> str:
         files[f"{folder}/{exercise}.ipynb"] = source.read_bytes()
         added.append(root / folder / f"{exercise}.ipynb")
     usual = {
-        "pyproject.toml": pyproject(Settings(limits=Limits(memory_mib=MEMORY_MIB))),
+        "pyproject.toml": pyproject(
+            Settings(order=[path.stem for path in added], limits=Limits(memory_mib=MEMORY_MIB))
+        ),
         "grade.py": (HOME / "grade.py").read_bytes(),
     }
     write_new(root, files | {name: data for name, data in usual.items() if not (root / name).exists()})

@@ -66,7 +66,7 @@ class Kernel:
         # Formatting values and tracebacks takes longer than most cells do, and nobody would see them.
         SHELL.display_formatter.active_types = ["text/plain"]
         SHELL.displayhook.compute_format_data = lambda _: ({}, {})
-        SHELL.display_pub.publish = lambda *_, **__: None
+        SHELL.displayhook.write_output_prompt = SHELL.display_pub.publish = lambda *_, **__: None
         SHELL.showtraceback = SHELL.showsyntaxerror = self._note_error
         for _ in range(
             3
@@ -134,8 +134,10 @@ class Kernel:
 
     def _fit_pyplot(self, pyplot: Any) -> None:
         pyplot.show = self._show_figures
-        figure = pyplot.Figure()  # The first drawing loads fonts and modules, which no child should repeat.
-        figure.subplots().plot([0, 1])
+        # The first drawing loads modules, which no child should repeat. It has no text, since Matplotlib
+        # would keep the font's file open, and a child starts with its files closed.
+        figure = pyplot.Figure()
+        figure.subplots().set_axis_off()
         figure.savefig(io.BytesIO(), format="png", dpi=10)
 
     def _show_figures(self, *_: object, **__: object) -> None:
