@@ -78,3 +78,57 @@ def test_a_value_that_a_hidden_test_would_leave_behind_is_refused(gradelab, writ
     write(course, {"graders/test_clock.py": CLOCK.replace("1439", "UNSEEN") + "    UNSEEN = 1439\n"})
     refusal = gradelab("handout", "clock", "--course", course, "--out", tmp_path / "handout", status=2)
     assert "graders/test_clock.py (its hidden tests use UNSEEN)" in refusal.stderr
+
+
+FOLDER_SUITE = {
+    "exercises/layer.py": "class Layer:\n    def run(self, x):\n        pass",
+    "solutions/layer.py": "class Layer:\n    def run(self, x):\n        return self.step(self.step(x))",
+    "graders/test_layer/__init__.py": "",
+    "graders/test_layer/conftest.py": "import pytest\n\n@pytest.fixture\ndef start():\n    return 3",
+    "graders/test_layer/helpers.py": "def doubled(x):\n    return 2 * x",
+    "graders/test_layer/cases/expected.txt": "12",
+    "graders/test_layer/notes.txt": "Nothing opens this.",
+    "graders/test_layer/test_steps.py": """
+        import inspect
+        from pathlib import Path
+
+        from gradescope_utils.autograder_utils.decorators import visibility
+        from layer import Layer
+
+        from .helpers import doubled
+
+        def test_subclass(start):
+            class Doubling(Layer):
+                step = staticmethod(doubled)
+
+            assert Doubling().run(start) == int((Path(__file__).parent / "cases/expected.txt").read_text())
+
+        @visibility("hidden")
+        def test_marked():
+            assert "SECRET" not in inspect.getsource(Layer)
+    """,
+    "graders/hidden/test_layer/test_more.py": "from layer import Layer\n\ndef test_more():\n    assert Layer",
+}
+
+
+def test_a_folder_of_tests_is_audited_and_ships_whole(gradelab, grade, write, tmp_path):
+    course = write(tmp_path / "course", FOLDER_SUITE)
+    audit = gradelab("audit", "--course", course, "--seeds=1").stdout
+    inside = audit.partition("run only inside")[2]
+    assert "test_steps.py::test_subclass" in inside and "test_more" not in inside
+
+    refusal = gradelab("handout", "--course", course, "--out", out := tmp_path / "out", status=2).stderr
+    assert "graders/test_layer/conftest.py" in refusal
+    write(course, {"pyproject.toml": 'tool.gradelab.public = ["graders/test_layer/*"]'})
+    gradelab("handout", "--course", course, "--out", out)
+    shipped = {path.relative_to(out).as_posix(): path.read_text() for path in out.glob("graders/**/*.*")}
+    assert shipped.keys() == {name for name in FOLDER_SUITE if name.startswith("graders/test_layer/")}
+    assert "SECRET" not in "".join(shipped.values())
+    shutil.copy(course / "solutions/layer.py", out / "exercises")
+    report, _ = grade(script=out / "grade.py")
+    assert (report["score"], report["max_score"]) == (1, 1)
+
+    said = gradelab("gradescope", "--course", course, "--out", tmp_path / "autograder.zip").stdout
+    assert "autograder points to 3" in said
+    with ZipFile(tmp_path / "autograder.zip") as archive:
+        assert {f"course/{name}" for name in FOLDER_SUITE} <= set(archive.namelist())

@@ -132,3 +132,14 @@ def test_the_desk_shows_a_pair_and_remembers_its_dismissal(ranked, gradelab, wri
         assert "This answer has changed" in desk.send("similar?number=4")[1]
     gradelab("similar", out)
     assert ("s04", "s05", "one") in listed(out)
+
+
+def test_a_team_counts_as_one_student(gradelab, write, tmp_path):
+    roster = "Student,ID,SIS Login ID,Section,Group\n"
+    roster += "".join(f'"Sample, S{id}",{id},s{id},A,{"Team Red" * (id < 15)}\n' for id in range(10, 25))
+    files = {f"class/samples{id}_{id}_9{id}_one.py": honest(id % 24 or 10) for id in range(15, 25)}
+    files |= {"class/teamred_10_910_one.py": honest(10), "roster.csv": roster}
+    room = write(tmp_path, files | {"graders/test_one.py": "def test_it(student): pass"})
+    gradelab("batch", "class", "--course", room, "--out", "out", "--roster=roster.csv", cwd=room, status=None)
+    gradelab("similar", room / "out")
+    assert listed(room / "out") == [("10", "24", "one")]
