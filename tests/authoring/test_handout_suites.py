@@ -58,7 +58,7 @@ def test_it_is_built_worked_in_reset_and_handed_in(gradelab, grade, course, tmp_
     shutil.copytree(course / "solutions", handout / "exercises", dirs_exist_ok=True)
     report, screen = grade(script=handout / "grade.py")
     assert (report["score"], report["max_score"]) == (3, 3)
-    assert "Hidden checks hold 1 more" in screen
+    assert "about 3/3" in screen
     gradelab("submit", script=handout / "grade.py", cwd=handout)
     with ZipFile(handout / "submission.zip") as archive:
         assert archive.namelist() == ["clock.py", "shapes/__init__.py", "shapes/square.py"]

@@ -71,7 +71,11 @@ def test_short_and_common_answers_are_not_ranked():
 def ranked(gradelab, write, tmp_path_factory):
     check = "def test_it(student):\n    assert getattr(student, 'RESULT', 1) == 1"
     course = {f"graders/test_{name}.py": check for name in ("one", "two", "short")}
-    course |= {"exercises/one.py": GIVEN, "exercises/two.py": "", "exercises/short.py": ""}
+    course |= {
+        "exercises/one.py": GIVEN + "def work(): pass",
+        "exercises/two.py": "",
+        "exercises/short.py": "",
+    }
     answers = {}
     for number in range(20):
         student = f"class/s{number:02}" if number else "class/=s00"
