@@ -24,8 +24,8 @@ HIDDEN = """
 
     from graders.support import cases, vault
 
-    def test_double(student):
-        assert student.double(21) == 42
+    def test_double(student, solution):
+        assert student.double(21) == solution.double(21)
         for split in ("test", "both"):
             assert Path(f"data/{split}.csv").read_text()
         assert Path("graders/support/closed/cases.json").read_text()
@@ -68,7 +68,7 @@ COURSE = {
     "data/labels.h5": "SECRET in a file that a C library opens",
     "data/hidden/test.csv": "SECRET in hidden data",
     # A later assignment.
-    "graders/hidden/test_later.py": "from graders.support import late\n\ndef test_later(student): pass",
+    "graders/hidden/test_later.py": "def test_later(student):\n    from graders.support import late",
 }
 SHARED = ["data/both.csv", "graders/conftest.py", "graders/support/cases.py", "graders/support/late.py"]
 

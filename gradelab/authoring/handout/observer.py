@@ -16,7 +16,7 @@ from typing import Any
 import msgspec
 import pytest
 
-from gradelab.authoring.handout.trial import OBSERVED, Observed
+from gradelab.authoring.handout.trial import ANSWERS, OBSERVED, Observed
 from gradelab.course.imports import imported_modules
 from gradelab.sandbox.inside.marks import is_concealed
 from gradelab.sandbox.launch.process import ENGINE
@@ -37,7 +37,7 @@ class Observer:
                 if frame.f_code.co_filename.startswith((self._root, ENGINE)):
                     break
             caller = self._name(frame.f_code.co_filename) if frame else ""
-            if frame and caller.startswith("exercises/") and frame.f_code.co_name == "<module>":
+            if frame and caller.startswith(ANSWERS) and frame.f_code.co_name == "<module>":
                 self._note(self._root + f"exercises/{os.path.relpath(arguments[0])}", self.observed.loaded)
             elif caller:
                 self._note(arguments[0], self.observed.used)

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from gradelab.authoring.handout.trial import answered, observe, solutions_as_answers
+from gradelab.authoring.handout.trial import ANSWERS, answered, observe, solutions_as_answers
 from gradelab.authoring.project import pyproject
 from gradelab.course.concealed import without_tests
-from gradelab.course.imports import imported_among, imported_modules, module_parts
+from gradelab.course.imports import imported_modules, module_parts
 from gradelab.course.layout import TEACHING_FOLDERS, Course
 from gradelab.course.source import is_code, python_text
 from gradelab.support.errors import InputError
@@ -19,52 +19,54 @@ NEVER = re.compile(
     r"(graders/hidden|data/hidden|solutions|masters)/|(grade\.py|pyproject\.toml|.*(\.bak|\.orig|~))$"
 )
 FILE_NAME = re.compile(rb"[\w./-]+")
+Files = dict[str, bytes]  # By path from the course's root.
 
 
-def select_files(course: Course, exercises: Sequence[str]) -> tuple[dict[str, bytes], list[str]]:
-    """The course's part of the handout, and the files of data/ that only hidden checks use."""
+def select_files(course: Course, exercises: Sequence[str]) -> tuple[Files, list[str]]:
+    """The course's part of the handout, and the data that answers can read although it is left out."""
     available = course.files()
-    solved = answered(available, solutions_as_answers(available)) | {
-        "pyproject.toml": pyproject(course.settings)
-    }
-    open_files = {name: data for name, data in available.items() if not NEVER.match(name)}
-    public = {name for name in open_files if any(fnmatchcase(name, each) for each in course.settings.public)}
-    graders = {each: _names(course, course.graders(each)) for each in course.exercises}
-    chosen = [name for each in exercises for name in graders[each] if name in open_files]
-    others = [name for each in graders.values() for name in each if name in open_files and name not in chosen]
-    plots = [name for name in _names(course, map(course.plot, exercises)) if name in open_files]
+    solved = answered(available, solutions_as_answers(available))
+    solved["pyproject.toml"] = pyproject(course.settings)
+    allowed = {name: data for name, data in available.items() if not NEVER.match(name)}
+    public = {name for name in allowed if any(fnmatchcase(name, each) for each in course.settings.public)}
+    graders = _names(course, (path for each in course.exercises for path in course.graders(each)))
+    own = _names(course, (path for each in exercises for path in [*course.graders(each), course.plot(each)]))
+    own = [name for name in own if name in allowed]
 
-    practice = observe(solved, "practice", *chosen, *plots)
-    marked = practice.marked | (observe(solved, "practice", "--co", *others).marked if others else {})
-    names = practice.used | practice.loaded | {LESSON, *chosen, *_parts_of(course, exercises, open_files)}
-    files = {name: open_files[name] for name in sorted(names) if name in open_files}
+    practice = observe(solved, "practice", own)
+    # The hidden checks of every exercise count, since a later assignment's secrets are secret too.
+    others = [name for name in graders if name in allowed and name not in own]
+    marked = practice.marked | observe(solved, "practice", others, "--collect-only").marked
+    hidden = observe(solved, "hidden", [name for name in graders if name in marked or name not in allowed])
+
+    names = practice.used | practice.loaded | {LESSON, *own, *_parts_of(course, exercises, allowed)}
+    files = {name: allowed[name] for name in sorted(names) if name in allowed}
     for name in filter(marked.get, list(files)):
         files[name] = without_tests(python_text(name, files[name]), marked[name]).encode()
-    files |= _imported_stubs(files, open_files)
-    files |= {name: open_files[name] for name in _named_in(files, open_files)}
+    # A stub may import a module beside it that the solution does without.
+    files |= {name: allowed[name] for name in _imported_by(files, allowed, "exercises.")}
+    files |= {name: allowed[name] for name in _named_in(files, allowed)}
 
-    # The hidden checks of every exercise count, since a later assignment's secrets are secret too.
-    hidden = [name for each in graders.values() for name in each if name in marked or name not in open_files]
-    used = observe(solved, "hidden", *hidden).used if hidden else set()
-    sources = {name: available[name] for name in available if name in used and name not in files}
-    used |= set(_named_in(sources, available))
-    used |= set(_named_in({name: available[name] for name in marked if name}, available)) - files.keys()
-    used = {name for name in used - public if not (name.startswith("exercises/") and is_code(name))}
-    shared = {name: "" for name in files if name in used - marked.keys() and files[name].strip()}
-    for name in (marked.keys() & files.keys()) - public:
-        if any(imported_among([Path(name).stem], each) for each in sources.values()):
-            shared[name] = ""
-        elif left := ", ".join(_left_by_hidden_tests(python_text(name, open_files[name]), files[name])):
+    # A check that stops early is not seen to use all that it would, so its text counts as well.
+    ran = (hidden.used & available.keys()) - files.keys()
+    sources = {name: available[name] for name in ran if not name.startswith(ANSWERS)}
+    imported = _imported_by(sources, available, "") | _imported_by(sources, available, "graders.")
+    secret = (hidden.used - marked.keys()) | imported | set(_named_in(sources, available))
+    secret |= set(_named_in({name: available[name] for name in marked if name}, available)) - files.keys()
+    secret = {name for name in secret - public if not (name.startswith("exercises/") and is_code(name))}
+    shared = {name: "" for name in files if name in secret and files[name].strip()}
+    for name in sorted((marked.keys() & files.keys()) - public - secret):
+        if left := ", ".join(_left_by_hidden_tests(python_text(name, allowed[name]), files[name])):
             shared[name] = f" (its hidden tests use {left})"
-    if shared:
-        listing = "".join(f"\n  {name}{detail}" for name, detail in sorted(shared.items()))
+    if listing := "".join(f"\n  {name}{shared[name]}" for name in sorted(shared)):
         raise InputError(
-            f"No handout was written. Students would get these files whole, and hidden checks use them too:"
+            "No handout was written. Students would get these files whole, and hidden checks use them too:"
             f"{listing}\nMove what is secret into graders/hidden/ or data/hidden/. If students may read all "
             f'of a file, say so under [tool.gradelab] in pyproject.toml: public = ["{min(shared)}"]'
         )
-    data = [name for name in open_files if name.startswith("data/") or (name in public and not is_code(name))]
-    files |= {name: open_files[name] for name in data if name not in used}
+    data = [name for name in allowed if name.startswith("data/") or (name in public and not is_code(name))]
+    files |= {name: allowed[name] for name in data if name not in secret}
+    data += (f"exercises/{name}" for name in course.beside_stubs if f"exercises/{name}" in secret)
     return files, [name for name in data if name not in files]
 
 
@@ -80,21 +82,21 @@ def _parts_of(course: Course, exercises: Sequence[str], names: Collection[str]) 
         yield from (name for name in names if name.rpartition(".")[0] in stems or name.startswith(folders))
 
 
-def _imported_stubs(files: Mapping[str, bytes], available: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The modules in exercises/ that `files` import. A stub may import one that the solution does not."""
+def _imported_by(files: Files, available: Files, prefix: str) -> set[str]:
+    """The modules that `files` import, directly or not, among those whose names start with `prefix`."""
     modules = {".".join(module_parts(name)): name for name in available if name.endswith(".py")}
-    found, pending = {}, list(filter(is_code, files))
+    found, pending = set(), list(filter(is_code, files))
     for importer in pending:  # The list grows by each module found.
         package = ".".join(importer.split("/")[:-1])
         for module in imported_modules(python_text(importer, available[importer]), package):
-            name = modules.get(f"exercises.{module.removeprefix('exercises.')}")
-            if name and name not in pending:
+            name = modules.get(prefix + module.removeprefix(prefix))
+            if name and name not in found:
+                found.add(name)
                 pending.append(name)
-                found[name] = available[name]
     return found
 
 
-def _named_in(files: Mapping[str, bytes], candidates: Collection[str]) -> Iterator[str]:
+def _named_in(files: Files, candidates: Collection[str]) -> Iterator[str]:
     """The data files that code or the lesson names. Observing misses pictures, and what C libraries open."""
     text = b"\n".join(data for name, data in files.items() if is_code(name) or name == LESSON)
     words = {word.decode().strip("./") for word in FILE_NAME.findall(text)}

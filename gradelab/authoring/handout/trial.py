@@ -16,6 +16,7 @@ from gradelab.engine.report import Report
 from gradelab.support.errors import GraderFault, InputError
 
 OBSERVED = "observed.json"
+ANSWERS = ("exercises/", "solutions/")
 
 
 class Observed(msgspec.Struct):
@@ -37,9 +38,12 @@ def answered(files: Mapping[str, bytes], answers: Mapping[str, bytes]) -> dict[s
     return {name: data for name, data in files.items() if name not in stubs} | dict(answers)
 
 
-def observe(files: Mapping[str, bytes], *arguments: str) -> Observed:
-    """What `observer.main(*arguments)` sees in the course that `files` make up."""
-    with _run(files, ["-m", "gradelab.authoring.handout.observer", *arguments], sys.path) as (folder, run):
+def observe(files: Mapping[str, bytes], wanted: str, paths: list[str], *options: str) -> Observed:
+    """What the "hidden" or "practice" checks in `paths` use, in the course that `files` make up."""
+    if not paths:
+        return Observed()
+    arguments = ["-m", "gradelab.authoring.handout.observer", wanted, *paths, *options]
+    with _run(files, arguments, sys.path) as (folder, run):
         if not (folder / OBSERVED).exists():
             raise GraderFault(
                 f"No handout was written, since the checks stopped Python.\n{run.stdout[-1000:]}"
