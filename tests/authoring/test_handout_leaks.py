@@ -24,8 +24,8 @@ HIDDEN = """
 
     from graders.support import cases, vault
 
-    def test_double(student, solution):
-        assert student.double(21) == solution.double(21)
+    def test_double(student):
+        assert student.double(21) == 42
         for split in ("test", "both"):
             assert Path(f"data/{split}.csv").read_text()
         assert Path("graders/support/closed/cases.json").read_text()
@@ -68,7 +68,8 @@ COURSE = {
     "data/labels.h5": "SECRET in a file that a C library opens",
     "data/hidden/test.csv": "SECRET in hidden data",
     # A later assignment.
-    "graders/hidden/test_later.py": "def test_later(student):\n    from graders.support import late",
+    "graders/hidden/test_later.py": "from graders.support import late\n\ndef test_later(student): pass",
+    "solutions/later.py": "",
 }
 SHARED = ["data/both.csv", "graders/conftest.py", "graders/support/cases.py", "graders/support/late.py"]
 
@@ -94,6 +95,17 @@ def test_what_both_kinds_of_check_use_is_refused_until_it_is_public(gradelab, gr
     files["exercises/twice.ipynb"].unlink()
     report, _ = grade(script=out / "grade.py")
     assert report["score"] == report["max_score"] == 1
+
+
+def test_a_hidden_check_that_stops_early_lets_nothing_slip(gradelab, write, tmp_path):
+    unfinished = "def test_later(student):\n    student.unwritten()\n    from graders.support import late"
+    files = COURSE | {"graders/hidden/test_later.py": unfinished, "data/week9.csv": "SECRET"}
+    course = write(tmp_path / "course", files | {"pyproject.toml": f"tool.gradelab.public = {SHARED[:3]}"})
+    refusal = gradelab("handout", "twice", "--course", course, "--out", out := tmp_path / "out", status=2)
+    assert "graders/support/late.py" in refusal.stderr
+    write(course, {"pyproject.toml": f"tool.gradelab.public = {SHARED}"})
+    assert "week9.csv is left out" in gradelab("handout", "twice", "--course", course, "--out", out).stdout
+    assert {path.name for path in out.glob("data/*")} == {"both.csv", "train.csv"}
 
 
 @pytest.mark.parametrize("name", ["exercises/fines.py", "graders/test_fines.py"])

@@ -118,7 +118,7 @@ def write_handout(
         ),
     ]
     lines += [
-        f"{name} is left out, since only hidden checks use it. Answers can read it while they are marked, "
+        f"{name} is left out, since it may be for hidden checks only. Answers can read it in marking, "
         "so move it to data/hidden if it is secret. If students need it, add it to `public` in the settings."
         for name in withheld
     ]

@@ -74,11 +74,12 @@ def main(wanted: str, *arguments: str) -> None:
     sys.addaudithook(observer := Observer(wanted == "hidden"))
     root = Path.cwd()
     plots = [each for each in arguments if each.startswith("plots/")]
-    pytest.main(
+    status = pytest.main(
         ["--in-process", "--continue-on-collection-errors", "--tb=no", "-ppytest_jsonreport.plugin"]
         + [each for each in arguments if each not in plots],
         plugins=[observer],
     )
+    observer.observed.is_complete = status == pytest.ExitCode.OK
     for plot in plots:  # Drawing takes long, so only the imports are run. `plot` reports any that fail.
         with suppress(Exception):
             runpy.run_path(plot)

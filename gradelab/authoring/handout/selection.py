@@ -65,6 +65,8 @@ def select_files(course: Course, exercises: Sequence[str]) -> tuple[Files, list[
             f'of a file, say so under [tool.gradelab] in pyproject.toml: public = ["{min(shared)}"]'
         )
     data = [name for name in allowed if name.startswith("data/") or (name in public and not is_code(name))]
+    if not hidden.is_complete:  # Then any data that practice does without may be theirs.
+        secret |= set(data) - public
     files |= {name: allowed[name] for name in data if name not in secret}
     data += (f"exercises/{name}" for name in course.beside_stubs if f"exercises/{name}" in secret)
     return files, [name for name in data if name not in files]
