@@ -82,9 +82,8 @@ def _start() -> Shell:
         shell.register_magic_function(lambda line, cell: shell.system(), "cell", name)
     # IPython loads much on first use, which every child would otherwise repeat.
     import_module("IPython.display")
-    for name in ("time", "matplotlib", "env", "load_ext", "pip"):
-        shell.find_line_magic(name)
-    shell.run_cell("None", silent=True)
+    import_module("IPython.extensions.autoreload")
+    shell.run_cell("%%capture\n%config InlineBackend.figure_format = 'png'\n%timeit pass", silent=True)
     return shell
 
 
