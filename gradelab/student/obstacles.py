@@ -27,24 +27,17 @@ def find_obstacles(root: Path, exercise: str, submission: Submission) -> list[Ob
     if not (marking := read_marking(root)):
         return []
     known = marking.modules.union(["exercises"], submission.answers, *map(module_parts, submission.files))
-    found: list[Obstacle] = []
+    too_new = "Marking has Python {}.{}, which cannot read it. Write it more plainly.".format(*marking.python)
+    found = []
     for path, source in submission.readable_sources(exercise).items():
-        lines = source.split("\n")
-        problems = [
-            (line, lacks_package(root, name), name)
-            for line, name in _late_imports(source)
-            if name not in known
-        ]
-        if sys.version_info[:2] > marking.python:
-            reason = "Marking has Python {}.{}, which cannot read it. Write it more plainly.".format(
-                *marking.python
-            )
-            problems += [
-                (at, reason, "syntax")
-                for at, text in enumerate(lines, 1)
-                if looks_newer(text, marking.python)
-            ]
-        found += (Obstacle(place(path, source, at), lines[at - 1].strip(), *why) for at, *why in problems)
+        missing = {line: package for line, package in _late_imports(source) if package not in known}
+        for line, text in enumerate(source.split("\n"), 1):
+            if package := missing.get(line):
+                found.append(
+                    Obstacle(place(path, source, line), text.strip(), lacks_package(root, package), package)
+                )
+            elif sys.version_info[:2] > marking.python and looks_newer(text, marking.python):
+                found.append(Obstacle(place(path, source, line), text.strip(), too_new, "syntax"))
     return found
 
 

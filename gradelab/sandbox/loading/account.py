@@ -6,8 +6,9 @@ fixed words from what a hidden check raised, which could tell of its inputs.
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
+from posixpath import basename
 
 from gradelab.course.imports import ModuleIndex, imported_modules
 from gradelab.course.marking import looks_newer
@@ -76,22 +77,22 @@ class Loading:
     def why_absent(self, name: str) -> str | None:
         """Which skipped line would have defined a name that the answer lacks. None if it never did."""
         for mishap in reversed(self._mishaps):
-            if mishap.is_skipped and name in mishap.lost:
+            if mishap.is_skipped and not mishap.lost.isdisjoint([name, "*"]):
                 return f"{name} is not defined, because {self._line(mishap).where} was skipped."
         return None
 
-    def why_not_callable(self, used: Iterable[str]) -> str | None:
+    def why_not_callable(self, used: Sequence[str]) -> str | None:
         """Which line, such as `loss = loss(X, y)`, took the name of a function that these names need."""
         for mishap in (mishap for mishap in self._behind(used) if mishap.reused):
-            line = self._line(mishap)
-            message = (
-                f"{printable(mishap.reused, 60)} is no longer a function, because this line gave its name"
+            line, name = self._line(mishap), printable(mishap.reused, 60)
+            self.find(Kind.REUSED_NAME, f"{line.where} gives the name of the function `{name}` to a value.")
+            return (
+                f"{name} is no longer a function, because this line gave its name to something else. "
+                f"Use another name there.\n{line.where}: {line.text}"
             )
-            self.find(Kind.REUSED_NAME, f"{line.where} gave the name of the function `{mishap.reused}` away.")
-            return f"{message} to something else. Use another name there.\n{line.where}: {line.text}"
         return None
 
-    def note_failure(self, used: Iterable[str], raised: Raised | None, is_wrong: bool, hidden: bool) -> None:
+    def note_failure(self, used: Sequence[str], raised: Raised | None, is_wrong: bool, hidden: bool) -> None:
         """A check that used these names has failed. `is_wrong` means on a result, not on an exception."""
         # A name that is missing makes a function raise. So a wrong result can come only of an older value.
         costly = [each for each in self._behind(used) if not each.reused and (each.is_masked or not is_wrong)]
@@ -110,10 +111,12 @@ class Loading:
             elif "SyntaxError" in line.reason and looks_newer(line.text, sys.version_info[:2]):
                 self.find(Kind.OTHER_VERSION, detail)
 
-    def _behind(self, used: Iterable[str]) -> list[Mishap]:
+    def _behind(self, used: Sequence[str]) -> list[Mishap]:
         """The mishaps that lost something which these names need. With no names, which any name needs."""
         names = re.findall(r"\w+", " ".join(used)) or set[str]().union(*self._needs.values())
         needed = with_all_they_need(names, self._needs)
+        if used and not self._needs.keys() >= set(names):
+            needed.add("*")
         return [mishap for mishap in self._mishaps if not needed.isdisjoint(mishap.lost)]
 
     def _line(self, mishap: Mishap) -> SkippedLine:
@@ -141,10 +144,8 @@ class Loading:
 
     def _absent_imports(self) -> Iterator[str]:
         """The packages that the answer's text imports and that marking lacks."""
-        own, available = (
-            ModuleIndex(self.sources, self.program.path, self.program.answers),
-            self.program.modules,
-        )
+        own = ModuleIndex(self.sources, self.program.path, self.program.answers)
+        available = self.program.modules
         for name in (name for source in self.sources.values() for name in imported_modules(source)):
             if not name.isidentifier() or own.find(name) is not None:
                 continue
@@ -154,16 +155,13 @@ class Loading:
     def _note_refusals(self, costly: list[Mishap], errors: list[Raised]) -> None:
         lacking = [error.message for error in errors if error.builtin == "FileNotFoundError"]
         # One line may fail for want of what another was refused: a download, then reading the file.
-        refused = self.refused_in_checks.union(
-            *(each.refused for each in (self._mishaps if lacking else costly))
-        )
+        suspects = self._mishaps if lacking else costly
+        refused = self.refused_in_checks.union(*(mishap.refused for mishap in suspects))
         obstacles = {error.obstacle for error in errors}
         refused |= obstacles - {refusals.FORBIDDEN} if refused else obstacles  # The guard's words say more.
         left_out = {part for place in self.program.left_out for part in place.split("/")} - {".."}
         if any(part in text for part in left_out for text in (*lacking, *self.sources.values())):
             refused.add(refusals.LARGE_DATA)
-        if any(
-            f"/{place.rpartition('/')[2]}" in message for message in lacking for place in self.program.files
-        ):
+        if any(f"/{basename(place)}" in message for message in lacking for place in self.program.files):
             refused.add(refusals.OUTSIDE_FILE)  # It looked in some other folder for a file that it came with.
         self.refused = [what for what in refusals.ADVICE if what in refused or what in self.refused]

@@ -11,6 +11,8 @@ from gradelab.sandbox.loading.program import Mishap
 from gradelab.sandbox.loading.steps import Step, what_each_makes, what_each_name_needs
 
 MISHAPS_KEPT = 200
+IMPORTING_MAGIC = re.compile(r"(%|get_ipython\(\)\.run_line_magic\(')(run|pylab)\b")
+MADE_IN_MAGIC = re.compile(r"(?m)(?:^|time |')(?:def |class )?(\w+)(?: = |\(.*:$)")
 BUILT_IN_FUNCTIONS = frozenset(name for name, value in vars(builtins).items() if callable(value))
 
 
@@ -40,8 +42,13 @@ class LoadRecord:
             if mishap and not mishap.reused and mishap.reason != STILL_THE_STUB:
                 mishap.lost = frozenset(_lost(step, made[step], undefined) - bound_later[step.path])
                 mishap.is_masked = not mishap.lost.isdisjoint(vars(self._modules[step.path]))
-            if not (mishap and mishap.is_skipped):
+            # A name that is made anew further down is not lost, unless something reads it before that.
+            if not mishap and (
+                step.is_definition or step.is_import or isinstance(step.statement, ast.Assign)
+            ):
                 bound_later[step.path] |= step.binds
+            if not step.is_definition:
+                bound_later[step.path] -= step.reads - step.binds if step.is_import else step.reads
         # A long notebook may have hundreds. Those that can cost points are the ones to keep.
         kept = sorted(self._mishaps, key=lambda step: (not step.is_definition, not self._mishaps[step].lost))
         chosen = set(kept[:MISHAPS_KEPT])
@@ -50,9 +57,7 @@ class LoadRecord:
     def _reused_names(self) -> Iterator[tuple[Step, str]]:
         """Finds `loss = loss(X, y)` and `sum = 0`: a function's name that now holds something else."""
         for path, module in self._modules.items():
-            values = {
-                name for name, value in vars(module).items() if not callable(value) and name[:2] != "__"
-            }
+            values = {name for name, each in vars(module).items() if not callable(each) and name[:2] != "__"}
             steps = [step for step in self.steps if step.path == path] if values else []
             defining = [step for step in steps if step.is_definition or step.is_import]
             functions = {name for step in defining if step.is_definition for name in step.binds}
@@ -71,10 +76,9 @@ def _calls(steps: list[Step], name: str) -> bool:
 
 
 def _lost(step: Step, made: set[str], undefined: set[str]) -> set[str]:
-    if "*" in made or re.match(
-        r"%(run|pylab)\b|get_ipython\(\)\.run_line_magic\('(run|pylab)'", step.command
-    ):
-        return undefined  # There is no telling what it defines.
+    """Where there is no telling what a statement defines, "*" stands for any name that the answer lacks."""
+    if "*" in made or IMPORTING_MAGIC.match(step.command):
+        return undefined | {"*"}
     if step.command and not step.is_definition:
-        return made | (undefined & step.reads) | set(re.findall(r"(?m)(?:^|time |')(\w+) = ", step.command))
+        return made.union(undefined & step.reads, MADE_IN_MAGIC.findall(step.command))
     return made

@@ -40,10 +40,8 @@ class OwnModules:
     def path_of(self, name: str) -> str | None:
         """The file that `import name` loads: empty for a plain folder, None if it is not the student's."""
         top = name.partition(".")[0]
-        is_answer = (
-            top in (self._program.name, *self._program.answers) and not self._program.writes_own_module
-        )
-        on_disk = None if is_answer else self._on_disk(name)
+        is_exercise = top in (self._program.name, *self._program.answers)
+        on_disk = None if is_exercise and not self._program.writes_own_module else self._on_disk(name)
         if (path := on_disk or self._index.find(name)) is None:
             return None
         if on_disk or top in (ROOT_PACKAGE, "exercises") or self._index.is_beside_answer(top):

@@ -29,7 +29,7 @@ def build_program(course: Course, exercise: str, submission: Submission) -> Prog
         _mend_paths(program)
     for name, path in program.answers.items():  # So that plain Python, too, imports each by its name.
         if path.endswith(".py") and not path.endswith("/__init__.py"):
-            program.files[f"{name}.py"] = program.files.get(program.place_of(path), b"")
+            program.files[f"{name}.py"] = program.files.get(program.place_of(path), submission.files[path])
     if FROM_A_NOTEBOOK.search(program.sources[program.path]):
         with suppress(InputError):
             program.stub = "\n".join(python_text(*each) for each in course.stub_files(exercise).items())
@@ -68,12 +68,10 @@ def _mend_paths(program: Program) -> None:
         plain = "/" + written.replace("\\", "/").casefold().lstrip("./")
         namesakes = places.get(posixpath.basename(plain), [])
         if OUT_OF_REACH.match(written):
-            return (
-                namesakes[0] if len(namesakes) == 1 and re.fullmatch(r"[\w ./-]+", namesakes[0]) else match[0]
-            )
-        for place in (
-            namesakes if written[0] != "/" and posixpath.normpath(written) not in program.files else ()
-        ):
+            is_certain = len(namesakes) == 1 and re.fullmatch(r"[\w ./-]+", namesakes[0])
+            return namesakes[0] if is_certain else match[0]
+        leads_nowhere = written[0] != "/" and posixpath.normpath(written) not in program.files
+        for place in namesakes if leads_nowhere else ():
             own, data = "/" + place.casefold().lstrip("./"), program.files[place]
             if (own.endswith(plain) or plain.endswith(own)) and (room := room - len(data)) >= 0:
                 program.files.setdefault(posixpath.normpath(written), data)

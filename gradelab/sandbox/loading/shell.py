@@ -33,7 +33,8 @@ class Shell(InteractiveShell):
             own = dict(vars(module))
             self.user_module, self.user_ns = module, vars(module)
             self.init_user_ns()
-            vars(module).pop("open", None)  # IPython's own would escape a test that patches the built-in.
+            for name in ("open", "exit", "quit"):  # IPython's `open` would escape a test that patches it.
+                vars(module).pop(name, None)
             vars(module).update(own)
         invalidate_caches()  # So that a module which %%writefile has just made can be imported.
         return self

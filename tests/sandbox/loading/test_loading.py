@@ -237,6 +237,15 @@ BAD_LINES = {
         message="should be",
         findings=("load-limit",),
     ),
+    "slow_line_built_on": script(
+        f"TWO = 2\nwhile TWO: TWO = 4\nTWO = TWO / 2\n{USES_TWO}",
+        costly=("EX.py, line 2",),
+        message="should be",
+        findings=("load-limit",),
+    ),
+    "answer_in_missing_module": script(
+        f"from nope import *\n{TRIPLE}", costly=("EX.py, line 1",), message="was skipped", missing=("nope",)
+    ),
     "other_numpy": script(
         f"import numpy\n{TRIPLE}def double(a):\n    return numpy.twice(a)",
         message="twice",
