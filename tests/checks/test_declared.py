@@ -184,12 +184,12 @@ def test_the_call_in_a_message_can_be_pasted_and_gives_the_stated_values(report)
 def test_a_wrong_helper_does_not_hide_the_fault_of_its_caller(report):
     failure = checks(report, "both_functions")["test_step_examples"]
     assert failure["mistake"] == "sign-flipped"
-    assert "A right slopes stood in for yours" in failure["message"]
+    assert "With a right one in its place, step still fails" in failure["message"]
 
 
 def test_a_handout_points_from_a_caller_to_its_wrong_helper(handout_report):
     assert (
-        "step calls slopes: fix that first"
+        "step calls slopes, which fails its own checks"
         in checks(handout_report, "known")["test_step_examples"]["message"]
     )
 

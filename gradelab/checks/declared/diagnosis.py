@@ -41,7 +41,7 @@ class Diagnosis:
         self._case = min(self._failed, key=lambda case: (not attempts[case].error, case.size))
         self._wrong_parts = list({part: 0 for case in self._failed for part in self._differences[case]})
 
-    def failure(self, earlier: BaseException | None = None) -> BaseException:
+    def failure(self, earlier: CheckFailure | None = None) -> BaseException:
         """What the check should raise. An exception of the answer's own keeps its traceback."""
         case, attempt = self._case, self._attempts[self._case]
         text, error = call_text(self._suite, case, self._function), attempt.error
@@ -52,7 +52,7 @@ class Diagnosis:
             )
             vars(error).update(failed_call=text, mistake=named)
         else:
-            mistake = earlier.mistake if type(earlier) is CheckFailure else self._mistake()
+            mistake = earlier.mistake if earlier else self._mistake()
             lines, heading = [self._statement()], "The smallest call that fails:"
             if mistake is common.STATE_KEPT:
                 heading = "This call works by itself, and fails after other calls:"

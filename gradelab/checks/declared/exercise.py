@@ -42,9 +42,9 @@ class Exercise:
     ) -> None:
         self.student, self.key, self.seed = student, key, seed
         self._solution, self._set_aside = solution, set_aside
-        # The failure of each function, by its name and whether the check is hidden.
-        self.wrong_on_ordinary: dict[tuple[str, bool], BaseException] = {}
-        self.right_on_edge_examples: set[str] = set()
+        # For declared checks, by function and kind of input, and then by whether the check is hidden.
+        self.passed: dict[tuple[str, str, bool], bool] = {}
+        self.failures: dict[tuple[str, str, bool], CheckFailure] = {}  # Last: whether on the second try.
         self._has_failed: dict[str, bool] = {}  # In the order in which functions were first checked.
 
     def check(self, name: str, verify: Callable[[Function], object]) -> None:

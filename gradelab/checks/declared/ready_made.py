@@ -1,18 +1,21 @@
 """Ready-made pytest functions that check one function against its declared inputs."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pytest
 
 from gradelab.checks.calls import Function
 from gradelab.checks.compare import TOLERANCE
-from gradelab.checks.declared.cases import Comparison, Suite, seen_through
+from gradelab.checks.declared.cases import Comparison, Suite, WithRightHelpers, seen_through
 from gradelab.checks.declared.contract import Contract
 from gradelab.checks.declared.exercise import Exercise
 from gradelab.checks.declared.inputs import Inputs
 from gradelab.checks.declared.verifying import verify_edges, verify_ordinary
+from gradelab.checks.failure import CheckFailure
 from gradelab.sandbox.standin.connection import Stopped
+from gradelab.sandbox.wire.exceptions import raised_by_child
 
 TestFunction = Callable[[Exercise], None]
 
@@ -72,26 +75,37 @@ def _checks(
     if np.shape(points) != (2,):
         raise ValueError("points takes two numbers, for ordinary inputs and for edges, as in (2, 0.5).")
 
-    def ordinary(exercise: Exercise) -> None:
-        suite, earlier = suite_of(exercise), exercise.wrong_on_ordinary.get((name, False)) if hidden else None
+    def run(exercise: Exercise, kind: str, verify: Callable[..., None]) -> None:
+        suite = suite_of(exercise)
+
+        def attempt(function: Function) -> None:
+            """A hidden check takes its hint from the same failure in practice, which saves working it out."""
+            key = name, kind, isinstance(function, WithRightHelpers)
+            try:
+                verify(suite, seen_through(through, function), exercise.failures.get(key) if hidden else None)
+            except CheckFailure as failure:
+                if not (hidden or raised_by_child(failure)):
+                    exercise.failures[key] = failure
+                raise
+
         try:
-            exercise.check(name, lambda it: verify_ordinary(suite, seen_through(through, it), earlier))
+            exercise.check(name, attempt)
         except BaseException as error:
             # An absent or unwritten function is reported as that by the second check too.
             if not isinstance(error, NotImplementedError) and getattr(error, "name", None) != name:
-                exercise.wrong_on_ordinary[name, hidden] = error
+                exercise.passed[name, kind, hidden] = False
             raise
+        exercise.passed[name, kind, hidden] = True
+
+    def ordinary(exercise: Exercise) -> None:
+        run(exercise, "ordinary", verify_ordinary)
 
     def edges(exercise: Exercise) -> None:
-        if (name, hidden) in exercise.wrong_on_ordinary:
+        if exercise.passed.get((name, "ordinary", hidden)) is False:
             raise Stopped("blocked", "is tried on edge cases once it is right on ordinary inputs")
-        suite = suite_of(exercise)
         # After the practice examples have passed, a hidden check is there to catch special-casing of them.
-        is_repeat = hidden and name in exercise.right_on_edge_examples
-        cases = suite.sample_of_edges(exercise.seed) if is_repeat else suite.edges
-        twins = None if is_repeat else suite.twins
-        exercise.check(name, lambda it: verify_edges(suite, seen_through(through, it), cases, twins))
-        exercise.right_on_edge_examples.update([] if hidden else [name])
+        is_repeat = hidden and exercise.passed.get((name, "edges", False))
+        run(exercise, "edges", partial(verify_edges, sample_seed=exercise.seed if is_repeat else None))
 
     for check, title, worth in zip((ordinary, edges), titles, points, strict=True):
         check.__doc__ = title

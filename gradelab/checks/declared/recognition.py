@@ -23,6 +23,7 @@ class Recognition:
     def __init__(self, suite: Suite, attempts: Mapping[Case, Attempt]) -> None:
         self._suite, self._tolerance = suite, suite.comparison.tolerance
         self._attempts = {case: each for case, each in attempts.items() if not case.is_hidden_only}
+        self._singles: dict[str, Mistake | None] = {}
 
     def explanation(self, parts: list[str]) -> Mistake | None:
         """The simplest account of the whole result, or else of each of these parts. None if any is left."""
@@ -35,7 +36,11 @@ class Recognition:
         return None
 
     def single(self, part: str) -> Mistake | None:
-        return only(each.mistake for each in self._suite.recognizers() if self._fits(each, part))
+        if part not in self._singles:
+            results = {case: self._part(each.result, case, part) for case, each in self._attempts.items()}
+            fitting = (each for each in self._suite.recognizers() if self._fits(each, part, results))
+            self._singles[part] = only(each.mistake for each in fitting)
+        return self._singles[part]
 
     def single_or_pair(self, part: str) -> Mistake | None:
         if (single := self.single(part)) or not self._suite.pairs:
@@ -43,28 +48,24 @@ class Recognition:
         results = {case: self._attempts[case].result for case in self._suite.ordinary}
         if _is_zero([self._part(result, case, part) for case, result in results.items()]):
             return None
-        found = digests(self._suite, list(results.values()))
-        pair = self._suite.pairs.get(found.get(part, ""))
+        pair = self._suite.pairs.get(digests(self._suite, list(results.values())).get(part, ""))
         return pair and Mistake(pair[0].name, f"{pair[0].hint} Also: {pair[1].hint}")
 
-    def _fits(self, recognizer: Recognizer, part: str) -> bool:
-        is_evidence = False
-        for case, attempt in self._attempts.items():
+    def _fits(self, recognizer: Recognizer, part: str, results: Mapping[Case, Any]) -> bool:
+        matched = []
+        for case, actual in results.items():
             if (result := recognizer.result_on(case)) is None:
-                if case.edge and (attempt.error or not is_finite(attempt.result)):
+                if case.edge and (self._attempts[case].error or not is_finite(actual)):
                     continue  # Both break down on this edge, which is evidence neither way.
                 return False
-            actual, mistaken, due = (
-                self._part(it, case, part) for it in (attempt.result, result, case.expected)
-            )
+            mistaken = self._part(result, case, part)
             if isinstance(actual, Mapping) and isinstance(mistaken, Mapping):
                 actual = {key: actual[key] for key in actual if key in mistaken}
             if mistaken is None or not close(actual, mistaken, self._tolerance):
                 return False
-            # Too many faults give nothing but zeros for those to be evidence.
-            is_telling = not close(mistaken, due, CLEARLY * self._tolerance) and not _is_zero(mistaken)
-            is_evidence = is_evidence or is_telling
-        return is_evidence
+            matched.append((mistaken, self._part(case.expected, case, part)))
+        # Too many faults give nothing but zeros for those to be evidence.
+        return any(not close(it, due, CLEARLY * self._tolerance) and not _is_zero(it) for it, due in matched)
 
     def _part(self, result: Any, case: Case, part: str) -> Any:
         with suppress(CheckFailure, KeyError):

@@ -12,7 +12,7 @@ from gradelab.checks.compare import TOLERANCE
 from gradelab.checks.declared.cases import Case, Comparison, Recognizer, Suite, attempts_of, call_of
 from gradelab.checks.declared.contract import mistaken_results
 from gradelab.checks.declared.diagnosis import Diagnosis, call_text
-from gradelab.checks.failure import fail
+from gradelab.checks.failure import CheckFailure, fail
 from gradelab.common import Mistake
 from gradelab.sandbox.wire.copying import copied
 
@@ -38,20 +38,22 @@ def agree(
     verify_ordinary(Suite(name, comparison, cases, lambda: recognizers), function)
 
 
-def verify_ordinary(suite: Suite, function: Function, earlier: BaseException | None = None) -> None:
-    """`earlier` is a failure on other ordinary inputs. Its diagnosis is used again, which saves time."""
+def verify_ordinary(suite: Suite, function: Function, earlier: CheckFailure | None = None) -> None:
+    """`earlier` is a failure on other such inputs, whose diagnosis is used again."""
     attempts = attempts_of(function, suite.ordinary)
     if not all(suite.passes(case, attempt) for case, attempt in attempts.items()):
         raise Diagnosis(suite, function, attempts).failure(earlier)
 
 
 def verify_edges(
-    suite: Suite, function: Function, cases: list[Case], twins: tuple[Case, Case] | None
+    suite: Suite, function: Function, earlier: CheckFailure | None, sample_seed: int | None
 ) -> None:
-    memory = _MemoryTest(suite, function, *twins) if twins else None
+    """With a `sample_seed`, only some of the edges are tried."""
+    cases = suite.edges if sample_seed is None else suite.sample_of_edges(sample_seed)
+    memory = _MemoryTest(suite, function, *suite.twins) if suite.twins and sample_seed is None else None
     attempts = attempts_of(function, cases)
     if not all(suite.passes(case, attempt) for case, attempt in attempts.items()):
-        raise Diagnosis(suite, function, attempts_of(function, suite.ordinary) | attempts).failure()
+        raise Diagnosis(suite, function, attempts_of(function, suite.ordinary) | attempts).failure(earlier)
     changing = [case for case, attempt in attempts.items() if attempt.changed]
     if changing and not suite.comparison.may_change_arguments:
         case = min(changing, key=lambda case: case.size)
