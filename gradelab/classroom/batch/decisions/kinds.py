@@ -20,6 +20,7 @@ LateBy = Literal["gradelab", "platform"]
 
 class _Kind(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
     about: ClassVar[str] = ""  # Its subject in words. Empty if such decisions never conflict.
+    subject_fields: ClassVar[tuple[str, ...]] = ()  # Those that tell one subject of this kind from another.
     source: str = ""  # Where it comes from, unless that is a line of the decision files.
 
     def __post_init__(self) -> None:
@@ -29,7 +30,7 @@ class _Kind(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="ki
 
     @property
     def subject(self) -> Subject:
-        return (str(self.__struct_config__.tag),)
+        return str(self.__struct_config__.tag), *(str(getattr(self, name)) for name in self.subject_fields)
 
 
 class _Shareable(_Kind, frozen=True, kw_only=True):
@@ -49,14 +50,11 @@ class OnAnswer(OnStudent, frozen=True):
 
 class MarkGiven(OnAnswer, frozen=True, tag="mark"):
     about = "a mark"
+    subject_fields = ("check",)
     check: str
     items: tuple[str, ...]  # By name, so that a change to the rubric reaches every mark.
     comment: str = ""
     points: Decimal = Decimal(0)  # Besides those of the items.
-
-    @property
-    def subject(self) -> Subject:
-        return "mark", self.check
 
     def __str__(self) -> str:
         parts = [*self.items, *([_as_points(self.points)] if self.points else [])]
@@ -65,20 +63,19 @@ class MarkGiven(OnAnswer, frozen=True, tag="mark"):
 
 class PointsGiven(OnAnswer, frozen=True, tag="points"):
     about = "a change of points"
+    subject_fields = ("exercise",)
     points: Decimal  # Added to the exercise's score, before any late penalty.
     reason: str
     graded: Decimal | None = None  # The grader's score at the time.
     settles: tuple[str, ...] | None = None  # The tokens of the findings it answers. 0.2.0 did not say.
-
-    @property
-    def subject(self) -> Subject:
-        return "points", self.exercise
 
     def __str__(self) -> str:
         return f"{_as_points(self.points)} on {self.exercise}: {self.reason}"
 
 
 class CommentMade(OnAnswer, frozen=True, tag="comment"):
+    # With the text, since two comments on one line do not contradict each other.
+    subject_fields = ("exercise", "answer", "file", "line", "text")
     text: str
     file: str = ""
     line: int = 0  # From 1. In a notebook it counts through all the cells.
@@ -88,27 +85,19 @@ class CommentMade(OnAnswer, frozen=True, tag="comment"):
     def where(self) -> str:
         return f"{self.file}, {self.place or f'line {self.line}'}" if self.line else ""
 
-    @property
-    def subject(self) -> Subject:
-        """Includes the text, since two comments on one line do not contradict each other."""
-        return "comment", self.exercise, self.answer, self.file, str(self.line), self.text
-
     def __str__(self) -> str:
         return f"Comment on {self.where or self.exercise}: {self.text}"
 
 
 class GroupAnswered(_Kind, frozen=True, tag="group"):
     about = "what a group is told"
+    subject_fields = ("exercise", "group")
     exercise: str
     group: str
     text: str
     points: Decimal
     graded: Decimal | None
     members: dict[str, str]  # The key of each member's answer. A regrade may draw the groups differently.
-
-    @property
-    def subject(self) -> Subject:
-        return "group", self.exercise, self.group
 
     def for_member(self, student: str) -> PointsGiven | CommentMade:
         answer = student, self.exercise, self.members[student]
@@ -122,12 +111,9 @@ class GroupAnswered(_Kind, frozen=True, tag="group"):
 
 
 class GroupLeft(OnStudent, frozen=True, tag="leave"):
+    subject_fields = ("exercise", "group")
     exercise: str
     group: str
-
-    @property
-    def subject(self) -> Subject:
-        return "leave", self.exercise, self.group
 
     def __str__(self) -> str:
         return f"Taken out of a group of answers to {self.exercise}"
@@ -137,15 +123,12 @@ class RubricChanged(_Kind, frozen=True, tag="rubric"):
     """A new worth or wording for an item of a rubric, or a new item."""
 
     about = "an item of a rubric"
+    subject_fields = ("check", "item")
     check: str
     item: str  # The name that marks use, which is the item's first wording.
     points: Decimal
     is_graders: bool = False  # Whether the grader's rubric had the item.
     wording: str = ""
-
-    @property
-    def subject(self) -> Subject:
-        return "rubric", self.check, self.item
 
     def __str__(self) -> str:
         renamed = f" reads \u201c{self.wording}\u201d and" if self.wording else ""
@@ -236,12 +219,9 @@ class TotalAdjusted(OnStudent, frozen=True, tag="adjust"):
 class FindingAccepted(OnStudent, frozen=True, tag="accept"):
     """Its student is empty if the finding is nobody's in particular."""
 
+    subject_fields = ("token",)
     token: str
     detail: str
-
-    @property
-    def subject(self) -> Subject:
-        return "accept", self.token
 
     def __str__(self) -> str:
         return f"Accepted: {self.detail}"
@@ -249,12 +229,9 @@ class FindingAccepted(OnStudent, frozen=True, tag="accept"):
 
 class FileChosen(OnStudent, frozen=True, tag="file"):
     about = "which file is an answer"
+    subject_fields = ("exercise",)
     exercise: str
     path: str  # In the download.
-
-    @property
-    def subject(self) -> Subject:
-        return "file", self.exercise
 
     def __str__(self) -> str:
         return f"{self.path} is the answer to {self.exercise}"
@@ -279,14 +256,11 @@ class LatePolicyAssigned(_Kind, frozen=True, tag="late-by"):
 class PairDismissed(_Kind, frozen=True, tag="dismiss"):
     """Two alike answers that need no further look. It is about no student, so it reaches no feedback."""
 
+    subject_fields = ("exercise", "students", "answers")
     students: tuple[str, str]
     exercise: str
     answers: tuple[str, str]  # Their keys. A pair comes back if either answer changes.
     reason: str = ""
-
-    @property
-    def subject(self) -> Subject:
-        return "dismiss", self.exercise, *self.students, *self.answers
 
     def __str__(self) -> str:
         pair = " and ".join(self.students)
