@@ -364,17 +364,10 @@ class Kind(StrEnum):
         True,
         Remedy.NONE,
     )
-    NOTHING_BEGUN = (
-        "nothing-begun",
-        "Work that nobody began",
-        "Check that this is the right download for the assignment.",
-        True,
-        Remedy.ACCEPT | Remedy.ACCEPT_ALL,
-    )
     UNANSWERED = (
         "unanswered",
         "Exercises that nobody handed in",
-        "They count toward the maximum. If they were not set, run batch again with the right --exercise.",
+        "They count toward the maximum. Check that this is the right download, and the right --exercise.",
         True,
         Remedy.ACCEPT | Remedy.ACCEPT_ALL,
     )
@@ -421,6 +414,7 @@ FORMER_KINDS = {
     "adjustment-unused": ("adjustments-replaced", "decisions-unused"),
     "decision-stale": ("score-changed", "work-changed"),
     "stale-time": ("work-changed",),
+    "unanswered": ("nothing-begun",),
     "outdated": ("not-graded-yet",),
 }
 

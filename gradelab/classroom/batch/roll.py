@@ -22,7 +22,7 @@ from gradelab.classroom.platforms.roster.matching import Person, gather, index_o
 from gradelab.classroom.platforms.roster.reading import read_roster
 from gradelab.classroom.platforms.roster.upload import Upload
 from gradelab.course.submission import Submission
-from gradelab.findings import Finding, Kind
+from gradelab.findings import FORMER_KINDS, Finding, Kind
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
 
@@ -163,8 +163,8 @@ class Roll:
     def is_accepted(self, finding: Finding) -> bool:
         """For a finding that is on no scorecard. Only one that names no student can be accepted."""
         tokens = {each.token for each in self.decisions_on("").of(kinds.FindingAccepted)}
-        names = [class_token(finding), *map(str.casefold, finding.paths)]  # 0.2.0 stored a row's student.
-        return not finding.student and not tokens.isdisjoint(names)
+        former = [*FORMER_KINDS.get(finding.kind, ()), *map(str.casefold, finding.paths)]  # From 0.2.0.
+        return not finding.student and not tokens.isdisjoint([class_token(finding), *former])
 
     def find(self, names: Sequence[str], among_submitters: bool = False) -> list[Person]:
         """The people whom `names` mean, each by an id, a username, an email address or a name."""

@@ -1,7 +1,7 @@
 """The batch command: from a download to an output folder."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import click
@@ -13,6 +13,7 @@ from gradelab.classroom.batch.asking import accept, assign_late_policy
 from gradelab.classroom.batch.decisions.kinds import FileChosen
 from gradelab.classroom.batch.decisions.log import DecisionLog, login
 from gradelab.classroom.batch.folder import FORMAT, OutputFolder, State
+from gradelab.classroom.batch.graded_folder import GradedFolder
 from gradelab.classroom.batch.grading import ClassGrading, Unread, grading_setup, result_keys
 from gradelab.classroom.batch.lateness import remember_attempts
 from gradelab.classroom.batch.model import Submitter
@@ -130,6 +131,10 @@ class Batch:
 
     def run(self, workers: Workers) -> int:
         request, store, state = self._request, self._store, self._state
+        if state.adjustments and not state.first_seen:  # Release 0.2.0 did not note what a time was for.
+            with suppress(InputError), closing(GradedFolder(request.out, self._log)) as last:
+                remember_attempts(last.roll, store)
+                state.timed = last.roll.state.timed
         notes = self._remember_inputs() + differences(request.course, state.terms)
         migration.remove_old_records(self._folder)
         if assign_late_policy(self._roll, request.late_by):

@@ -10,7 +10,7 @@ from gradelab.classroom.batch.graded_folder import GradedFolder
 from gradelab.classroom.batch.publish.pages import other_names
 from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.desk.groups import Group, find_groups
-from gradelab.classroom.platforms.roster.matching import Person, free_rows
+from gradelab.classroom.platforms.roster.matching import free_rows
 from gradelab.classroom.platforms.roster.names import Index, squashed, words
 from gradelab.classroom.platforms.roster.reading import Entry
 from gradelab.engine.report import CheckResult, ExerciseResult
@@ -51,27 +51,18 @@ class ClassIndex:
         self.queue: defaultdict[Kind, dict[str, None]] = defaultdict(dict)
         self.held: set[str] = set()
         self._totals: dict[str, Decimal] = {}
-        self._people: dict[str, Person] = {}
-        self._names: dict[str, str] = {}  # By id: all that a search may match.
-        self._groups: dict[str, list[Group]] | None = None
-        self.follow(folder)
-        self._groups = self.groups
-
-    def follow(self, folder: GradedFolder) -> None:
-        """Change to a folder with the same results, whose people may be matched to the roster anew."""
-        earlier, self._folder, self._people = self._people, folder, folder.roll.people
+        self._folder, self._people = folder, folder.roll.people
         self.students = sorted(self._people, key=natural_order)
         self.positions = {student: position for position, student in enumerate(self.students)}
         self.by_handle = {handle_of(student): student for student in self.students}
         self.free_rows = free_rows(self._people.values())
-        for student in earlier.keys() - self._people.keys():
-            self._place(student, set(), is_held=False)
-            self._place_in_piles(student, [])
+        # By id: all that a search may match.
+        self._names = {
+            id: squashed(f"{id} {each.name} {other_names(each)}") for id, each in self._people.items()
+        }
         for student in self.students:
-            person = self._people[student]
-            if student not in earlier or _match_of(earlier[student]) != _match_of(person):
-                self._names[student] = squashed(f"{student} {person.name} {other_names(person)}")
-                self.update(folder.scorecard(student), has_new_answers=True)
+            self.update(folder.scorecard(student), has_new_answers=True)
+        self._groups: dict[str, list[Group]] | None = find_groups(folder)
 
     def merge(self, absent: str, into: str) -> None:
         """A row of the roster has become a submitter's, and is no longer a person of its own."""
@@ -157,7 +148,3 @@ class ClassIndex:
                 if check.outcome == "unmarked":
                     pile = self.piles.setdefault(check.id, Pile(exercise.id, check))
                     insort(pile.students, student, key=handle_of)
-
-
-def _match_of(person: Person) -> object:
-    return person.name, person.entry and person.entry.id, bool(person.submitter), person.attention

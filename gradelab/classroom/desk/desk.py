@@ -105,12 +105,9 @@ class Desk:
             self.publisher.close()
             self.folder.close()
 
-    def _reopen(self, has_same_results: bool = False) -> None:
+    def _reopen(self) -> None:
         folder = GradedFolder(self.root, self.log)
-        if has_same_results and folder.folder.saved == self.folder.folder.saved:
-            self.index.follow(folder)
-        else:
-            self.index = ClassIndex(folder)
+        self.index = ClassIndex(folder)
         self.folder.close()
         self.folder = folder
         self.publisher.request()
@@ -125,7 +122,7 @@ class Desk:
             if is_one_new_match and self.folder.roll.match_in_place(matches[0]):
                 self.index.merge(matches[0].row, into=matches[0].student)
             else:
-                self._reopen(has_same_results=True)  # One match can settle who several people are.
+                self._reopen()  # One match can settle who several people are.
         choosers: list[str] = []
         for each in decisions:
             if isinstance(each, kinds.GroupAnswered):

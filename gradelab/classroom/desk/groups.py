@@ -78,7 +78,8 @@ def find_groups(folder: GradedFolder) -> dict[str, list[Group]]:
         for exercise, answer in work.answers.items() if work else ():
             if answer.result not in behaviours:
                 behaviours[answer.result] = _behaviour_of(store.result(answer.result))
-            if answer.is_begun and (behaviour := behaviours[answer.result]):
+            if answer.files and (behaviour := behaviours[answer.result]):
+                behaviour = behaviour if answer.is_begun else behaviour._replace(title="Not written")
                 alike[exercise][behaviour][student] = answer.key
     return {exercise: _pooled(found) for exercise, found in alike.items()}
 

@@ -82,7 +82,7 @@ def test_full_marks_are_not_held_for_what_the_sandbox_refused(tmp_path):
 def test_a_file_that_may_be_the_only_answer_holds_a_provisional_zero(tmp_path):
     unsure = student("s1", report(a=[check(0, 10, outcome="missing")]))
     unsure.work.attention = [Finding(Kind.UNMATCHED, "final.py", exercises=("a",))]
-    run = publish(tmp_path, unsure, [])
+    run = publish(tmp_path, unsure, [FindingAccepted("", "unanswered a", "Nobody handed in work on a.")])
     assert (run.book["s1"]["status"], run.totals["s1"], run.upload[1:]) == ("held", "0", [])
     assert "provisional" in run.page("s1")
 

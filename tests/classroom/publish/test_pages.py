@@ -90,7 +90,7 @@ def test_the_table_sorts_filters_and_links(page, out):
     page.click("#table a")
     page.wait_for_url("**/feedback/s240.html")
     assert (page.inner_text("h1"), words(page, "#total")) == ("Zoë Park", "2 / 10")
-    assert words(page, ".cause") == "Not passed: Scales out[0] is 1, should be 2 no-scaling: Divide by 1 - p."
+    assert words(page, ".cause") == "Not passed: Scales out[0] is 1, should be 2 Hint: Divide by 1 - p."
     page.click("text=1 of 2 checks passed")
     assert words(page, ".checks") == "Scales failed, 0 / 8 Returns 2 / 2"
 

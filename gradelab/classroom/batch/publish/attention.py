@@ -78,11 +78,12 @@ def exercises_done(rows: list[Row], exercises: tuple[str, ...]) -> tuple[str, ..
 
 def on_exercises_not_done(rows: list[Row], exercises: tuple[str, ...], are_named: bool) -> list[Finding]:
     """Exercises that were never set would lower every total, so without names they stop the upload."""
-    if are_named:
-        begun = {name for row in rows for name in row.begun}
+    begun = {name for row in rows for name in row.begun}
+    if are_named or not begun:
         unanswered = tuple(name for name in exercises if name not in begun)
         detail = f"Nobody handed in work on {', '.join(unanswered)}."
-        return [Finding(Kind.UNANSWERED, detail, unanswered)] if unanswered and begun else []
+        is_at_stake = unanswered and any(row.tally.earned is not None for row in rows)
+        return [Finding(Kind.UNANSWERED, detail, unanswered)] if is_at_stake else []
     done = exercises_done(rows, exercises)
     if done == exercises:
         return []
@@ -92,13 +93,3 @@ def on_exercises_not_done(rows: list[Row], exercises: tuple[str, ...], are_named
         f"If not, give --assignment NAME, or --exercise {','.join(done)}"
     )
     return [Finding(Kind.EXERCISES_NOT_DONE, detail)]
-
-
-def on_nothing_begun(rows: list[Row]) -> list[Finding]:
-    """A class that handed in only untouched stubs did another assignment."""
-    if any(row.begun for row in rows):
-        return []
-    unseen = (row for row in rows if not (row.is_accepted or row.reviewed or row.tally.adjustment))
-    if sum(row.status == "graded" and row.tally.earned is not None for row in unseen) < 2:
-        return []
-    return [Finding(Kind.NOTHING_BEGUN, "No student worked on any of the exercises that are graded.")]

@@ -12,13 +12,7 @@ from msgspec.structs import replace
 
 from gradelab.classroom.batch.decisions.folding import Decisions
 from gradelab.classroom.batch.publish import pages
-from gradelab.classroom.batch.publish.attention import (
-    Section,
-    arrange,
-    on_exercises_not_done,
-    on_nothing_begun,
-    stops_upload,
-)
+from gradelab.classroom.batch.publish.attention import Section, arrange, on_exercises_not_done, stops_upload
 from gradelab.classroom.batch.publish.feedback_zip import publish_feedback_zip
 from gradelab.classroom.batch.publish.gradebook import gradebook
 from gradelab.classroom.batch.publish.plain_text import feedback_text
@@ -87,7 +81,6 @@ class Publisher:
         items = [*attention, *roll.attention()]
         items += [Finding(Kind.OUTDATED, "Their work has never been graded.", student=id) for id in waiting]
         items += on_exercises_not_done(listed, roll.terms.exercises, roll.state.exercises_named)
-        items += on_nothing_begun(listed)
         if len({row.maximum for row in listed if row.tally.earned is not None}) > 1:
             detail = "Students were graded out of different maximums. Run batch on the whole class."
             items.append(Finding(Kind.NO_UPLOAD, detail))

@@ -5,7 +5,6 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from gradelab.classroom.batch.decisions.kinds import FindingAccepted
 from gradelab.classroom.batch.policy.totals import Tally
 from gradelab.classroom.batch.scorecard import Scorecard, Status
 from gradelab.classroom.platforms.roster.cells import exact, plain
@@ -44,7 +43,6 @@ class Row(Struct, array_like=True, gc=False):
     text: str = ""  # The feedback as plain text.
     given_score: Decimal | None = None
     is_adjusted: bool = False
-    is_accepted: bool = False  # Whether someone has accepted a finding on the student.
     questions: list[tuple[str, str, float, float]] = []  # Exercise, question, points, maximum; once marked.
 
     @property
@@ -66,7 +64,6 @@ def summarize(card: Scorecard) -> Row:
     row.scores = {each.id: exact(each.score or 0) for each in card.answered}
     row.given_score = card.circumstances.given_score
     row.is_adjusted = bool(card.circumstances.adjustments)
-    row.is_accepted = bool(card.decisions.of(FindingAccepted))
     row.answers = {name: answer.key for name, answer in card.work.answers.items()}
     for each in card.report.exercises:
         if card.work.answers[each.id].is_begun:
