@@ -16,6 +16,7 @@ class Case(Struct, frozen=True, omit_defaults=True):
     visible_code: str  # What students get of it. One nbgrader cell may have visible and hidden lines.
     points: float = 0
     expected: str = ""  # What a doctest prints.
+    success_message: str = ""
     failure_message: str = ""
     is_excused: bool = False  # It is worth nothing and the master fails it, so its verdict is ignored.
 

@@ -188,6 +188,7 @@ def _case(cell: Cell, is_doctest: bool) -> tuple[Case, float | None]:
         code,
         "" if settings.get("hidden") else code,
         expected="".join(printed) * is_doctest,
+        success_message=str(settings.get("success_message") or ""),
         failure_message=str(settings.get("failure_message") or ""),
     )
     return case, None if settings.get("points") is None else float(settings["points"])

@@ -53,6 +53,10 @@ def test_a_handout_gives_nothing_away(room, released):
 def test_students_check_questions_in_their_kernel(room, released, tmp_path):
     folder = shutil.copytree(room / "handout", tmp_path / "handout") / "exercises"
     cells = answered(released["lab"], OTTER_ANSWERS | {6: "drawn = 100"})[:8]
+    cells += [
+        cell("code", f'{"".join(released["lab"][0]["source"])}\ncheck("q2")'),
+        cell("code", "grader.check_all()"),
+    ]
     cells[0] = cell("code", 'import otter\ngrader = otter.Notebook("lab.ipynb")')  # As Otter releases it.
     notebook = nbformat.from_dict(json.loads(saved(answered(cells, {}))))
     for each in notebook.cells:
@@ -60,9 +64,11 @@ def test_students_check_questions_in_their_kernel(room, released, tmp_path):
         each.pop("id", None)
     nbformat.write(notebook, folder / "lab.ipynb")
     NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
-    first, second = (notebook.cells[at].outputs[0].data["text/plain"] for at in (4, 7))
-    assert "q1" in first and "Got" not in first
-    assert "0 <= drawn < 100" in second and "Got: False" in second
+    first, second, whole = (notebook.cells[at].outputs[0] for at in (4, 7, 9))
+    assert first.text == "q1: 2 of 2 visible tests pass.\n"
+    for shown in (second.text, whole.data["text/plain"]):
+        assert "0 <= drawn < 100" in shown and "Got: False" in shown
+    assert "q2" in notebook.cells[8].outputs[-1].data["text/plain"]
 
 
 def test_audit_and_gradescope_prove_the_masters(room, gradelab, tmp_path):

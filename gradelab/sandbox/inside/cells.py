@@ -1,13 +1,9 @@
 """Runs a notebook's cells and its tests in a child, one request for each. A fork server preloads this."""
 
-import ast
 import builtins
-import inspect
 import io
-import linecache
 import os
 import sys
-import traceback
 import warnings
 from contextlib import redirect_stdout, suppress
 from types import FunctionType, ModuleType, SimpleNamespace
@@ -18,6 +14,7 @@ from IPython.core.error import StdinNotImplementedError
 from msgspec import msgpack
 
 from gradelab.course.limits import MIB
+from gradelab.masters.otter_tests import describe, run_test
 from gradelab.sandbox.child.guard import GUARD
 from gradelab.sandbox.inside.tampering import FrameworkWatch
 from gradelab.sandbox.loading import libraries, shell
@@ -25,7 +22,6 @@ from gradelab.sandbox.loading.workspace import WORKING_FOLDER
 from gradelab.sandbox.wire.operations import OPERATIONS
 
 SHELL: Any = shell.SHELL  # IPython has few annotations.
-TEST_FILE = "<test>"
 MOST_FIGURES = 8
 IDLE_MODULES = ("otter", "gradelab.student.notebook", "gradelab.student.notebook.masters")
 
@@ -93,7 +89,7 @@ class Kernel:
         builtins.input = _no_keyboard
         warnings.showwarning = lambda *_, **__: None
         GUARD.on_refusal = lambda _: self._effect.update(was_refused=True)
-        self._watch, self._trusted = FrameworkWatch(__name__), trusted
+        self._watch, self._trusted = FrameworkWatch(__name__, run_test.__module__), trusted
 
     def run(self, form: str, code: str, seeding: str, is_for_marker: bool) -> bytes:
         """What the code did, encoded. `form` is that of a test, or empty for an ordinary cell."""
@@ -102,11 +98,9 @@ class Kernel:
         replaced = self._replaced(names) if form else []
         try:
             exec(seeding, names)
-            if form == "doctest":
+            if form in ("doctest", "function"):
                 with redirect_stdout(self._stdout):
-                    _run_doctest(code, dict(names))
-            elif form == "function":
-                _call_test(code, names)
+                    run_test(form, code, names)
             else:
                 result = SHELL.run_cell(code)
                 result.raise_error()
@@ -125,7 +119,7 @@ class Kernel:
     def _note_error(self, *_: object, **__: object) -> None:
         """Magics such as %run show an error and carry on, and that fails a test too."""
         if error := sys.exc_info()[1]:
-            self._effect["error"] = _describe(error)
+            self._effect["error"] = describe(error)
 
     def _replaced(self, names: dict[str, Any]) -> list[str]:
         shadows = [name for name in self._trusted if _is_home_made(names.get(name))]
@@ -172,44 +166,6 @@ def _equals_anything(cls: Any) -> bool:
     with suppress(Exception):
         return "__eq__" in vars(cls) and cls.__eq__(cls.__new__(cls), object()) is True
     return False
-
-
-def _parsed(code: str) -> ast.Module:
-    linecache.cache[TEST_FILE] = (len(code), None, code.splitlines(keepends=True), TEST_FILE)
-    return ast.parse(code)
-
-
-def _run_doctest(code: str, names: dict[str, Any]) -> None:
-    """Like Python's prompt, this prints the value of each expression."""
-    hook, sys.displayhook = sys.displayhook, sys.__displayhook__
-    try:
-        exec(compile(ast.Interactive(_parsed(code).body), TEST_FILE, "single"), names)
-    finally:
-        sys.displayhook = hook
-
-
-def _call_test(code: str, names: dict[str, Any]) -> None:
-    """Otter fills the function's parameters with the notebook's variables of the same names."""
-    exec(compile(_parsed(code), TEST_FILE, "exec"), scope := dict[str, Any]())
-    for test in [value for value in scope.values() if callable(value)]:
-        wanted = inspect.signature(test).parameters
-        test(**{name: names if name == "env" else names.get(name) for name in wanted})
-
-
-def _describe(error: BaseException) -> str:
-    """The exception, then the line of the cell or test, then the line in the notebook that raised it."""
-    frames = [
-        (frame.f_code.co_name, linecache.getline(frame.f_code.co_filename, line).strip())
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_code.co_filename.startswith((TEST_FILE, "<ipython-input"))
-    ]
-    lines = [f"at: {text}" for _, text in frames[:1]]
-    lines += [f"in {name}: {text}" for name, text in frames[1:][-1:]]
-    if isinstance(error, SyntaxError):
-        return f"{type(error).__name__}: {error.msg}\nat: {(error.text or '').strip()}"
-    with suppress(Exception):
-        return "\n".join([f"{type(error).__name__}: {error}".removesuffix(": ")[:2000], *lines])
-    return type(error).__name__
 
 
 KERNEL = Kernel()
