@@ -38,35 +38,20 @@ def engine_files() -> dict[str, bytes]:
     }
 
 
-def requirements(course: Course, without: tuple[str, ...] = ()) -> list[str]:
-    """What the engine needs, less the packages named in `without`, and what the course adds."""
-    return [each for each in declared_packages(HOME) if not each.startswith(without)] + added_requirements(
-        course
-    )
-
-
-def added_requirements(course: Course) -> list[str]:
-    """The packages that the course declares, and any others that its stubs, solutions and checks import."""
+def requirements(course: Course, with_hidden: bool) -> tuple[list[str], list[str]]:
+    """The packages that the engine needs, and those that the course declares or imports besides."""
     engine, declared = declared_packages(HOME), declared_packages(course.root)
     added = [each for each in declared if each not in engine and not re.match(r"gradelab\b", each)]
-    return added + _undeclared(course, [*engine, *added])
-
-
-def _undeclared(course: Course, declared: list[str]) -> list[str]:
-    folders = ("exercises", "solutions", "graders")
+    folders, skipped = ("exercises", "solutions", "graders"), () if with_hidden else ("variants", "hidden")
     paths = [path.relative_to(course.root) for name in folders for path in (course.root / name).rglob("*.py")]
-    # Students need nothing that only variants or hidden checks import.
-    sources = [
-        (course.root / path).read_bytes() for path in paths if path.parts[1] not in ("variants", "hidden")
-    ]
+    sources = [(course.root / path).read_bytes() for path in paths if path.parts[1] not in skipped]
     imported = {name.partition(".")[0] for source in sources for name in imported_modules(source)}
     own = {part for path in paths for part in path.with_suffix("").parts}
-    others = imported - own - sys.stdlib_module_names - {"gradelab", "pytest", *ALWAYS_THERE}
-    if not others:  # Listing what is installed is slow.
-        return []
-    providers = packages_distributions()
-    others -= describe_marking(declared).modules
-    return sorted({providers[module][0] for module in others if module in providers})
+    if others := imported - own - sys.stdlib_module_names - {"gradelab", "pytest", *ALWAYS_THERE}:
+        providers = packages_distributions()  # Slow, so only if it is needed.
+        others -= describe_marking([*engine, *added]).modules
+        added += sorted({providers[module][0] for module in others if module in providers})
+    return engine, added
 
 
 def pyproject(settings: Settings, **tables: Any) -> bytes:

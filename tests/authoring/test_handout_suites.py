@@ -107,7 +107,7 @@ FOLDER_SUITE = {
         def test_marked():
             assert "SECRET" not in inspect.getsource(Layer)
     """,
-    "graders/hidden/test_layer/test_more.py": "from layer import Layer\n\ndef test_more():\n    assert Layer",
+    "graders/hidden/test_layer/test_more.py": "import hypothesis, layer\n\ndef test_more(): assert layer",
 }
 
 
@@ -132,3 +132,5 @@ def test_a_folder_of_tests_is_audited_and_ships_whole(gradelab, grade, write, tm
     assert "autograder points to 3" in said
     with ZipFile(tmp_path / "autograder.zip") as archive:
         assert {f"course/{name}" for name in FOLDER_SUITE} <= set(archive.namelist())
+        assert b"hypothesis" in archive.read("requirements.txt")
+    assert "hypothesis" not in (out / "pyproject.toml").read_text()

@@ -36,9 +36,10 @@ def write_autograder(course: Course, terms: Terms, out: Path, seed: int | None) 
         course.settings, title=terms.title, order=plan.exercises, limits=limits, late={}, assignments={}
     )
     scripts = package_files("gradelab.authoring.gradescope")
+    engine, added = requirements(course, with_hidden=True)
     files = {
         **{name: (scripts / name).read_text().encode() for name in ("setup.sh", "run_autograder")},
-        "requirements.txt": "\n".join([*requirements(course), ""]).encode(),
+        "requirements.txt": "\n".join([*engine, *added, ""]).encode(),
         "python-version": f"{sys.version_info.major}.{sys.version_info.minor}\n".encode(),
         PLAN: json.encode(plan),
         **{f"course/{name}": data for name, data in course.grading_files().items()},

@@ -16,7 +16,6 @@ from gradelab.authoring.handout.trial import solutions_as_answers, try_handout
 from gradelab.authoring.handout.unsolved import grade_stubs, refuse_solved_stubs
 from gradelab.authoring.project import (
     HOME,
-    added_requirements,
     engine_files,
     pyproject,
     rendered,
@@ -27,7 +26,7 @@ from gradelab.authoring.project import (
 from gradelab.course.assignment import Terms
 from gradelab.course.imports import imported_modules
 from gradelab.course.layout import STUBS, Course
-from gradelab.course.marking import MARKING, describe_marking
+from gradelab.course.marking import MARKING, Marking, describe_marking
 from gradelab.course.source import is_code, python_text
 from gradelab.course.statements import defined_names
 from gradelab.engine.report import QuestionResult, Report, total
@@ -79,12 +78,14 @@ def write_handout(
     refuse_solved_stubs(course, report, stubs)
     report = Report.of([*report.exercises, *masters.stubs], None, {})
     has_notebooks = as_notebooks or any(path.endswith(".ipynb") for path in stubs)
-    added = added_requirements(course)
-    marking = describe_marking(requirements(course), added)
+    engine, added = requirements(course, with_hidden=False)
+    marking = describe_marking([*engine, *added], added)
+    unneeded = INSTRUCTOR_PACKAGES + (() if has_notebooks else NOTEBOOK_PACKAGES)
+    needed = [each for each in engine if not each.startswith(unneeded)] + added
     files |= {
         "README.md": _readme(terms.title),
         "grade.py": (HOME / "grade.py").read_bytes(),
-        "pyproject.toml": _pyproject(course, terms, report, has_notebooks),
+        "pyproject.toml": _pyproject(course, terms, report, needed),
         MARKING: marking.to_json(),
         **{f"{STUBS}/{path}": stubs[path] for path in stubs if is_code(path)},
         **_student_engine(left_out),
@@ -103,11 +104,14 @@ def write_handout(
         write_atomically(out, zipped(files))
     else:
         write_new(out, files)
+    return "\n".join([*_summary(out, report, marking, withheld), *masters.warnings])
 
+
+def _summary(out: Path, report: Report, marking: Marking, withheld: list[str]) -> list[str]:
     hidden = total(_hidden_points(report).values())
     python, packages = "{}.{}".format(*marking.python), ", ".join(marking.packages)
     lines = [
-        f"Wrote {out}. Exercises: {len(terms.exercises)}. Its practice checks hold "
+        f"Wrote {out}. Exercises: {len(report.exercises)}. Its practice checks hold "
         f"{report.max_score - hidden:g} points; hidden checks, which it leaves out, hold {hidden:g}.",
         f"It tells students that marking has Python {python} with {packages}. "
         "To allow another package, add it to the dependencies in pyproject.toml.",
@@ -122,7 +126,7 @@ def write_handout(
         "so move it to data/hidden if it is secret. If students need it, add it to `public` in the settings."
         for name in withheld
     ]
-    return "\n".join([*lines, *masters.warnings])
+    return lines
 
 
 def _notebook_exercises(terms: Terms, stubs: Mapping[str, bytes]) -> Iterator[str]:
@@ -149,7 +153,7 @@ def _hidden_points_by_question(report: Report) -> dict[str, float]:
     }
 
 
-def _pyproject(course: Course, terms: Terms, report: Report, has_notebooks: bool) -> bytes:
+def _pyproject(course: Course, terms: Terms, report: Report, packages: list[str]) -> bytes:
     # The late policy and the other assignments are the instructor's to announce.
     settings = replace(
         course.settings,
@@ -159,9 +163,6 @@ def _pyproject(course: Course, terms: Terms, report: Report, has_notebooks: bool
         assignments={},
         public=[],
         withheld_points=_hidden_points(report) | _hidden_points_by_question(report),
-    )
-    packages = requirements(
-        course, without=INSTRUCTOR_PACKAGES + (() if has_notebooks else NOTEBOOK_PACKAGES)
     )
     project = {
         "name": "handout",
