@@ -4,8 +4,10 @@ import ctypes
 import os
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle, send_handle
@@ -15,6 +17,7 @@ from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.launch.forked import ForkClient
 from gradelab.sandbox.launch.process import PR_SET_PDEATHSIG
 from gradelab.sandbox.launch.setup import Role
+from gradelab.sandbox.wire.classes import is_in_library
 from gradelab.support.errors import GraderFault, InputError
 
 Result = TypeVar("Result")
@@ -53,7 +56,14 @@ def in_fresh_copy(sandbox: Sandbox, work: Callable[[], Result]) -> Result:
         os.waitpid(pid, 0)
     if message[0] == "error":
         raise message[1]
+    for name in message[2]:  # Or every copy would import it again.
+        with suppress(Exception):
+            import_module(name)
     return message[1]  # type: ignore[no-any-return]
+
+
+def _is_installed(name: str) -> bool:
+    return name.startswith("gradelab.") or is_in_library(name)
 
 
 def _work_as_copy(sandbox: Sandbox, work: Callable[[], object], parent: Connection) -> None:
@@ -62,8 +72,11 @@ def _work_as_copy(sandbox: Sandbox, work: Callable[[], object], parent: Connecti
         return ForkClient(socket.socket(fileno=recv_handle(parent)), role)
 
     sandbox.borrow = borrow
+    known = len(sys.modules)
     try:
-        parent.send(("result", work()))
+        result = work()
+        imported = list(sys.modules)[known:] if len(sys.modules) > known else []
+        parent.send(("result", result, [name for name in imported if _is_installed(name)]))
     except (GraderFault, InputError, KeyboardInterrupt) as error:
         parent.send(("error", error))
     except Exception as error:
