@@ -4,8 +4,9 @@ import hashlib
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, wraps
 from typing import Any
+from unittest import TestCase, TestResult
 
 import pytest
 
@@ -62,12 +63,17 @@ class Check:
 
     @cached_property
     def needs_pytest(self) -> bool:
-        """False only if pytest would just call the function with our fixtures and its parameters."""
+        """False only if pytest would just call the function, or have unittest run the method."""
         item = self.item
-        return item is not None and bool(
-            item.cls
+        if item is None:
+            return False
+        fixtures = {*item.fixturenames} - OUR_FIXTURES - {*self.parameters, "request"}
+        if item.cls and _is_plain_test_case(item.cls):
+            fixtures = {name for name in fixtures if not name.startswith("_unittest_setUpClass")}
+        return bool(
+            (item.cls and not _is_plain_test_case(item.cls))
             or any(mark.name not in (*OUR_MARKS, "parametrize") for mark in item.iter_markers())
-            or {*item.fixturenames} - OUR_FIXTURES - {*self.parameters, "request"}
+            or fixtures
             or "request" in argument_names(item)
             or not all(
                 map(_is_pytests_or_ours, {*fixture_modules(item).values(), *_hook_modules(item.config)})
@@ -82,11 +88,45 @@ class Check:
         """Call the test function, taking its arguments from `values`."""
         assert self.item
         try:
+            if self.item.cls and not self.needs_pytest:
+                return _run_method(self.item.cls(self.item.name), self.item.name)
             arguments = {name: values[name] for name in argument_names(self.item)}
             arguments |= {name: resolved(arguments[name]) for name in self.parameters if name in arguments}
             refuse_result(self.item.obj(**arguments))
         except pytest.exit.Exception:
             raise GraderFault("It calls pytest.exit(), which would leave other checks ungraded.") from None
+
+
+@cache
+def _is_plain_test_case(cls: type) -> bool:
+    """Whether it is a unittest class with nothing to set up but each test, which takes no fixture of ours."""
+    inherited = ("setUpClass", "tearDownClass", "run")
+    return issubclass(cls, TestCase) and all(
+        inspect.getattr_static(cls, name) is vars(TestCase)[name] for name in inherited
+    )
+
+
+def _run_method(case: TestCase, name: str) -> None:
+    method = getattr(case, name)
+    setattr(case, name, wraps(method)(lambda: refuse_result(method())))
+    case.run(result := FirstError())
+    if result.error is not None:
+        raise result.error
+
+
+class FirstError(TestResult):
+    error: BaseException | None = None
+
+    def addError(self, test: TestCase, err: Any) -> None:
+        self.error = err[1] if err and self.error is None else self.error
+
+    addFailure = addError
+
+    def addSubTest(self, test: TestCase, subtest: TestCase, err: Any) -> None:
+        self.addError(test, err)
+
+    def addSkip(self, test: TestCase, reason: str) -> None:
+        self.addError(test, (None, pytest.skip.Exception(reason)))
 
 
 def refuse_result(returned: object) -> None:

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Container, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from time import monotonic
 
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
-from gradelab.engine.answers import Place
+from gradelab.engine.answers import Place, open_answer
 from gradelab.engine.check import Check
 from gradelab.engine.exercise import prepare_inputs
 from gradelab.engine.failures import Failure
@@ -17,7 +18,9 @@ from gradelab.engine.results import result_of
 from gradelab.engine.run import Record, Run
 from gradelab.engine.session import collected_checks
 from gradelab.sandbox.launch import Sandbox
-from gradelab.support.errors import GraderFault
+from gradelab.sandbox.standin.answer import Conditions
+from gradelab.sandbox.standin.connection import Stopped
+from gradelab.support.errors import GraderFault, InputError
 
 
 class Outside:
@@ -29,6 +32,7 @@ class Outside:
     def __init__(self, course: Course, place: Place, reference: Reference) -> None:
         self._course, self._place, self._reference = course, place, reference
         self._trust: dict[str, frozenset[str]] = {}
+        self._rehearsed: set[str] = set()
         self._uses: Counter[tuple[int, str]] = Counter()  # By seed and check.
 
     def run(
@@ -62,6 +66,18 @@ class Outside:
             return self._afresh(replace(run, began=monotonic()), checks, must_pass)
         return record
 
+    def _rehearse(self, exercise: str) -> None:
+        """Load the solution once from this process, or every fork would fill the same caches."""
+        solutions = self._reference.submission
+        if exercise in solutions.answers.keys() - self._rehearsed:
+            self._rehearsed.add(exercise)
+            with (
+                suppress(InputError, GraderFault, Stopped),
+                closing(open_answer(self._course, exercise, solutions, self._place)) as answer,
+            ):
+                answer.begin(Conditions(0, self._course.settings.limits))
+                dir(answer.module)
+
     def _afresh(self, run: Run, checks: Sequence[Check], must_pass: Container[str]) -> Record:
         running = [check for check in checks if check.item and check.exercise in run.submission.answers]
         if not (running and isinstance(self._place, Sandbox)):
@@ -78,10 +94,13 @@ class Outside:
                 return run.run_checks(renewed, must_pass)
         from gradelab.sandbox.launch.fresh_copy import in_fresh_copy
 
+        for check in running:
+            _ = check.needs_pytest, check.has_lasting_fixture  # Worked out here, they serve every fork.
         for check in running:  # Inputs that a second submission needs will serve many more.
             self._uses[run.seed, check.id] += 1
             if self._uses[run.seed, check.id] == 2:
                 prepare_inputs(self._course, self._reference, check, run.seed)
+                self._rehearse(check.exercise)
         try:
             return in_fresh_copy(self._place, partial(run.run_checks, checks, must_pass))
         except GraderFault as fault:

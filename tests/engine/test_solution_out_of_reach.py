@@ -120,5 +120,25 @@ def test_nothing_that_the_second_try_saw_is_shown(out, student):
     assert not [secret for secret in ("SECRET", "424242", "500500") if secret in shown]
 
 
+def test_the_answers_own_objects_reach_the_helper(grade, write, tmp_path):
+    grader = """
+        import numpy as np
+        from gradelab import call
+
+        def test_draw(exercise):
+            exercise.check("draw", lambda f: 1 / (call(np.random.default_rng(0)).on(f) > 0))
+
+        def test_twice(exercise):
+            exercise.check("twice", lambda f: 1 / (call(np.random.default_rng(0)).on(f) > 1))
+    """
+    twice = "def twice(rng): return 2 * draw(rng)\n"
+    files = {
+        "solutions/ex.py": f"{twice}def draw(rng): return float(rng.random())",
+        "graders/test_ex.py": grader,
+    }
+    write(tmp_path, files | {"mine/ex.py": f"{twice}def draw(rng): return 0"})
+    assert grade("--course", tmp_path, "--submission", tmp_path / "mine")[0]["score"] == 1
+
+
 def test_the_solution_stops_at_the_answers_limit(out):
     assert passed(out, "hangs") == {"callback"}

@@ -10,7 +10,6 @@ import os
 import select
 import signal
 import socket
-import stat
 import tempfile
 import threading
 import time
@@ -94,14 +93,15 @@ def _serve(
     def written() -> list[str]:
         return scratch.contents(folder) + confiner.file_rules.strays()
 
-    working, has_data = os.path.join(folder, workspace.WORKING_FOLDER), bool(os.listdir(data))
+    def lay_out() -> None:
+        os.mkdir(working := os.path.join(folder, workspace.WORKING_FOLDER))
+        os.chmod(working, 0o777)  # The answer may run as another user.
+        workspace.link_data(data, folder)
+
+    shared = scratch.Folder(folder, lay_out)
     has_family = setup.role.starts_processes
     try:
-        while True:
-            if has_data:
-                workspace.link_data(data, folder)
-            if grader.recv(1) != START:
-                return
+        while grader.recv(1) == START:
             current, spare, order, excess = spare, _fork_after_handing(grader, spare, confiner), b"", ""
             try:
                 while not select.select([grader], [], [], WATCH_SECONDS)[0]:
@@ -112,8 +112,8 @@ def _serve(
                 ending = _end(current.pid, ENDING_SECONDS if order == REAP else 0)
                 if has_family:
                     _end_group(current.pid)
-                # Most answers write nothing, and the next can have the same working folder.
-                scratch.remove([path for path in written() if path != working or not _is_empty_folder(path)])
+                shared.clear()
+                scratch.remove(confiner.file_rules.strays())
             if order == REAP:
                 grader.send(json.encode({"ending": excess or ending}))
     finally:
@@ -126,11 +126,6 @@ def _fork_after_handing(grader: socket.socket, ready: Forked, confiner: Confiner
     for pipe in ready.pipes:
         os.close(pipe)
     return _fork(confiner)
-
-
-def _is_empty_folder(path: str) -> bool:
-    status = os.lstat(path).st_mode
-    return stat.S_ISDIR(status) and status & stat.S_IRWXU == stat.S_IRWXU and not os.listdir(path)
 
 
 def _fork(confiner: Confiner) -> Forked:

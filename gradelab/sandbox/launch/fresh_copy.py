@@ -79,5 +79,5 @@ def _work_as_copy(sandbox: Sandbox, work: Callable[[], object], parent: Connecti
         parent.send(("result", result, [name for name in imported if _is_installed(name)]))
     except (GraderFault, InputError, KeyboardInterrupt) as error:
         parent.send(("error", error))
-    except Exception as error:
+    except BaseException as error:
         parent.send(("error", GraderFault(f"The grader failed: {error!r}")))

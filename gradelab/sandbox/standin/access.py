@@ -60,7 +60,12 @@ class Access:
             self._undo.popitem()[1]()
 
     def _remember(self, target: Any) -> None:
-        if id(target) in self._undo or isinstance(target, type) or not hasattr(target, "__dict__"):
+        if (
+            id(target) in self._undo
+            or is_proxy(target)
+            or isinstance(target, type)
+            or not hasattr(target, "__dict__")
+        ):
             return
         attributes = vars(target)
         holders = [attributes, *(each for each in attributes.values() if type(each) in (list, dict, set))]
@@ -80,7 +85,8 @@ def _is_allowed(operation: str, target: Any, args: tuple[Any, ...], is_function:
     if is_function:  # Anything else could show its closure.
         return operation in ("__call__", "__hash__") or (operation == "getattr" and args[0] in FUNCTION_TEXTS)
     cls: type = type(target)
-    if is_library_class(cls) and not isinstance(target, (type, *SAFE_LIBRARY_CLASSES)):
+    is_here = not is_proxy(target)  # Otherwise it is passed on between the answer and the solution.
+    if is_here and is_library_class(cls) and not isinstance(target, (type, *SAFE_LIBRARY_CLASSES)):
         # Its methods would run with the grader's rights, and those of a zip file or a database open files.
         return operation in PLAIN_USES or (operation == "getattr" and args[0] in GENERATOR_API)
     if operation not in ATTRIBUTE_OPERATIONS:

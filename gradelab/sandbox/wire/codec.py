@@ -29,7 +29,7 @@ from gradelab.sandbox.wire.kinds import kind_named, kind_of
 from gradelab.sandbox.wire.kinds.arrays import ARRAY, checksummed
 from gradelab.sandbox.wire.kinds.containers import BY_CLASS, exception_arguments
 from gradelab.sandbox.wire.kinds.kind import Kind, PastLimit, Snapshot, Unsendable
-from gradelab.sandbox.wire.proxies import Link, Peer, new_proxy, proxy_class
+from gradelab.sandbox.wire.proxies import Link, Peer, is_proxy, new_proxy, proxy_class
 
 # A node of a message is a bare scalar, or a list that starts with one of these tags.
 TUPLE, BYTES, TEXT, INTEGER, VALUE, SHARED, KNOWN, TYPE, CLASS, OBJECT, FUNCTION, PICKLED = range(12)
@@ -182,7 +182,7 @@ class Codec:
             return [TUPLE, self._encode_all(value, depth)]
         if (key := self._keys.get(id(value))) is not None:
             return [KNOWN, key]
-        kind = kind_of(value)
+        kind = None if is_proxy(value) else kind_of(value)  # A proxy can pass for a library's class.
         if kind and not (kind.grader_only and self.sign < 0):
             return self._encode_data(value, kind, depth)
         return [TYPE, TYPE_NAMES[id(value)]] if id(value) in TYPE_NAMES else self._encode_object(value, depth)
