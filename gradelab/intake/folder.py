@@ -20,6 +20,11 @@ class SubmissionFolder:
         self.finder = Finder(course, exercises, is_own=self.is_own)
 
     def read(self) -> Submission:
+        if self.is_own and self.course.masters and not self.path.exists():
+            raise InputError(
+                "This course's exercises are masters, so it has no answers of its own. Prove them with "
+                "`audit`, grade a notebook with `--submission FILE`, or work as a student in a `handout`."
+            )
         submission = read_path(self.finder, self.path, "follow" if self.is_own else "skip")
         if submission.refused:
             raise InputError(submission.findings[0].detail)

@@ -34,7 +34,9 @@ class Attempt:
         self._public, self._given = public, {**public, **secret}
         self.alignment = Alignment(master, cells)
         self._plan = self.alignment.plan()
-        answers = [self.alignment.written_answer(each) for each in master.written if each.points]
+        answers = [
+            self.alignment.written_answer(each) for each in master.written if each.points and master.solution
+        ]
         for_marker = [number for numbers in answers for number in numbers or ()]
         self.trace = runner.run(self._plan, self._given, own, for_marker)
 

@@ -74,7 +74,8 @@ class MasterSuite:
     def handout_files(self) -> dict[str, bytes]:
         """The students' notebook and files, and a master that has nothing but the visible tests."""
         visible = [question.visible() for question in self.master.questions if question.has_visible]
-        public = Master(questions=visible, written=[], seconds=self.master.seconds)
+        written = [replace(question, scheme=[]) for question in self.master.written]
+        public = Master(questions=visible, written=written, seconds=self.master.seconds)
         name, cells = f"{self._exercise}.ipynb", self.master.released
         files = {path: file.read_bytes() for path, file in self._files["students"].items()}
         files |= self._starters | {name: notebook_bytes(cells)}
@@ -96,7 +97,8 @@ class MasterSuite:
     def _check(self, name: str, part: str, points: float, rubric: dict[str, float] | None = None) -> Check:
         suffix = f" [{part}]" if part else ""
         check_id, title = f"masters/{self._exercise}.ipynb::{name}{suffix.strip()}", name + suffix
-        return Check(check_id, self._exercise, bool(part), title, points, rubric=rubric or {}, number=name)
+        is_hidden = bool(part and self._solved)  # A handout has no mark scheme to hide.
+        return Check(check_id, self._exercise, is_hidden, title, points, rubric=rubric or {}, number=name)
 
     def _trusted(self) -> list[str]:
         """The names that tests call and that no answer need define: builtins, and the given imports."""
@@ -153,6 +155,8 @@ class MasterSuite:
         numbers = attempt.alignment.written_answer(question)
         if numbers is None and attempt is not self._solved:
             return result_of(check, Failure(NOT_BEGUN.outcome, NOT_BEGUN.message))
+        if not check.hidden:
+            return result_of(check, None)
         effects = {
             step.number: each for step, each in attempt.trace.effects.items() if isinstance(step, Step)
         }

@@ -31,6 +31,10 @@ def score_of(course: Course, result: ExerciseResult, question: str = "") -> Scor
     worth = total([withheld, *(check.max_points for check in checks)])
     passed = sum(check.outcome == "passed" for check in checks)
     points = _estimate(checks, withheld) if withheld else total(check.points for check in checks)
+    if withheld and not question and result.id in course.masters:
+        points = _estimate_by_question(
+            [score_of(course, result, each.name) for each in result.questions], worth
+        )
     return Score(points or 0, passed, worth, bool(withheld), points is not None and result.score is not None)
 
 
@@ -52,3 +56,11 @@ def _estimate(checks: Sequence[CheckResult], withheld: float) -> float | None:
     if all(check.outcome == "passed" for check in run) or possible:
         return total([earned, withheld])
     return None if any(check.outcome == "passed" for check in run) else 0
+
+
+def _estimate_by_question(questions: list[Score], worth: float) -> float | None:
+    """A visible test may be worth nothing itself. Questions without one are taken to go like the rest."""
+    seen = total(each.worth for each in questions)
+    return (
+        math.floor(10 * total(each.points for each in questions) * worth / seen + 1e-6) / 10 if seen else None
+    )

@@ -50,6 +50,14 @@ def test_a_handout_gives_nothing_away(room, released):
         nbformat.validate(json.loads(path.read_bytes()))
 
 
+def test_a_student_sees_points_by_question(room, released, gradelab, write, tmp_path):
+    folder = shutil.copytree(room / "handout", tmp_path / "handout")
+    work = answered(released["ps 1"], NBGRADER_ANSWERS | {3: "def double(x):\n    return x"})
+    write(folder, {"exercises/ps 1.ipynb": saved(work)})
+    screen = " ".join(gradelab("ps 1", script=folder / "grade.py", cwd=folder).stdout.split())
+    assert "ps 1 about 3/9" in screen and "doubling 0/2" in screen and "why 0/3 not started" in screen
+
+
 def test_students_check_questions_in_their_kernel(room, released, tmp_path):
     folder = shutil.copytree(room / "handout", tmp_path / "handout") / "exercises"
     cells = answered(released["lab"], OTTER_ANSWERS | {6: "drawn = 100"})[:8]

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
 from gradelab.engine.report import ExerciseResult
@@ -39,7 +41,10 @@ def masters_part(course: Course, exercises: Sequence[str]) -> MastersPart:
             advice = "Rename one of them, or hand the exercises out separately."
             raise InputError(f"No handout was written. Two masters have different {clashes[0]}. {advice}")
         part.files.update(files | ({"exercises/otter.py": OTTER} if suite.master.files is not None else {}))
-        part.stubs.append(stub.scored(stub.checks))
+        # Written questions go into the handout, so their points are not among those that it withholds.
+        part.stubs.append(
+            stub.scored([replace(each, hidden=each.hidden and not each.rubric) for each in stub.checks])
+        )
         if failing := [each.title for each in solved.checks if each.outcome not in ("passed", "unmarked")]:
             part.warnings.append(
                 f"The master {name} fails its own {', '.join(failing)}. Until that is mended, a student who "
