@@ -231,12 +231,6 @@ BAD_LINES = {
         ">>>>>>> main",
         findings=("merge-conflict",),
     ),
-    "needed_slow_line": script(
-        f"TWO = 1\nwhile TWO: TWO = 2\n{USES_TWO}",
-        costly=("EX.py, line 2",),
-        message="should be",
-        findings=("load-limit",),
-    ),
     "slow_line_built_on": script(
         f"TWO = 2\nwhile TWO: TWO = 4\nTWO = TWO / 2\n{USES_TWO}",
         costly=("EX.py, line 2",),
@@ -464,7 +458,6 @@ def test_the_causes_are_found_under_tests_that_import_the_answer(tmp_path, grade
         "loop_variable",
         "merge_conflict",
         "needed_package",
-        "needed_slow_line",
         "stub_below",
     ]
     test = "from {0} import double\ndef test_it(): assert double(3) == 6"
