@@ -130,6 +130,18 @@ def bound_names(statement: ast.AST) -> set[str]:
     return names
 
 
+def is_empty(statement: ast.stmt) -> bool:
+    """Whether it is a placeholder, or a function or class that holds nothing else."""
+    match statement:
+        case ast.FunctionDef(body=body) | ast.AsyncFunctionDef(body=body) | ast.ClassDef(body=body):
+            return all(map(is_empty, body))
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+    return False
+
+
 def defined_names(source: str) -> frozenset[str]:
     """Every top-level name in `source`, even of a function that has a syntax error."""
     names = {name for statement in parse(source) for name in bound_names(statement)} - {"*"}

@@ -5,7 +5,7 @@ import re
 from functools import cached_property, lru_cache
 
 from gradelab.course.source import is_code, is_notebook, python_text
-from gradelab.course.statements import Definition, Skipped, bound_names, parse
+from gradelab.course.statements import Definition, Skipped, bound_names, is_empty, parse
 from gradelab.course.submission import Files
 from gradelab.support.errors import InputError
 
@@ -45,7 +45,7 @@ class Stub:
     @cached_property
     def to_write(self) -> set[str]:
         """The functions and classes that are left empty. None are in an exercise to mend or extend."""
-        return {name for each in self._statements if _is_empty(each) for name in bound_names(each)}
+        return {name for each in self._statements if is_empty(each) for name in bound_names(each)}
 
     @cached_property
     def _statements(self) -> list[ast.stmt]:
@@ -63,22 +63,10 @@ class Stub:
             return 0
         names, given = self._given
         return sum(
-            not _is_empty(each) and _bare(each) not in given
+            not is_empty(each) and _bare(each) not in given
             for each in parse(source)
             if names & bound_names(each) or (self._is_free_form and not isinstance(each, _IMPORTS))
         )
-
-
-def _is_empty(statement: ast.stmt) -> bool:
-    """Whether it is a placeholder, or a function or class that holds nothing else."""
-    match statement:
-        case ast.FunctionDef(body=body) | ast.AsyncFunctionDef(body=body) | ast.ClassDef(body=body):
-            return all(map(_is_empty, body))
-        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
-            return True
-        case ast.Pass() | ast.Expr(ast.Constant()):
-            return True
-    return False
 
 
 def _bare(statement: ast.stmt) -> str:

@@ -8,7 +8,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from gradelab.course.statements import Definition, parse
+from gradelab.course.statements import Definition, is_empty, parse
 
 SHELL_MODULE = "gradelab.sandbox.loading.shell"
 TOOLS_MODULE, TOOLS = "gradelab.student.notebook", ("check", "set_up", "show_plot", "submit")
@@ -51,16 +51,7 @@ def is_still_the_stub(statement: ast.stmt, stub: str) -> bool:
     match statement:
         case ast.Assign(value=ast.Constant(value)):
             return value is ...
-        case ast.FunctionDef(body=body) if all(map(_is_placeholder, body)):
-            return True
         case ast.FunctionDef(name) | ast.ClassDef(name):
             given = [each for each in parse(stub) if isinstance(each, Definition) and each.name == name]
-            return list(map(ast.dump, given)) == [ast.dump(statement)]
+            return is_empty(statement) or list(map(ast.dump, given)) == [ast.dump(statement)]
     return False
-
-
-def _is_placeholder(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Pass() | ast.Expr(ast.Constant()):
-            return True
-    return ast.unparse(statement).startswith("raise NotImplementedError")
