@@ -3,7 +3,7 @@
 import difflib
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -108,19 +108,17 @@ class Course:
         stubs = [path for path, name in names.items() if self.graders(name) or name in self.masters]
         return {path: data for path, data in files.items() if path not in stubs and path not in pictures}
 
-    def imported_by_checks(self, exercise: str) -> set[str]:
-        """Every word in the imports of the exercise's grader files, and of the modules that graders share."""
-        if exercise not in self._imports:
-            shared = [path for path in self.root.glob("graders/**/*.py") if not path.name.startswith("test_")]
-            text = "\n".join(
-                path.read_text("utf-8", "replace") for path in (*self.graders(exercise), *shared)
-            )
-            self._imports[exercise] = words_in_imports(text)
-        return self._imports[exercise]
-
     @cached_property
-    def _imports(self) -> dict[str, set[str]]:
-        return {}
+    def imported_by_checks(self) -> dict[str, set[str]]:
+        """By exercise, every word in the imports of its grader files and of those that graders share."""
+
+        def words(paths: Iterable[Path]) -> set[str]:
+            return words_in_imports("\n".join(path.read_text("utf-8", "replace") for path in paths))
+
+        shared = words(
+            path for path in self.root.glob("graders/**/*.py") if not path.name.startswith("test_")
+        )
+        return {exercise: shared | words(self.graders(exercise)) for exercise in self.exercises}
 
     def read(self, folder: str) -> dict[str, bytes]:
         """The files in one of the course's folders, by their path from it."""
@@ -187,7 +185,7 @@ class Course:
 
 def words_in_imports(code: str) -> set[str]:
     """A quick superset of the modules that `code` imports."""
-    lines = re.sub(r"([(,])\n", r"\1", code).split("\n")  # An import in brackets becomes one line.
+    lines = re.sub(r"([(,\\])\n", r"\1", code).split("\n")  # A long import becomes one line.
     return set(re.findall(r"\w+", " ".join(line for line in lines if "import" in line)))
 
 

@@ -5,10 +5,11 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from gradelab.course.imports import ModuleIndex, imported_modules, module_parts, package_of
-from gradelab.course.layout import Course, usual_paths
+from gradelab.course.layout import Course, usual_paths, words_in_imports
 from gradelab.course.limits import FILE_BYTES, MIB
 from gradelab.course.notebook import without_outputs
 from gradelab.course.source import TOO_LARGE, is_code, is_notebook, python_text, size_limit
@@ -75,17 +76,48 @@ class Submission:
         """
         if not (answer := self.answers.get(exercise)):
             raise InputError(f"There is no file named {exercise}.py.")
-        code = {path for path in self.files if is_code(path)}
         sources = {answer: python_text(answer, self.files[answer])}
         pending = [answer]
         for importer in pending:  # The list grows by each module found.
-            for path in _imported(importer, sources[importer], code - {*sources}, code, answer, self.answers):
+            for path in sorted(self._imported(importer, sources[importer], answer).difference(sources)):
                 pending.append(path)
                 try:
                     sources[path] = python_text(path, self.files[path])
                 except InputError as error:
                     sources[path] = f"raise ImportError({str(error)!r})"
         return sources
+
+    def _imported(self, importer: str, source: str, answer: str) -> set[str]:
+        """The student's files that `source` imports."""
+        if ("import_module" in source or "__import__" in source) and COMPUTED_IMPORT.search(source):
+            return set(self._code)
+        # A package's modules belong together, and a check may import one that its __init__.py does not.
+        is_package = importer == answer and answer.endswith("/__init__.py")
+        found = (
+            {path for path in self._code if path.startswith(answer.removesuffix("__init__.py"))}
+            if is_package
+            else set()
+        )
+        # Parsing is slow, and most answers import no other module of the student's.
+        if (
+            "from ." in source
+            or "__all__" in source
+            or not words_in_imports(source).isdisjoint(self._module_names)
+        ):
+            index, package = ModuleIndex(self._code, answer, self.answers), package_of(importer)
+            # `from package import *` loads whichever modules the package lists in its __all__.
+            listed = re.findall(r"""["'](\w+)["']""", source) if "__all__" in source else ()
+            names = [*imported_modules(source, package), *(f"{package}.{name}" for name in listed)]
+            found.update(filter(None, map(index.find, names)))
+        return found.intersection(self._code)
+
+    @cached_property
+    def _code(self) -> set[str]:
+        return set(filter(is_code, self.files))
+
+    @cached_property
+    def _module_names(self) -> set[str]:
+        return {name for path in self._code for name in module_parts(path)[-1:]}.union(self.answers)
 
     def readable_sources(self, exercise: str) -> dict[str, str]:
         """Like `sources`, but an answer that cannot be read is empty. Grading tells the student why."""
@@ -102,13 +134,13 @@ class Submission:
         """
         if exercise not in self.answers:
             return Submission()
-        names = [exercise, *course.imported_by_checks(exercise).intersection(self.answers)]
+        names = [exercise, *course.imported_by_checks.get(exercise, set()).intersection(self.answers)]
         sources = {path: text for name in names for path, text in self.readable_sources(name).items()}
         code, others = "".join(sources.values()), set(self.answers.values()).difference(sources)
         unneeded = {path for path in others if posixpath.basename(path) not in code}
         files = {path: data for path, data in self.files.items() if path not in unneeded}
         folder = posixpath.dirname(self.answers[exercise].removesuffix("/__init__.py"))
-        own_modules = {posixpath.basename(path) for path in self.files if is_code(path)}
+        own_modules = set(map(posixpath.basename, self._code if course.beside_stubs else ()))
         given = {
             posixpath.join(folder, path): data
             for path, data in course.beside_stubs.items()
@@ -125,28 +157,3 @@ def as_kept(path: str, data: bytes, room: int = FILE_BYTES) -> bytes:
         with suppress(InputError):  # Grading says what is wrong with it.
             return without_outputs(path, data)
     return data
-
-
-def _imported(
-    importer: str, source: str, unseen: set[str], code: set[str], answer: str, answers: Mapping[str, str]
-) -> list[str]:
-    """Those of the `unseen` files that `source` imports."""
-    # A package's modules belong together, and a check may import one that its __init__.py does not.
-    if importer == answer and importer.endswith("/__init__.py"):
-        package = importer.removesuffix("__init__.py")
-        members = {path for path in unseen if path.startswith(package)}
-    else:
-        members = set()
-    if ("import_module" in source or "__import__" in source) and COMPUTED_IMPORT.search(source):
-        return sorted(unseen)
-    names = {name for name, path in answers.items() if path in unseen}
-    names.update(name for path in unseen for name in module_parts(path)[-1:])
-    # Parsing is slow, and most answers mention no other module.
-    if "from ." in source or any(name in source for name in names):
-        index = ModuleIndex(code, answer, answers)
-        imported = imported_modules(source, package_of(importer))
-        # `from package import *` loads whichever modules the package lists in its __all__.
-        listed = re.findall(r"""["'](\w+)["']""", source) if "__all__" in source else ()
-        imported += [f"{package_of(importer)}.{name}" for name in listed]
-        members.update(path for name in imported if (path := index.find(name)) and path in unseen)
-    return sorted(members)

@@ -43,6 +43,7 @@ class Grader:
         self.course, self.place, self.reference = course, place, Reference(course)
         # Asking the sandbox raises at once if this machine cannot confine and must.
         self.confinement: Confinement = place.confinement if isinstance(place, Sandbox) else "in-process"
+        _ = course.beside_stubs, course.imported_by_checks  # Read once here, and not in every fork.
         self._outside, self._suites = Outside(course, place, self.reference), dict(suites)
         self._solution_faults: dict[tuple[int, Check], str] = {}  # By seed; empty where the solution passes.
         by_exercise = {name: list(own) for name, own in groupby(collected, lambda check: check.exercise)}

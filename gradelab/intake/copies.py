@@ -15,6 +15,7 @@ from gradelab.intake.stubs import read_code
 
 MOST_COPIES = 8  # Graded for one exercise, with the answer itself.
 _MOST_COMPARED = 2_000  # Equal copies are not graded, but have to be told from the others.
+Alike = dict[str, list[str]]  # By name without copy marks: the files that share it.
 
 
 def with_answers(finder: Finder, submission: Submission, candidates: Candidates) -> Submission:
@@ -28,17 +29,25 @@ def with_answers(finder: Finder, submission: Submission, candidates: Candidates)
     submission = replace(submission, answers=answers)
 
     findings, copies, aside = list(submission.findings), {}, finder.candidates(submission.set_aside)
+    alike = _alike(submission.files)
     for name in finder.exercises:
         # What was set aside matters only where the student's own files have no work on the exercise.
         if aside[name] and not finder.has_begun(submission, name):
             others[name] += _begun(finder, submission, name, aside[name])
         own = [answers[name]] if name in answers else []
-        rivals = _distinct(submission, name, own + others[name])[len(own) :]
+        rivals = _distinct(submission, name, own + others[name], alike)[len(own) :]
         copies[name] = rivals[: MOST_COPIES - 1]
         if excess := tuple(map(submission.label, rivals[MOST_COPIES - 1 :])):
             detail = f"Only {MOST_COPIES} copies of {name} were graded, and not {listing(excess)}."
             findings.append(Finding(Kind.UNMATCHED, detail, (name,), excess))
     return replace(submission, findings=findings, copies=copies)
+
+
+def _alike(paths: Iterable[str]) -> Alike:
+    by_name: Alike = {}
+    for path in paths:
+        by_name.setdefault(posixpath.basename(unmarked(path)), []).append(path)
+    return {name: group for name, group in by_name.items() if len(group) > 1 and name != "__init__.py"}
 
 
 def _begun(finder: Finder, submission: Submission, exercise: str, paths: Iterable[str]) -> list[str]:
@@ -67,9 +76,9 @@ def _pick(
     return answer, finder.plainest_first(exercise, others, sources)
 
 
-def _distinct(submission: Submission, exercise: str, paths: list[str]) -> list[Copy]:
+def _distinct(submission: Submission, exercise: str, paths: list[str], alike: Alike) -> list[Copy]:
     """The ways to answer with `paths`, without those that have an earlier one's code and neighbours."""
-    copies = list(islice(_combinations(submission, exercise, paths), _MOST_COMPARED))
+    copies = list(islice(_combinations(submission, exercise, paths, alike), _MOST_COMPARED))
     distinct: dict[object, Copy] = {}
     for copy in copies if len(copies) > 1 else ():
         tried, folder = submission.trying(exercise, copy), copy.path[: copy.path.rfind("/") + 1]
@@ -79,22 +88,21 @@ def _distinct(submission: Submission, exercise: str, paths: list[str]) -> list[C
     return list(distinct.values()) or copies
 
 
-def _combinations(submission: Submission, exercise: str, paths: Sequence[str]) -> Iterator[Copy]:
+def _combinations(
+    submission: Submission, exercise: str, paths: Sequence[str], alike: Alike
+) -> Iterator[Copy]:
     """Each of `paths`, and then each with every other combination of its helpers' and data's copies."""
     yield from map(Copy, paths)
     files = submission.files
-    by_name: dict[str, list[str]] = {}
-    for path in files:
-        by_name.setdefault(posixpath.basename(unmarked(path)), []).append(path)
     folders = {posixpath.dirname(path) + "/" for path in paths}
-    for answer in (path for path in paths if path in files):
+    for answer in (path for path in paths if alike and path in files):
         sources = submission.trying(exercise, Copy(answer)).readable_sources(exercise)
         # What lies in another candidate's folder is graded with that candidate.
         elsewhere = tuple(folder for folder in folders if not answer.startswith(folder))
         code, options = "".join(sources.values()), []
-        for name, group in by_name.items():
+        for name, group in alike.items():
             group = [path for path in group if not path.startswith(elsewhere)]
-            for path in group if len(group) > 1 and name != "__init__.py" else ():
+            for path in group:
                 if path in sources and path not in submission.answers.values() and path != answer:
                     rivals = [other for other in group if other not in sources]
                 elif name in code and path == unmarked(path) and path not in sources:

@@ -15,6 +15,7 @@ from gradelab.support.text import printable
 
 _WRITTEN_UP = re.compile(r"\.(?:docx?|pdf|rtf|odt|pages)$", re.IGNORECASE)
 _TEXT = re.compile(r"\.(?:md|txt|html?|(?:py|ipynb)[^/]+)$|(?:^|/)[^./]+$", re.IGNORECASE)
+_TESTS = re.compile(r"^(?:test_.*|.*_test|conftest)\.py$")
 _NAMES_SHOWN = 5
 
 
@@ -72,11 +73,7 @@ def _on_other_files(
         )
         if is_other_archive(name):
             kind, why = Kind.UNREADABLE, "was not opened, as only zip archives are"
-        elif (
-            name in finder.known_names
-            or name.startswith(("test_", "conftest"))
-            or (not mentioned and begun())
-        ):
+        elif name in finder.known_names or _TESTS.search(name) or (not mentioned and begun()):
             continue  # Beside a student's answers, a file that names no exercise is a report or a script.
         elif path in sources and (
             mentioned - begun() or (not mentioned and DEFINITION.search(sources[path]))

@@ -11,7 +11,7 @@ from gradelab.course.layout import STUBS, Course
 from gradelab.course.source import is_notebook
 from gradelab.course.submission import Files, Submission
 from gradelab.intake.names import ExerciseNames, unmarked
-from gradelab.intake.stubs import Stub, read_code
+from gradelab.intake.stubs import ASSIGNMENT, DEFINITION, Stub, read_code
 from gradelab.masters.alignment import Alignment
 from gradelab.masters.model import notebook_from
 from gradelab.masters.reading import read_master
@@ -87,9 +87,7 @@ class Finder:
 
     def _defined(self, source: str, named: str | None, mentioned: set[str]) -> Iterator[tuple[str, bool]]:
         """The exercises whose functions a file defines. Several exercises may each have a `loss`."""
-        defined = {
-            pattern: set(pattern.findall(source)) for pattern in {s.pattern for s in self.stubs.values()}
-        }
+        defined = {pattern: set(pattern.findall(source)) for pattern in (DEFINITION, ASSIGNMENT)}
         has = {name: own for name, stub in self.stubs.items() if (own := stub.names & defined[stub.pattern])}
         fit = {name: (len(own), name == named, name in mentioned) for name, own in has.items()}
         for name in has.keys() - {named}:

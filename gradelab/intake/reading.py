@@ -9,9 +9,10 @@ from functools import partial
 from pathlib import Path
 
 from gradelab.course.imports import imported_among
+from gradelab.course.layout import words_in_imports
 from gradelab.course.source import is_code
 from gradelab.course.submission import Submission
-from gradelab.findings import Finding
+from gradelab.findings import Finding, Kind
 from gradelab.intake.contents import Contents, Links
 from gradelab.intake.copies import with_answers
 from gradelab.intake.doubts import doubts_about
@@ -22,6 +23,7 @@ from gradelab.intake.tree import File, Folder, Node, Problem, clean, list_folder
 from gradelab.support.errors import InputError
 from gradelab.support.text import natural_order
 
+_CAUSES_SHOWN = 5
 _PYTHON_AS_TEXT = re.compile(r"\.(?:txt|py[^/]+)$|(?:^|/)[^./]+$", re.IGNORECASE)
 
 
@@ -64,14 +66,19 @@ def read_attempts(
     submission = _renamed(finder, submission)
     candidates = finder.candidates(submission.files)
     submission = with_answers(finder, submission, candidates)
-    findings = doubts_about(finder, submission, candidates, contents.unread)
-    return replace(submission, findings=findings, refused=bool(contents.unread) and not submission.answers)
+    if contents.unread and not submission.answers:
+        causes = [
+            Finding(Kind.UNREADABLE, clean(why), paths=(path,)) for path, why in contents.unread.items()
+        ]
+        return replace(submission, findings=causes[:_CAUSES_SHOWN], refused=True)
+    return replace(submission, findings=doubts_about(finder, submission, candidates, contents.unread))
 
 
 def _renamed(finder: Finder, submission: Submission) -> Submission:
     """Undoes what uploading did to the paths: a folder around everything, and marks such as `utils-1.py`."""
     files = submission.files
     code = "\n".join(read_code(files)[0].values())
+    imported = words_in_imports(code)
     functions = {name for stub in finder.stubs.values() for name in stub.names}
     paths = {path: path for path in files}  # The old path by the new.
     for path in sorted(files, key=natural_order, reverse=True):  # The last copy gets the plain name.
@@ -79,7 +86,10 @@ def _renamed(finder: Finder, submission: Submission) -> Submission:
         name = posixpath.basename(plain)
         is_text = _PYTHON_AS_TEXT.search(path) and not is_code(path) and name not in finder.known_names
         if exercise := finder.names.match(path):
-            is_marked = exercise == finder.names.match(plain) and not finder.is_own
+            plain = posixpath.join(posixpath.dirname(path), exercise + posixpath.splitext(path)[1])
+            is_marked = (
+                not finder.is_own and name != "__init__.py" and posixpath.basename(path)[:-3] not in imported
+            )
         else:
             is_asked_for = name.removesuffix(".py") in code or name in finder.known_names
             is_marked = is_asked_for and posixpath.basename(path) not in code

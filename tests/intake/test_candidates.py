@@ -223,7 +223,7 @@ STRAY = {
     "mine.py": ("def three(): return 1", ""),
     "robust.docx": ("PK", ""),
     "scratch.py": ("print(1)", ""),
-    "test_mine.py": ("def check(): return 1", ""),
+    "recall_test.py": ("def check(): return 1", ""),
     "toolbox.py": ("def tool(): return 2", ""),
     "ridge.png": ("", ""),
 }
