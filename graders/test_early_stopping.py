@@ -11,9 +11,7 @@ import pytest
 from gradelab import Mistake, blame, close, common, fail
 from graders.support.early_stopping import STEP, Model, expect_right, in_words, train
 
-STARTS_TOO_LOW = Mistake(
-    "best-starts-too-low", "Negative losses count as improvements. Positive ones do not."
-)
+STARTS_TOO_LOW = Mistake("best-starts-too-low", "Only very low losses improve. Let any first loss count.")
 NEVER_IMPROVES = Mistake("improvement-missed", "Training stops although every epoch improves.")
 NOT_VALIDATED = Mistake("epoch-not-validated", "Validate the current weights after every epoch.")
 TRAINS_TWICE = Mistake("trains-twice", "train_epoch is called twice in each epoch.")
@@ -129,8 +127,9 @@ def test_order(student):
     """Training before validating"""
     if (run := train(student, PLAIN, 3)).validates_first:
         run.fail("val_loss saw the untrained weights, and never those from the last epoch.", VALIDATES_FIRST)
-    if train(student, PLAIN, 3, untrained_loss=0.5).outcome() != run.outcome():
-        fail("The result changes if the untrained weights have a lower loss than any epoch.", UNTRAINED)
+    with blame(UNTRAINED):
+        if train(student, PLAIN, 3, untrained_loss=0.5).outcome() != run.outcome():
+            fail("The result changes if the untrained weights have a lower loss than any epoch.")
 
 
 @pytest.mark.points(0.5)

@@ -9,12 +9,13 @@ from gradelab import Mistake, Scripted, as_scalar, as_tuple, call_source, close,
 
 NOT_THE_WEIGHTS = Mistake("wrong-weights-passed", "Pass on the array that train_epoch updates in place.")
 STEP = np.array([1.2345678, -0.7654321, 1.8273645])
+HIGHEST = 1e308  # The loss of the untrained weights, as a rule.
 
 
 class Model(Scripted):
     """The weights start at `step` and each epoch adds `step` again, so their size tells their epoch."""
 
-    def __init__(self, losses, step=STEP, untrained_loss=1e308, lag=0):
+    def __init__(self, losses, step=STEP, untrained_loss=HIGHEST, lag=0):
         self.losses, self.step, self.untrained_loss, self.lag = losses, step, untrained_loss, lag
         self.calls, self.validated, self.complaint = 0, [], ""
 
@@ -65,7 +66,7 @@ class Run(NamedTuple):
         )
 
 
-def train(student, losses, patience, step=STEP, untrained_loss=1e308, lag=0):
+def train(student, losses, patience, step=STEP, untrained_loss=HIGHEST, lag=0):
     """Call the student's function, with max_epochs as the number of `losses`."""
     losses = [float(loss) for loss in losses]
     model = Model(losses, step.copy(), untrained_loss, lag)
@@ -81,7 +82,8 @@ def train(student, losses, patience, step=STEP, untrained_loss=1e308, lag=0):
     except Exception as error:
         if model.complaint:
             fail(model.complaint, NOT_THE_WEIGHTS)
-        error.failed_call, error.repeat = call_text(losses, patience), repeat
+        if untrained_loss == HIGHEST:  # Otherwise the call that is shown would not raise.
+            error.failed_call, error.repeat = call_text(losses, patience), repeat
         raise
     # An answer that validates before it trains pays for that in one check. In the others it gets each
     # loss an epoch early, so that the rest of its logic can be judged.

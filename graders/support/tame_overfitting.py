@@ -1,6 +1,5 @@
 """Draws splits of the digits, tries an answer on them, and turns its accuracy into points."""
 
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,11 @@ NO_POINTS, FULL_POINTS = 0.76, 0.89  # Between these held-out accuracies, points
 MAX_SPLITS = 60
 SECONDS_A_FIT = 10  # Twice what the stub allows, in case the grading machine is slower than the student's.
 TRAINING_ROWS, VALIDATION_ROWS = 30, 15  # Of each class. One in five is mislabelled.
+
+with np.load(Path(__file__).parents[2] / "data" / "digits.npz") as file:
+    PIXELS, DIGITS = file["pixels"] / 16, file["labels"].astype(int)
+# Each pixel's rank by darkness within its picture. Ties go to the pixel that is usually darker.
+INK_RANKS = (PIXELS + PIXELS.mean(axis=0) / 100).argsort(axis=1).argsort(axis=1)
 
 NOT_A_FUNCTION = Mistake("not-a-function", "Return predict itself, without calling it.")
 NOT_PROBABILITIES = Mistake(
@@ -32,27 +36,13 @@ class Split(NamedTuple):
     class_of_digit: np.ndarray
 
 
-@cache
-def load_digits():
-    with np.load(Path(__file__).parents[2] / "data" / "digits.npz") as file:
-        return file["pixels"] / 16, file["labels"].astype(int)
-
-
-@cache
-def ink_ranks():
-    """Each pixel's rank by darkness within its picture. Ties go to the pixel that is usually darker."""
-    pixels, _ = load_digits()
-    return (pixels + pixels.mean(axis=0) / 100).argsort(axis=1).argsort(axis=1)
-
-
 def draw_split(rng):
     """A random split with balanced classes."""
-    pixels, digits = load_digits()
     # A picture's sorted grey levels would identify it in any pixel order. So each picture keeps
     # its shape and is redrawn in the grey levels of another.
-    X = np.take_along_axis(np.sort(rng.permutation(pixels), axis=1), ink_ranks(), axis=1)
+    X = np.take_along_axis(np.sort(rng.permutation(PIXELS), axis=1), INK_RANKS, axis=1)
     pixel_order, class_of_digit = rng.permutation(64), rng.permutation(10)
-    X, y = X[:, pixel_order], class_of_digit[digits]
+    X, y = X[:, pixel_order], class_of_digit[DIGITS]
 
     queue = rng.permutation(len(y))
     by_class = np.array([queue[y[queue] == c][: TRAINING_ROWS + VALIDATION_ROWS] for c in range(10)])

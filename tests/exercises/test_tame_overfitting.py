@@ -10,10 +10,11 @@ from sklearn.datasets import load_digits as sklearn_digits
 from exercises import tame_overfitting as stub
 from graders.hidden.test_tame_overfitting import POINTS_IN_DOUBT
 from graders.support.tame_overfitting import (
+    DIGITS,
     FULL_POINTS,
     NO_POINTS,
+    PIXELS,
     draw_split,
-    load_digits,
     mean_accuracy,
     points_for,
 )
@@ -158,6 +159,6 @@ def test_the_plot_shows_the_stubs_true_figures():
 
 
 def test_the_data_is_the_published_set():
-    (pixels, digits), published = load_digits(), sklearn_digits()
-    assert np.array_equal(16 * pixels, published.data)
-    assert np.array_equal(digits, published.target)
+    published = sklearn_digits()
+    assert np.array_equal(16 * PIXELS, published.data)
+    assert np.array_equal(DIGITS, published.target)
