@@ -14,8 +14,8 @@ import click
 
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
-from gradelab.engine import open_grader
 from gradelab.intake.folder import SubmissionFolder
+from gradelab.workers.opening import open_grader
 
 SEARCH = """\
 from gradelab import Inputs, choice, integer, random_checks, sequence

@@ -46,7 +46,7 @@ class Grading:
     def __init__(self, config: pytest.Config, root: Path) -> None:
         from gradelab.course.layout import Course
         from gradelab.engine.hooks import IMPORTS
-        from gradelab.engine.student_imports import StudentImports
+        from gradelab.sandbox.standin.student_imports import StudentImports
         from gradelab.sandbox.standin.surroundings import watch_libraries
 
         self._errors: dict[str, str] = {}

@@ -2,29 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
+from gradelab.course.layout import Course
 from gradelab.support.errors import InputError
 
-if TYPE_CHECKING:
-    from gradelab.course.layout import Course
-
 LATE_SETTINGS = ("deadline", "timezone", "percent_per_day", "grace_minutes", "max_percent")
-
-
-class Assignment(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """`[tool.gradelab.assignments.NAME]`. A late setting left out comes from `[tool.gradelab.late]`."""
-
-    exercises: list[str]
-    title: str = ""
-    column: str = ""
-    deadline: Any = None  # Text, or a TOML date with or without a time.
-    timezone: str | None = None
-    percent_per_day: float | None = None
-    grace_minutes: float | None = None
-    max_percent: float | None = None
 
 
 class Terms(Struct, frozen=True):
@@ -37,7 +22,7 @@ class Terms(Struct, frozen=True):
     late: dict[str, Any]
 
 
-def resolve_assignment(course: "Course", name: str | None, exercises: Sequence[str] = ()) -> Terms:
+def resolve_assignment(course: Course, name: str | None, exercises: Sequence[str] = ()) -> Terms:
     """The terms of the named assignment. Without a name: those of `exercises`, or of the whole course."""
     if name is None:
         return Terms("", course.title, course.select(tuple(exercises)), "", _as_text(course.settings.late))
@@ -56,7 +41,7 @@ def resolve_assignment(course: "Course", name: str | None, exercises: Sequence[s
     return Terms(name, title, chosen, assignment.column, _as_text(course.settings.late | own))
 
 
-def _find(course: "Course", name: str) -> str:
+def _find(course: Course, name: str) -> str:
     known = course.settings.assignments
     if name in known:
         return name

@@ -6,10 +6,22 @@ from typing import Any
 
 import msgspec
 
-from gradelab.course.assignment import Assignment
 from gradelab.course.limits import Limits
 from gradelab.support.errors import InputError
 from gradelab.support.text import decode
+
+
+class Assignment(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """`[tool.gradelab.assignments.NAME]`. A late setting left out comes from `[tool.gradelab.late]`."""
+
+    exercises: list[str]
+    title: str = ""
+    column: str = ""
+    deadline: Any = None  # Text, or a TOML date with or without a time.
+    timezone: str | None = None
+    percent_per_day: float | None = None
+    grace_minutes: float | None = None
+    max_percent: float | None = None
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

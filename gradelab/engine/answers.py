@@ -1,50 +1,7 @@
-"""Opens a submission's answer to one exercise, and reports what loading and the sandbox did to it."""
+"""Puts into a result what loading and the sandbox did to an answer."""
 
-from collections.abc import Iterable
-from pathlib import Path
-
-from gradelab.course.layout import Course
-from gradelab.course.submission import Submission
 from gradelab.engine.report import ExerciseResult, Outcome
-from gradelab.sandbox.launch import Sandbox
-from gradelab.sandbox.launch.disk import full_disk
-from gradelab.sandbox.launch.process import killed_fault
-from gradelab.sandbox.launch.setup import SOLUTION, Role
-from gradelab.sandbox.loading.packing import build_program
-from gradelab.sandbox.loading.remote import InProcessLoading, RemoteLoading
-from gradelab.sandbox.standin.answer import RemoteAnswer
-from gradelab.sandbox.standin.in_process import InProcessAnswer
-
-Answer = RemoteAnswer | InProcessAnswer
-# Where answers run: in a sandbox, or in this process, given the folder that they are in.
-Place = Sandbox | Path
-
-
-def answer_source(exercise: str, submission: Submission) -> str:
-    """The Python text of the answer's own file. Raises InputError if it cannot be read."""
-    return next(iter(submission.sources(exercise).values()))
-
-
-def open_answer(course: Course, exercise: str, submission: Submission, place: Place) -> Answer:
-    """Raises InputError if the answer's file cannot be read."""
-    program = build_program(course, exercise, submission)
-    if isinstance(place, Path):
-        return InProcessAnswer(InProcessLoading(place, program, course.data))
-    return RemoteAnswer(RemoteLoading(place, program))
-
-
-def open_remote_answer(
-    course: Course,
-    exercise: str,
-    submission: Submission,
-    sandbox: Sandbox,
-    role: Role,
-    packages: Iterable[str] = (),
-    runs_on_load: bool = True,
-) -> RemoteAnswer:
-    program = build_program(course, exercise, submission)
-    program.runs_on_load, program.writes_sources = runs_on_load, role != SOLUTION
-    return RemoteAnswer(RemoteLoading(sandbox, program, role, packages))
+from gradelab.sandbox.answer import Answer
 
 
 def note_loading(result: ExerciseResult, answer: Answer) -> None:
@@ -64,8 +21,8 @@ def note_loading(result: ExerciseResult, answer: Answer) -> None:
 def note_failure(result: ExerciseResult, answer: Answer, error: BaseException, hidden: bool) -> None:
     """Called after each check that did not pass."""
     raised = answer.raised_by_student(error)
-    if isinstance(answer, RemoteAnswer) and answer.stopped:
-        answer.loading.note_stop(answer.stopped)
+    if answer.stopped:
+        answer.loading.note_stop(answer.stopped.reason)
     is_wrong = isinstance(error, AssertionError) and not raised
     answer.loading.note_failure(_names_used(answer, error), raised, is_wrong, hidden)
     note_loading(result, answer)
@@ -73,10 +30,7 @@ def note_failure(result: ExerciseResult, answer: Answer, error: BaseException, h
 
 def explain_circumstances(answer: Answer, error: BaseException) -> tuple[Outcome, str] | None:
     """The outcome and message of a failed check, if the cause lies in the machine or in loading."""
-    if answer.loading.was_killed:
-        return "grader_error", str(killed_fault())
-    raised = answer.raised_by_student(error)
-    if fault := full_disk([raised]):
+    if fault := answer.loading.machine_fault(answer.raised_by_student(error)):
         return "grader_error", str(fault)
     is_misuse = isinstance(error, TypeError | AttributeError)
     if is_misuse and (reason := answer.loading.why_not_callable(_names_used(answer, error))):

@@ -10,9 +10,9 @@ from unittest import TestCase, TestResult
 
 import pytest
 
-from gradelab.engine.placeholders import resolved
 from gradelab.sandbox.inside.marks import OUR_FIXTURES, OUR_MARKS, Description, Position
 from gradelab.sandbox.inside.pytest_private import argument_names, fixture_modules, has_lasting_fixture
+from gradelab.sandbox.standin.placeholders import resolved
 from gradelab.support.errors import GraderFault
 
 # The hooks through which a conftest or plugin can change how a test runs.
@@ -92,7 +92,7 @@ class Check:
                 return _run_method(self.item.cls(self.item.name), self.item.name)
             arguments = {name: values[name] for name in argument_names(self.item)}
             arguments |= {name: resolved(arguments[name]) for name in self.parameters if name in arguments}
-            refuse_result(self.item.obj(**arguments))
+            _refuse_result(self.item.obj(**arguments))
         except pytest.exit.Exception:
             raise GraderFault("It calls pytest.exit(), which would leave other checks ungraded.") from None
 
@@ -107,8 +107,7 @@ def _is_plain_test_case(cls: type) -> bool:
 
 
 def _run_method(case: TestCase, name: str) -> None:
-    method = getattr(case, name)
-    setattr(case, name, wraps(method)(lambda: refuse_result(method())))
+    setattr(case, name, refusing_results(getattr(case, name)))
     case.run(result := FirstError())
     if result.error is not None:
         raise result.error
@@ -129,7 +128,11 @@ class FirstError(TestResult):
         self.addError(test, (None, pytest.skip.Exception(reason)))
 
 
-def refuse_result(returned: object) -> None:
+def refusing_results(method: Any) -> Any:
+    return wraps(method)(lambda: _refuse_result(method()))
+
+
+def _refuse_result(returned: object) -> None:
     if returned is not None:
         raise GraderFault("It returns a value, which pytest ignores. Write `assert`, not `return`.")
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from gradelab.checks.declared.exercise import Exercise
 from gradelab.checks.declared.key import AnswerKey
 from gradelab.course.layout import Course
-from gradelab.engine.answers import Answer
 from gradelab.engine.check import Check
 from gradelab.engine.reference import Reference
-from gradelab.engine.solution import ConfinedSolution
+from gradelab.sandbox.answer import Answer
+from gradelab.sandbox.standin.solution import ConfinedSolution
 
 
 def open_exercise(

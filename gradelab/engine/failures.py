@@ -18,11 +18,11 @@ from gradelab.checks.failure import CheckFailure
 from gradelab.checks.literals import literal
 from gradelab.common import Mistake
 from gradelab.course.limits import Limits
-from gradelab.engine.answers import Answer, explain_absence, explain_circumstances
+from gradelab.engine.answers import explain_absence, explain_circumstances
 from gradelab.engine.report import Outcome
+from gradelab.sandbox.answer import Answer, Stopped
 from gradelab.sandbox.loading.tracebacks import ADDRESS
 from gradelab.sandbox.standin.answer import SHOWN_ITEMS
-from gradelab.sandbox.standin.connection import Stopped
 from gradelab.sandbox.standin.proxies import MissingName
 from gradelab.sandbox.wire.exceptions import Raised, text_of
 from gradelab.support.errors import GraderFault

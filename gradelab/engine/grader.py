@@ -10,7 +10,6 @@ from msgspec import structs
 
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
-from gradelab.engine.answers import Place
 from gradelab.engine.check import Check, in_order
 from gradelab.engine.credit import withhold_points_for_examples
 from gradelab.engine.existing.placing import Placing
@@ -22,6 +21,7 @@ from gradelab.engine.results import result_of
 from gradelab.engine.run import Record
 from gradelab.engine.suite import Suite
 from gradelab.findings import Finding, Kind
+from gradelab.sandbox.answer import Place
 from gradelab.sandbox.launch import Sandbox
 
 

@@ -4,25 +4,37 @@
 """
 
 from collections.abc import Generator
-from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 from unittest import TestCase
 
 import pytest
 
+from gradelab.engine.check import Check, refusing_results
+from gradelab.engine.report import CheckResult
 from gradelab.sandbox.inside import marks, pytest_private
+from gradelab.sandbox.standin.student_imports import StudentImports
 
-if TYPE_CHECKING:
-    from gradelab.engine.check import Check
-    from gradelab.engine.run import Run
-    from gradelab.engine.student_imports import StudentImports
+
+class Running(Protocol):
+    """What the hooks need of a run."""
+
+    is_reported: bool
+
+    def fixture(self, name: str, check: Check) -> Any: ...
+
+    def begin(self, check: Check) -> bool: ...
+
+    def conclude(self, check: Check, error: BaseException | None) -> None: ...
+
+    def result(self, check: Check) -> CheckResult | None: ...
+
 
 # On a test: the run that it is part of, and the check that it is.
-ATTACHED: "pytest.StashKey[tuple[Run, Check]]" = pytest.StashKey()
+ATTACHED: pytest.StashKey[tuple[Running, Check]] = pytest.StashKey()
 # On a test, while it runs: the errors of its subtests.
 SUBTEST_ERRORS: pytest.StashKey[list[BaseException]] = pytest.StashKey()
 IN_CALL: pytest.StashKey[bool] = pytest.StashKey()
-IMPORTS: "pytest.StashKey[StudentImports]" = pytest.StashKey()
+IMPORTS: pytest.StashKey[StudentImports] = pytest.StashKey()
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -109,18 +121,12 @@ def pytest_runtest_call(item: pytest.Function) -> Generator[None]:
     if ATTACHED not in item.stash:
         return (yield)
     if isinstance(item.instance, TestCase):  # unittest calls its tests itself.
-        item.obj = _refusing_results(item.obj)
+        item.obj = refusing_results(item.obj)
     item.stash[IN_CALL] = True
     try:
         return (yield)
     finally:
         del item.stash[IN_CALL]
-
-
-def _refusing_results(method: Any) -> Any:
-    from gradelab.engine.check import refuse_result
-
-    return wraps(method)(lambda: refuse_result(method()))
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -139,10 +145,11 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
         return None
     run, check = item.stash[ATTACHED]
     # An error in teardown fails a check that had passed, as it does under plain pytest.
-    results = run.record.results
-    if check.id not in results or results[check.id].outcome == "passed":
+    if (earlier := run.result(check)) is None or earlier.outcome == "passed":
         run.conclude(check, error)
-    result = results[check.id].sealed()
+    unsealed = run.result(check)
+    assert unsealed
+    result = unsealed.sealed()
     if result.is_pass:
         return None
     if run.is_reported and raised is not None and result.outcome in ("failed", "error"):

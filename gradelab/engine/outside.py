@@ -9,7 +9,6 @@ from time import monotonic
 
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
-from gradelab.engine.answers import Place, open_answer
 from gradelab.engine.check import Check
 from gradelab.engine.exercise import prepare_inputs
 from gradelab.engine.failures import Failure
@@ -17,9 +16,8 @@ from gradelab.engine.reference import Reference
 from gradelab.engine.results import result_of
 from gradelab.engine.run import Record, Run
 from gradelab.engine.session import collected_checks
+from gradelab.sandbox.answer import Conditions, Place, Stopped, open_answer
 from gradelab.sandbox.launch import Sandbox
-from gradelab.sandbox.standin.answer import Conditions
-from gradelab.sandbox.standin.connection import Stopped
 from gradelab.support.errors import GraderFault, InputError
 
 

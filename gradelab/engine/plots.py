@@ -11,11 +11,9 @@ from msgspec.structs import replace
 
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
-from gradelab.engine.answers import open_answer
 from gradelab.engine.failures import explain_failure
+from gradelab.sandbox.answer import Conditions, Stopped, open_answer
 from gradelab.sandbox.launch import Sandbox
-from gradelab.sandbox.standin.answer import Conditions
-from gradelab.sandbox.standin.connection import Stopped
 from gradelab.support.errors import InputError
 
 

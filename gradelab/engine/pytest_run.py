@@ -9,7 +9,6 @@ import msgspec
 import pytest
 
 from gradelab.course.layout import Course
-from gradelab.engine.answers import Place
 from gradelab.engine.check import Check
 from gradelab.engine.grader import Grader, Grading
 from gradelab.engine.hooks import IMPORTS
@@ -17,6 +16,7 @@ from gradelab.engine.report import CheckResult
 from gradelab.engine.run import Run
 from gradelab.engine.session import checks_from
 from gradelab.intake.folder import SubmissionFolder
+from gradelab.sandbox.answer import Place
 from gradelab.support.errors import GraderFault, InputError
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from gradelab.engine.check import Check
 from gradelab.engine.failures import Failure
 from gradelab.engine.report import CheckResult, ExerciseResult
-from gradelab.sandbox.standin.connection import Stopped
+from gradelab.sandbox.answer import Stopped
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
 

@@ -3,7 +3,6 @@
 from collections.abc import Container, Mapping, Sequence
 from contextlib import chdir, closing, suppress
 from dataclasses import dataclass, field
-from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -13,15 +12,7 @@ from msgspec.structs import replace
 from gradelab.checks.failure import share_of
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
-from gradelab.engine.answers import (
-    Answer,
-    Place,
-    answer_source,
-    note_failure,
-    note_loading,
-    open_answer,
-    open_remote_answer,
-)
+from gradelab.engine.answers import note_failure, note_loading
 from gradelab.engine.check import Check
 from gradelab.engine.exercise import open_exercise
 from gradelab.engine.failures import Failure, evidence, explain_failure
@@ -29,16 +20,13 @@ from gradelab.engine.hooks import ATTACHED, IMPORTS
 from gradelab.engine.reference import Reference
 from gradelab.engine.report import CheckResult, ExerciseResult
 from gradelab.engine.results import failure_in_loading, result_of, with_award
-from gradelab.engine.solution import ConfinedSolution
-from gradelab.engine.student_imports import StudentImports
 from gradelab.findings import Finding, Kind
+from gradelab.sandbox.answer import Answer, Conditions, Place, Stopped, open_answer, solution_for
 from gradelab.sandbox.inside.marks import OUR_FIXTURES, take_reported
 from gradelab.sandbox.inside.pytest_private import argument_names, tear_down_fixtures
 from gradelab.sandbox.launch import Sandbox
-from gradelab.sandbox.launch.setup import SOLUTION
-from gradelab.sandbox.standin.answer import Conditions, RemoteAnswer
-from gradelab.sandbox.standin.connection import Stopped, own_time_limited
-from gradelab.sandbox.standin.honesty import Trust
+from gradelab.sandbox.standin.solution import ConfinedSolution
+from gradelab.sandbox.standin.student_imports import StudentImports
 from gradelab.support.errors import GraderFault, InputError
 from gradelab.support.text import printable
 
@@ -105,6 +93,9 @@ class Run:
         assert check.item
         check.item.stash[ATTACHED] = self, check
 
+    def result(self, check: Check) -> CheckResult | None:
+        return self.record.results.get(check.id)
+
     def fixture(self, name: str, check: Check) -> Any:
         assert self._answer
         if name == "student":
@@ -120,7 +111,7 @@ class Run:
             return self._solution.module if self._solution else self.reference.module(check.exercise)
         if name == "source":
             self._answer.was_used = True
-            return answer_source(check.exercise, self.submission)
+            return next(iter(self.submission.sources(check.exercise).values()))
         if name == "award":
             return self._awarded.append
         return lambda label, text: self._notes.update({label: printable(str(text), NOTE_LENGTH)})
@@ -142,7 +133,6 @@ class Run:
         """Record the result of a check that ended with `error`, or with none."""
         answer, exercise = self._answer, self.record.exercises[check.exercise]
         assert answer and check.item
-        own_time_limited(None)
         output = answer.end()
         if self._solution:
             self._solution.end()
@@ -166,8 +156,8 @@ class Run:
         )
         result = self._record(check, result_of(check, failure))
         result.notes, result.points = self._notes, points
-        if answer.conditions.trust.asked:
-            self.record.trusted[check.id] = frozenset(answer.conditions.trust.asked)
+        if asked := answer.conditions.trust.asked:
+            self.record.trusted[check.id] = frozenset(asked)
         if failure:
             result.functions, result.output = answer.called[:], printable(output, 6 * len(output))
             self.record.failed.update([] if result.outcome in ("blocked", "grader_error") else [check.id])
@@ -183,11 +173,11 @@ class Run:
             note_failure(exercise, answer, error, check.hidden)
 
     def close(self) -> None:
-        own_time_limited(None)
         if self._imports:
             self._imports.unbind()
-        for process in filter(None, (self._answer, self._solution)):
-            process.close()
+        for process in (self._answer, self._solution):
+            if process:
+                process.close()
         self._answer, self._solution, self._exercise, self._opened = None, None, "", None
 
     def _call_directly(self, check: Check) -> BaseException | None:
@@ -225,8 +215,9 @@ class Run:
             replace(limits, **check.own_limits) if check.own_limits else limits,
             check.hidden,
             check.has_lasting_fixture or check.imports_the_answer or not check.uses_our_fixtures,
-            Trust(self.trust.get(check.id)),
+            self.trust.get(check.id),
             reads_logs=check.item is not None and "caplog" in check.item.fixturenames,
+            is_check_timed=True,
         )
         try:
             if not self._answer or check.exercise != self._exercise:
@@ -239,17 +230,15 @@ class Run:
         finally:
             if self._answer:
                 note_loading(exercise, self._answer)
-        if isinstance(self.place, Sandbox):
-            own_time_limited(conditions.limits)
         return None
 
     def _open(self, exercise: str) -> None:
         self.close()
         self._answer = open_answer(self.course, exercise, self.submission, self.place)
-        self._exercise, solutions = exercise, self.reference.submission
-        if isinstance(self._answer, RemoteAnswer) and exercise in solutions.answers:
-            opener = partial(open_remote_answer, self.course, exercise, solutions, self.place, SOLUTION)  # type: ignore[arg-type]
-            self._solution = ConfinedSolution(self._answer, opener)
+        self._solution = solution_for(
+            self._answer, self.course, exercise, self.reference.submission, self.place
+        )
+        self._exercise = exercise
 
     def _start_afresh(self, check: Check) -> None:
         """The objects that earlier checks got are gone, so fixtures and imports must be made again."""

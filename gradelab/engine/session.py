@@ -13,9 +13,9 @@ import pytest
 from gradelab.course.layout import Course
 from gradelab.engine.check import Check, check_of, uncollected
 from gradelab.engine.hooks import IMPORTS
-from gradelab.engine.student_imports import StudentImports, StudentModule
 from gradelab.sandbox.inside.marks import describe
 from gradelab.sandbox.inside.pytest_private import open_session
+from gradelab.sandbox.standin.student_imports import StudentImports, StudentModule
 from gradelab.sandbox.standin.surroundings import watch_libraries
 from gradelab.support.errors import GraderFault
 

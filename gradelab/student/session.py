@@ -13,7 +13,6 @@ from msgspec import structs
 from gradelab.course.layout import Course
 from gradelab.course.source import python_text
 from gradelab.course.submission import Copy, Submission
-from gradelab.engine import open_grader
 from gradelab.engine.report import ExerciseResult, Report, file_hashes
 from gradelab.intake.folder import SubmissionFolder
 from gradelab.intake.weighing import weigh
@@ -22,6 +21,7 @@ from gradelab.student.result_cache import ResultCache
 from gradelab.student.scores import score_of
 from gradelab.student.screen import Screen
 from gradelab.support.files import write_atomically
+from gradelab.workers.opening import open_grader
 
 if TYPE_CHECKING:
     from gradelab.engine.grader import Grader

@@ -21,10 +21,10 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar
 
 from gradelab.course.layout import Course
-from gradelab.engine import open_grader
 from gradelab.sandbox.launch import Mode, Sandbox
 from gradelab.sandbox.launch.process import ALLOCATOR, ENGINE, tune_for_grading
 from gradelab.support.errors import GraderFault, InputError
+from gradelab.workers.opening import open_grader
 from gradelab.workers.versions import course_fingerprint, versions
 
 if TYPE_CHECKING:

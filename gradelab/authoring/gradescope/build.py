@@ -12,11 +12,11 @@ from gradelab.authoring.project import engine_files, pyproject, requirements
 from gradelab.course.assignment import Terms
 from gradelab.course.autograder import PLAN, AutograderPlan
 from gradelab.course.layout import Course
-from gradelab.engine import open_grader
 from gradelab.engine.report import total
 from gradelab.sandbox.launch import Sandbox
 from gradelab.support.errors import GraderFault
 from gradelab.support.files import write_atomically, zipped
+from gradelab.workers.opening import open_grader
 
 # The platform's defaults are 768 MB, and ten minutes after which it gives no result at all.
 MEMORY_MIB = 256

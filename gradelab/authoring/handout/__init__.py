@@ -34,7 +34,7 @@ from gradelab.support.files import write_atomically, zipped
 
 STUDENT_ENGINE = re.compile(
     r"gradelab/((cli/)?\w+\.py|(checks|course|engine|intake|masters|sandbox|student|support)/.*"
-    r"|workers/(__init__|result_key|versions)\.py)"
+    r"|workers/(__init__|opening|result_key|versions)\.py)"
 )
 INSTRUCTOR_PACKAGES = (
     "anyascii",

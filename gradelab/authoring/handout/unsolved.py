@@ -10,10 +10,10 @@ from gradelab.course.source import is_code, python_text
 from gradelab.course.statements import parse
 from gradelab.course.stubs import original_file
 from gradelab.course.submission import Submission
-from gradelab.engine import open_grader
 from gradelab.engine.report import ExerciseResult, Report
 from gradelab.intake.folder import SubmissionFolder
 from gradelab.support.errors import GraderFault, InputError
+from gradelab.workers.opening import open_grader
 
 
 def grade_stubs(course: Course, exercises: Sequence[str]) -> Report:

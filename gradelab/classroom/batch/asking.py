@@ -6,7 +6,8 @@ import click
 
 from gradelab.classroom.batch.accepting import Acceptance, Choice
 from gradelab.classroom.batch.decisions.kinds import LateBy, LatePolicyAssigned
-from gradelab.classroom.batch.publish.publisher import PublishedClass, Publisher
+from gradelab.classroom.batch.publish.published import PublishedClass
+from gradelab.classroom.batch.publish.publisher import Publisher
 from gradelab.classroom.batch.roll import Roll
 from gradelab.classroom.batch.summary import SHOWN, wrapped
 from gradelab.support.errors import InputError

@@ -9,7 +9,8 @@ from gradelab.classroom.batch.decisions.log import DecisionLog
 from gradelab.classroom.batch.folder import FORMAT, OutputFolder
 from gradelab.classroom.batch.grading import ClassGrading, grading_setup, result_keys
 from gradelab.classroom.batch.publish.changes import Baseline
-from gradelab.classroom.batch.publish.publisher import PublishedClass, Publisher
+from gradelab.classroom.batch.publish.published import PublishedClass
+from gradelab.classroom.batch.publish.publisher import Publisher
 from gradelab.classroom.batch.publish.rows import Row
 from gradelab.classroom.batch.roll import Roll, StoredDownload
 from gradelab.classroom.batch.scorecard import Scorecard

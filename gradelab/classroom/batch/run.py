@@ -19,7 +19,8 @@ from gradelab.classroom.batch.lateness import remember_attempts
 from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.publish.attention import exercises_done
 from gradelab.classroom.batch.publish.changes import Baseline, Change, changes_between, changes_csv
-from gradelab.classroom.batch.publish.publisher import PublishedClass, Publisher
+from gradelab.classroom.batch.publish.published import PublishedClass
+from gradelab.classroom.batch.publish.publisher import Publisher
 from gradelab.classroom.batch.request import Request
 from gradelab.classroom.batch.roll import Roll, StoredDownload
 from gradelab.classroom.batch.store import Store

@@ -11,7 +11,7 @@ from gradelab.classroom.batch.grading import ClassGrading
 from gradelab.classroom.batch.publish.attention import Section
 from gradelab.classroom.batch.publish.changes import Change
 from gradelab.classroom.batch.publish.overview import mean
-from gradelab.classroom.batch.publish.publisher import PublishedClass
+from gradelab.classroom.batch.publish.published import PublishedClass
 from gradelab.classroom.batch.publish.rows import Row
 from gradelab.classroom.batch.roll import Roll
 from gradelab.classroom.platforms.roster.cells import plain

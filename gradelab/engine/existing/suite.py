@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from gradelab.course.layout import Course
 from gradelab.course.limits import TIMEOUTS_PER_FUNCTION, Limits
 from gradelab.course.submission import Submission
-from gradelab.engine.answers import note_failure, note_loading, open_remote_answer
+from gradelab.engine.answers import note_failure, note_loading
 from gradelab.engine.check import Check
 from gradelab.engine.existing.files import TestFiles
 from gradelab.engine.existing.sitting import Sitting
@@ -22,6 +22,7 @@ from gradelab.engine.failures import Failure, statement_at
 from gradelab.engine.report import CheckResult, ExerciseResult
 from gradelab.engine.results import failure_in_loading, result_of, with_award
 from gradelab.findings import Finding, Kind
+from gradelab.sandbox.answer import open_remote_answer
 from gradelab.sandbox.inside.messages import Ending, Plan
 from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.launch.setup import Role

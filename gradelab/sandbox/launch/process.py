@@ -8,11 +8,10 @@ import sys
 from importlib.util import find_spec
 from typing import Any, Protocol
 
-import gradelab
 from gradelab.course.limits import MIB
 from gradelab.support.errors import GraderFault
 
-ENGINE = os.path.dirname(os.path.realpath(gradelab.__file__))
+ENGINE = os.path.realpath(os.path.join(os.path.realpath(__file__), "../../.."))
 PR_SET_PDEATHSIG = 1
 KILLED, EXITED = "was killed", "ended Python"
 OUT_OF_MEMORY = 72  # The exit status of a child that reached its memory limit while loading.

@@ -67,6 +67,13 @@ class Loading:
     def find(self, kind: Kind, detail: str) -> None:
         self.findings.setdefault(kind, Finding(kind, printable(detail, 400), (self.program.name,)))
 
+    def machine_fault(self, raised: Raised | None) -> GraderFault | None:
+        """What went wrong with the machine, if a check may have failed for that."""
+        return None
+
+    def note_stop(self, reason: str) -> None:
+        """Its process was ended in a check, for this reason."""
+
     def narrate(self, raised: Raised) -> str:
         """An exception with the student's own lines, and none of ours."""
         return tracebacks.summarize(raised) + self.where(raised)

@@ -16,7 +16,7 @@ from gradelab.course.source import is_code
 from gradelab.findings import Kind
 from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.launch.disk import full_disk
-from gradelab.sandbox.launch.process import Process
+from gradelab.sandbox.launch.process import Process, killed_fault
 from gradelab.sandbox.launch.setup import ANSWER, Role
 from gradelab.sandbox.loading import workspace
 from gradelab.sandbox.loading.account import Loading
@@ -26,7 +26,8 @@ from gradelab.sandbox.loading.notebooks import IPYTHON_SYNTAX, SHELL_MODULE
 from gradelab.sandbox.loading.program import Loaded, Need, Program
 from gradelab.sandbox.loading.refusals import ADVICE, EXCESSES, OVER_LIMIT
 from gradelab.sandbox.standin.connection import GARBLED, Connection, Stopped
-from gradelab.sandbox.wire.exceptions import RemoteError
+from gradelab.sandbox.wire.exceptions import Raised, RemoteError
+from gradelab.support.errors import GraderFault
 from gradelab.support.text import printable
 
 QUICK_LOAD_SECONDS = 0.2
@@ -53,12 +54,11 @@ class RemoteLoading(Loading):
         self._lost: Stopped | None = None
         self.is_quick = False  # Whether loading again would cost little.
 
-    @property
-    def was_killed(self) -> bool:
-        return bool(self._process and self._process.was_killed)
+    def machine_fault(self, raised: Raised | None) -> GraderFault | None:
+        return killed_fault() if self._process and self._process.was_killed else full_disk([raised])
 
-    def note_stop(self, stopped: Stopped) -> None:
-        if stopped.reason.startswith(EXCESSES):
+    def note_stop(self, reason: str) -> None:
+        if reason.startswith(EXCESSES):
             self.refused_in_checks.add(OVER_LIMIT)
 
     def connect(self, make_handle: Callable[..., Any]) -> Connection:
@@ -178,8 +178,6 @@ class ChildWatch:
 
 class InProcessLoading(Loading):
     """Loads an answer into this process, from the submission in `folder`. No line is timed or refused."""
-
-    was_killed = False
 
     def __init__(self, folder: Path, program: Program, data: Path) -> None:
         super().__init__(program)

@@ -2,10 +2,10 @@
 
 import gc
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from threading import RLock
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from gradelab.course.limits import MIB, TIMEOUTS_PER_FUNCTION, Limits
 from gradelab.sandbox.loading.remote import RemoteLoading
 from gradelab.sandbox.standin import honesty
 from gradelab.sandbox.standin.codec import Deferred, GraderCodec
-from gradelab.sandbox.standin.connection import Connection, Stopped
+from gradelab.sandbox.standin.connection import Connection, Stopped, own_time_limited
 from gradelab.sandbox.standin.inspection import code_from
 from gradelab.sandbox.standin.proxies import Function, MissingName, Module
 from gradelab.sandbox.standin.surroundings import Changes, Surroundings, sendable
@@ -39,8 +39,13 @@ class Conditions:
     limits: Limits
     hidden: bool = False
     keeps_objects: bool = False  # Whether later checks may use what this one is given, through a fixture.
-    trust: honesty.Trust = field(default_factory=honesty.Trust)
+    trusted: Container[str] | None = None  # The operations in which its objects are believed. None is all.
     reads_logs: bool = False
+    is_check_timed: bool = False  # Whether the check's own code, in this process, has a time limit too.
+
+    @cached_property
+    def trust(self) -> honesty.Trust:
+        return honesty.Trust(self.trusted)
 
 
 class Call(NamedTuple):
@@ -105,10 +110,12 @@ class RemoteAnswer:
             self._collect_garbage()
             self._sent_changes, self.used_names = (), set()
         self._connection.begin(conditions.seed, conditions.limits, continues)
+        self._time_check(conditions.limits)
         return continues
 
     def end(self) -> str:
         """Finish a check, and return what it printed."""
+        self._time_check(None)
         if self._connection and not self.keeps_objects:
             self._connection.undo()
         return self._connection.output if self._connection else ""
@@ -241,6 +248,10 @@ class RemoteAnswer:
         if self.on_request:
             return self.on_request(partial(self._request, label, operation, args, keywords))
         return self._request(label, operation, args, keywords)
+
+    def _time_check(self, limits: Limits | None) -> None:
+        if self._conditions.is_check_timed and not self.on_request:
+            own_time_limited(limits)
 
     def _begin_again(self) -> None:
         """The check goes on with a new process."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import convert
 
@@ -12,9 +12,6 @@ from gradelab.sandbox.wire.codec import too_large
 from gradelab.sandbox.wire.exceptions import Raised, revived
 from gradelab.sandbox.wire.proxies import INSPECTED, READABLE_DUNDERS
 from gradelab.sandbox.wire.results import unpacked
-
-if TYPE_CHECKING:
-    from gradelab.sandbox.standin.answer import RemoteAnswer
 
 
 class MissingName(AttributeError):
@@ -30,9 +27,12 @@ class Ending(NamedTuple):
 
 
 class Module:
-    """Stands in for the module that answers the exercise. Setting a name patches it there."""
+    """Stands in for the module that answers the exercise. Setting a name patches it there.
 
-    def __init__(self, answer: "RemoteAnswer") -> None:
+    `answer`, here and in `Function`, is the RemoteAnswer that made it.
+    """
+
+    def __init__(self, answer: Any) -> None:
         object.__setattr__(self, "_answer", answer)
 
     def __getattr__(self, name: str) -> Any:
@@ -75,7 +75,7 @@ class Names(Mapping[str, Any]):
 class Function(NamedFunction):
     """Called by name, so that it outlives the child in which it was found."""
 
-    def __init__(self, answer: "RemoteAnswer", name: str) -> None:
+    def __init__(self, answer: Any, name: str) -> None:
         self._answer, self.__name__ = answer, name
 
     def __call__(self, /, *args: Any, **keywords: Any) -> Any:

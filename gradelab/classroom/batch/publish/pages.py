@@ -8,7 +8,6 @@ from datetime import datetime, time
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from anyascii import anyascii
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
@@ -17,6 +16,7 @@ from markupsafe import Markup
 from gradelab import __version__
 from gradelab.classroom.batch.publish import overview
 from gradelab.classroom.batch.publish.listing import listings
+from gradelab.classroom.batch.publish.published import PublishedClass
 from gradelab.classroom.batch.publish.rows import Outline, Row
 from gradelab.classroom.batch.publish.student_files import page_url
 from gradelab.classroom.batch.roll import Roll
@@ -29,9 +29,6 @@ from gradelab.engine.report import CheckResult, ExerciseResult
 from gradelab.findings import Kind
 from gradelab.support.text import printable
 from gradelab.workers.versions import fingerprint
-
-if TYPE_CHECKING:
-    from gradelab.classroom.batch.publish.publisher import PublishedClass
 
 TEMPLATES = Path(__file__).with_name("templates")
 STUDENTS_NAMED = 6  # Beside each mistake.
@@ -98,7 +95,7 @@ def scaled_total(roll: Roll, row: Row) -> tuple[Decimal, Decimal] | None:
     return None if out_of == row.maximum else (upload.scaled(total, row.maximum), out_of)
 
 
-def class_page(roll: Roll, published: "PublishedClass", outlines: dict[str, Outline]) -> bytes:
+def class_page(roll: Roll, published: PublishedClass, outlines: dict[str, Outline]) -> bytes:
     rows, exercises = list(published.rows.values()), roll.terms.exercises
     totals = [row.tally.total for row in rows if row.status == "graded" and row.tally.total is not None]
     rates = overview.check_rates(rows, outlines)

@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
@@ -12,10 +11,11 @@ from msgspec.structs import replace
 
 from gradelab.classroom.batch.decisions.folding import Decisions
 from gradelab.classroom.batch.publish import pages
-from gradelab.classroom.batch.publish.attention import Section, arrange, on_exercises_not_done, stops_upload
+from gradelab.classroom.batch.publish.attention import arrange, on_exercises_not_done, stops_upload
 from gradelab.classroom.batch.publish.feedback_zip import publish_feedback_zip
 from gradelab.classroom.batch.publish.gradebook import gradebook
 from gradelab.classroom.batch.publish.plain_text import feedback_text
+from gradelab.classroom.batch.publish.published import PublishedClass
 from gradelab.classroom.batch.publish.rows import Outline, Row, outline_of, summarize
 from gradelab.classroom.batch.publish.student_files import file_stems, paths_of, remove_others, report_json
 from gradelab.classroom.batch.roll import Roll
@@ -25,15 +25,6 @@ from gradelab.findings import Finding, Kind
 from gradelab.support.files import write_atomically
 from gradelab.support.text import natural_order
 from gradelab.workers.versions import fingerprint
-
-
-@dataclass(frozen=True)
-class PublishedClass:
-    rows: dict[str, Row]  # By id, in the gradebook's order.
-    maximum: Decimal | None
-    attention: list[Section]
-    notes: list[Finding]  # The findings that are on no student's scorecard.
-    uploaded: int | None  # How many totals upload.csv holds. None if there is no such file.
 
 
 class Publisher:

@@ -9,7 +9,6 @@ from gradelab.classroom.platforms.gradescope.results import results
 from gradelab.course.autograder import PLAN, AutograderPlan
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
-from gradelab.engine import open_grader
 from gradelab.intake.finder import Finder
 from gradelab.intake.reading import read_path
 from gradelab.intake.weighing import weigh
@@ -17,6 +16,7 @@ from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.launch.process import tune_for_grading
 from gradelab.support.errors import GraderFault, InputError
 from gradelab.support.files import write_atomically
+from gradelab.workers.opening import open_grader
 
 # The packages and the interpreter, which answers need. Everything else in the root is closed to them:
 # the solutions, the seed, the results, and the metadata with earlier results of hidden checks.

@@ -3,14 +3,11 @@
 import operator
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gradelab.sandbox.standin.codec import Deferred
 from gradelab.sandbox.standin.honesty import OPERATORS
 from gradelab.support.errors import GraderFault
-
-if TYPE_CHECKING:
-    from gradelab.engine.student_imports import StudentImports
 
 CONTAINERS = (list, tuple, dict, set, frozenset)
 TOO_EARLY = (
@@ -19,24 +16,24 @@ TOO_EARLY = (
 )
 
 
+class Binding:
+    """The answer that placeholders stand for at the moment, and the placeholders that have been made."""
+
+    def __init__(self) -> None:
+        self.answer: Any = None
+        self.namespaces: dict[int, dict[str, Any]] = {}  # The variables of each module that imported some.
+        self.calls: list[Placeholder] = []  # Made while grader files were imported, in order.
+        self.values: dict[int, Any] = {}  # Of placeholders, by id(), for the current answer.
+
+
 class Placeholder(Deferred):
     """A student's object, named before there was a student. If not replaced, it passes on each use."""
 
     def __init__(
-        self,
-        imports: "StudentImports",
-        module: str,
-        name: str,
-        find: Callable[[], Any],
-        namespace: dict[str, Any],
+        self, imports: Binding, module: str, name: str, find: Callable[[], Any], namespace: dict[str, Any]
     ) -> None:
-        self._imports, self._module, self._name, self._find, self._namespace = (
-            imports,
-            module,
-            name,
-            find,
-            namespace,
-        )
+        self._imports, self._module, self._name = imports, module, name
+        self._find, self._namespace = find, namespace
 
     def _resolve(self) -> Any:
         if not self._imports.answer:

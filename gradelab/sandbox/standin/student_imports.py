@@ -19,8 +19,8 @@ from gradelab.course.imports import imports_in
 from gradelab.course.layout import Course
 from gradelab.course.source import python_text
 from gradelab.course.statements import bound_names, parse
-from gradelab.engine.answers import Answer
-from gradelab.engine.placeholders import TOO_EARLY, Placeholder, holds_placeholder, resolved
+from gradelab.sandbox.answer import Answer
+from gradelab.sandbox.standin.placeholders import TOO_EARLY, Binding, Placeholder, holds_placeholder, resolved
 from gradelab.sandbox.standin.proxies import Names
 from gradelab.sandbox.wire.proxies import is_subclass
 from gradelab.support.errors import GraderFault
@@ -28,10 +28,11 @@ from gradelab.support.errors import GraderFault
 PACKAGE = "exercises"
 
 
-class StudentImports:
+class StudentImports(Binding):
     """An import finder for the students' modules. With `folder`, they are simply imported from there."""
 
     def __init__(self, course: Course, folder: Path | None = None) -> None:
+        super().__init__()
         self.course, self._folder = course, folder
         beside_graders = {path.stem for path in course.root.glob("graders/*")}
         folders = [course.root / PACKAGE, course.root / "solutions"]
@@ -42,11 +43,7 @@ class StudentImports:
         }
         self.names = {PACKAGE, *course.exercises, *helpers}
         self.names -= sys.stdlib_module_names  # Python's own modules need those. Their tests run inside.
-        self.answer: Answer | None = None
         self._exercise = ""
-        self.namespaces: dict[int, dict[str, Any]] = {}  # The variables of each module that imported some.
-        self.calls: list[Placeholder] = []  # Made while grader files were imported, in order.
-        self.values: dict[int, Any] = {}  # Of placeholders, by id(), for the current answer.
         self._places: dict[int, list[tuple[Any, str, Any]]] = {}
         self._real: dict[str, ModuleType] = {}  # What graders have imported from `folder`.
         self._replaced: list[tuple[Any, str, Any]] = []
