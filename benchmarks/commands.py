@@ -15,23 +15,13 @@ from statistics import median
 
 import click
 
-from benchmarks.environments import programs
-from benchmarks.measure import Table, run, running, scratch
-from benchmarks.workloads import batch_command, draw_class, signed, write_class, write_course
+from benchmarks.harness import Table, programs, run, running, scratch
+from benchmarks.workloads import batch_command, draw_class, signed, write_course
 from gradelab.course.layout import Course
 
 Figures = Iterator[tuple[str, float]]  # Names, and seconds.
 
 COLD, WARM = "cold run of one exercise", "watch, from save to result"
-READ_ARCHIVE = """\
-import pathlib, sys, time
-from gradelab.classroom.platforms.downloads import open_download
-from gradelab.course.layout import Course
-began = time.perf_counter()
-with open_download(pathlib.Path(sys.argv[1]), Course.load(pathlib.Path()), sys.argv[2:]) as download:
-    files = sum(len(submitter.read().files) for submitter in download.submitters)
-print(time.perf_counter() - began, files)
-"""
 
 
 @dataclass
@@ -107,27 +97,24 @@ def handout(scene: Scene) -> Figures:
     yield "handout", scene.typical(lambda number: scene.once("handout", f"--out=../handout{number}.zip"))
 
 
-def archive(scene: Scene) -> Figures:
-    path, exercises = scene.folder / "submissions.zip", scene.original.exercises
+def classroom(scene: Scene) -> Figures:
+    """From a Canvas download. Equal submissions are graded once, which leaves the time to read and write."""
+    path, out = scene.folder / "submissions.zip", scene.folder / "term/week1"
+    answers = cycle(files for _, files in draw_class(scene.original, 10))
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as download:
-        for number, (_, files) in enumerate(draw_class(scene.original, scene.students), start=1000):
-            for attachment, (name, source) in enumerate(files.items(), start=1000 * number):
+        for number in range(1000, 1000 + scene.students):
+            for attachment, (name, source) in enumerate(next(answers).items(), start=1000 * number):
                 download.writestr(f"sample_{number}_{attachment}_{name}", source)
-    seconds, files = run(
-        programs("gradelab") / "python", "-Pc", READ_ARCHIVE, path, *exercises
-    ).output.split()
-    if int(files) != scene.students * len(exercises):
-        raise click.ClickException(f"Only {files} files were read from the archive.")
-    yield "reading a Canvas download", float(seconds)
+    yield "batch, ten distinct submissions", run(*batch_command(scene.original, path, out)).seconds
+    yield "batch again", run(*batch_command(scene.original, path, out)).seconds
+    yield "similar", scene.once("similar", out)
+    yield "term", scene.once("term", out.parent)
+    yield from _class_page(scene, out / "class.html")
 
 
-def page(scene: Scene) -> Figures:
+def _class_page(scene: Scene, page: Path) -> Figures:
     from playwright.sync_api import sync_playwright
 
-    # Equal submissions are graded once, which keeps the set-up short.
-    answers = cycle(files for _, files in draw_class(scene.original, 10))
-    students = ((f"sample-{number:06}", next(answers)) for number in range(scene.students))
-    run(*batch_command(scene.original, write_class(scene.folder / "class", students), scene.folder / "out"))
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
 
@@ -137,7 +124,7 @@ def page(scene: Scene) -> Figures:
             tab.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
             return time.perf_counter() - began
 
-        address, heading = (scene.folder / "out/class.html").as_uri(), tab.locator("#table thead th").last
+        address, heading = page.as_uri(), tab.locator("#table thead th").last
         yield "class.html, opening", scene.typical(lambda _: painted(lambda: tab.goto(address)))
         yield "class.html, sorting", scene.typical(lambda _: painted(lambda: heading.dispatch_event("click")))
         yield "class.html, searching", scene.typical(lambda n: painted(lambda: tab.fill("#search", str(n))))
@@ -151,9 +138,7 @@ def _wait_for(condition: Callable[[], bool]) -> None:
         time.sleep(0.002)
 
 
-MEASURES = {"help": help_text} | {
-    each.__name__: each for each in (watch, audit, plot, handout, archive, page)
-}
+MEASURES = {"help": help_text} | {each.__name__: each for each in (watch, audit, plot, handout, classroom)}
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.measure import Table, run, scratch
+from benchmarks.harness import Table, run, scratch
 from gradelab.checks.variants import read_variants
 from gradelab.course.layout import Course
 from gradelab.course.notebook import make_notebook

@@ -19,7 +19,7 @@ from typing import Any
 
 import click
 
-from benchmarks.measure import Table, one_core, run, scratch
+from benchmarks.harness import Table, one_core, run, scratch
 
 ROOT = Path(__file__).resolve().parents[1]
 TARGET = 20

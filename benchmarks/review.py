@@ -21,7 +21,8 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode
 
-from benchmarks.measure import Table, run, running, scratch
+from benchmarks.harness import Table, run, running, scratch
+from benchmarks.workloads import write_files
 from gradelab.classroom.desk.class_index import handle_of
 
 GRADE = Path(__file__).resolve().parents[1] / "grade.py"
@@ -53,9 +54,7 @@ def graded_class(room: Path, size: int) -> Path:
     files["roster.csv"] = "id,name\n" + "".join(
         f"{'s' if n % 10 else 'r'}{n},Sample {n}\n" for n in range(size)
     )
-    for name, text in files.items():
-        (room / name).parent.mkdir(parents=True, exist_ok=True)
-        (room / name).write_text(text)
+    write_files(room, files)
     run(sys.executable, GRADE, "batch", "class", "--out=out", "--course=.", "--roster=roster.csv", cwd=room)
     return room / "out"
 

@@ -1,4 +1,4 @@
-"""How a batch's time and memory grow with the class, on all cores, and what an unchanged re-run costs."""
+"""How a batch's time and memory grow with the class, on all cores, and what it costs to run again."""
 
 import subprocess
 from collections.abc import Iterator
@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.environments import programs
-from benchmarks.measure import Cost, Table, run, running, scratch
+from benchmarks.harness import Cost, Table, programs, run, running, scratch
 from benchmarks.workloads import WORKLOADS, batch_command, draw_class, write_class, write_course
 from gradelab.course.layout import Course
 
@@ -34,9 +33,17 @@ def growth(course: Course, folder: Path, size: int) -> None:
     larger = batch(10 * size)
     ratio, met = larger.seconds / smaller.seconds, larger.peak_mb <= 500
     table.row(10 * size, *_figures(larger), f"{ratio:.1f}x", target="11x, 500 MB", met=met and ratio <= 11)
-    again = batch(10 * size)
-    share, met = again.seconds / larger.seconds, again.peak_mb <= 500
-    table.row("Unchanged", *_figures(again), f"{share:.1%}", target="1%, 500 MB", met=met and share < 0.01)
+    exercise = course.exercises[0]
+    changes = {
+        "Unchanged": None,
+        "One answer changed": min(folder.glob(f"class{10 * size}/*/{exercise}.py")),
+        "One grader changed": course.graders(exercise)[-1],
+    }
+    for label, path in changes.items():
+        if path:
+            path.write_text(f"{path.read_text()}\n# Changed.\n")
+        again = batch(10 * size)
+        table.row(label, *_figures(again), f"{again.seconds / larger.seconds:.1%}")
     table.finish()
 
 

@@ -17,8 +17,7 @@ from pathlib import Path
 import click
 
 from benchmarks import disguises
-from benchmarks.environments import ROOT, programs
-from benchmarks.measure import Cost, Table, one_core, run, scratch
+from benchmarks.harness import ROOT, Cost, Table, one_core, programs, run, scratch
 from gradelab.classroom.term.similar.ranking import Comparison
 
 Pair = tuple[str, str]

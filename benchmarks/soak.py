@@ -19,7 +19,7 @@ from statistics import median
 import click
 import psutil
 
-from benchmarks.measure import CORES, Table, scratch, start
+from benchmarks.harness import CORES, Table, scratch, start
 from benchmarks.workloads import batch_command, batch_scores, signed, write_class, write_files
 from gradelab.course.layout import Course
 from gradelab.support.files import PARTIAL_SUFFIX

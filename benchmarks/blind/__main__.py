@@ -17,7 +17,7 @@ import click
 import msgspec
 from msgspec import Struct
 
-from benchmarks.measure import Table, run, scratch
+from benchmarks.harness import Table, run, scratch
 from gradelab.engine.causes import causes
 from gradelab.engine.report import Report
 
