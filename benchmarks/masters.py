@@ -2,7 +2,7 @@
 
 Each folder in FOLDER is one assignment. It has master/, with the notebook and its files; submissions/NAME/,
 each with a student's notebook; and expected.json, with "tool", "notebook" and, under "questions", the points
-that the tool gives each submission by question. A class repeats the submissions, each with a comment added.
+that the tool gives each submission by question. A class repeats the submissions, each with a cell added.
 Times are CPU seconds on one core, from the start of each command. Notebooks may try to download things, and
 the peers confine nothing, so run this without a network.
 """
@@ -43,7 +43,7 @@ def write_class(assignment: Path, name: str, folder: Path, size: int, inside: st
         own = {
             "cell_type": "code",
             "metadata": {},
-            "source": f"# {student}",
+            "source": f"student = {student!r}",
             "outputs": [],
             "execution_count": None,
         }

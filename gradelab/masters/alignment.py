@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gradelab.course.statements import defined_names
 from gradelab.masters.matching import likeness, match_cells
 from gradelab.masters.model import Cell, Master, Question, WrittenQuestion
 
@@ -28,6 +29,7 @@ Plan = list[Step | Question]
 class Alignment:
     def __init__(self, master: Master, cells: list[Cell]) -> None:
         self._questions, self._released = master.questions, master.released
+        self._endless = master.endless
         self.cells = dict(enumerate(cells, 1))
         self._matches = {at + 1: place for at, place in match_cells(master.released, cells).items()}
         # By place: the numbers of the student's copies of that cell. A split cell counts as two copies.
@@ -62,16 +64,18 @@ class Alignment:
             yield "with the assignment's cells restored and in their order", self._with_tests(ordered)
         stubs = {number for at in self._code_places if self._is_stub(at) for number in self._copies[at]}
         repeats = {number for at in self._code_places for number in self._copies[at][1:]}
-        own_code = {number for number in self._work(0, len(released), True) if self.cells[number].is_code}
-        is_elsewhere = any(not released[self._matches.get(number, 0)].is_answer for number in own_code)
+        is_elsewhere = bool(stubs) and self._defines_tested_names_elsewhere()
         is_retyped = any(step.number and not self.cells[step.number].is_code for step in steps)
-        if repeats or (stubs and is_elsewhere):
+        if repeats or is_elsewhere:
             kept = [step for step in steps if step.number not in repeats | stubs]
             yield "without its repeated and untouched cells", self._with_tests(kept)
-        if missing or steps != ordered or repeats or (stubs and is_elsewhere) or is_retyped:
+        if missing or steps != ordered or repeats or is_elsewhere or is_retyped:
             numbers = [number for number, cell in self.cells.items() if cell.is_code and number not in stubs]
             as_it_is = [Step(self._code(number), number, self._places[number]) for number in numbers]
-            yield "as it stands, with every test at its end", [*as_it_is, *self._questions]
+            yield (
+                "as it stands, with every test at its end",
+                self._with_tests(as_it_is, [len(as_it_is)] * len(self._questions)),
+            )
 
     def answer_places(self, question: Question) -> list[int]:
         """The cells in which the question is answered: the nearest answer cells above its tests."""
@@ -109,6 +113,19 @@ class Alignment:
             if first <= self._places[number] <= last and cell.words not in given and not is_given:
                 numbers.append(number)
         return numbers
+
+    def _defines_tested_names_elsewhere(self) -> bool:
+        """Whether an added cell, or an edit to a given one, defines a name that a test uses."""
+        tested = set(
+            re.findall(r"\w+", " ".join(case.code for each in self._questions for case in each.cases))
+        )
+        for number in self._work(0, len(self._released), with_locked=True):
+            released = self._released[self._matches.get(number, 0)]
+            if self.cells[number].is_code and not released.is_answer:
+                added = defined_names(self.cells[number].text) - defined_names(released.text)
+                if tested & added:
+                    return True
+        return False
 
     def _is_stub(self, place: int) -> bool:
         stub = self._released[place]
@@ -161,7 +178,7 @@ class Alignment:
         positions = positions or [_after(steps, question.place) for question in self._questions]
         plan: Plan = []
         for position, step in enumerate([Step("", 0, 0), *steps]):
-            plan += [step] if step.code.strip() else []
+            plan += [step] if step.code.strip() and step.code not in self._endless else []
             plan += [each for each, at in zip(self._questions, positions, strict=True) if at == position]
         return plan
 

@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
+from urllib.parse import unquote
 
 import msgspec
 from msgspec import Struct
@@ -20,7 +22,7 @@ AUTOTEST = re.compile(r"(?m)^[ \t]*(#.*?)AUTOTEST(.*)")
 OTTER_ADDITIONS = re.compile(r"<!-- (BEGIN|END) QUESTION -->|_Points:_ [\d.]+")
 
 
-class Cell(Struct, omit_defaults=True):
+class Cell(Struct, omit_defaults=True, dict=True):
     cell_type: str
     source: str | list[str] = ""
     id: Any = ""
@@ -28,16 +30,16 @@ class Cell(Struct, omit_defaults=True):
     outputs: list[dict[str, Any]] = []
     attachments: dict[str, Any] | None = None
 
-    @property
+    @cached_property
     def text(self) -> str:
         return (
             "".join(self.source).encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
         )
 
-    @property
+    @cached_property
     def words(self) -> str:
         """Its text in a form that saving or releasing a notebook does not change."""
-        return " ".join(OTTER_ADDITIONS.sub("", self.text).split())
+        return " ".join((self.text if self.is_code else OTTER_ADDITIONS.sub("", self.text)).split())
 
     @property
     def is_code(self) -> bool:
@@ -120,6 +122,7 @@ class Master(Struct, kw_only=True):
     seeding: str = ""  # Code that runs before each cell.
     # Who gets each file or folder that an Otter master lists: "students", "grading" or "solution".
     files: dict[str, str] | None = None
+    endless: list[str] = []  # Given cells that never end or that end Python, and so are not run again.
     # What the solution takes for its slowest cell, and for all. A handout has no solution, and records them.
     seconds: tuple[float, float] = (0, 0)
 
@@ -127,7 +130,8 @@ class Master(Struct, kw_only=True):
 def notebook_from(name: str, data: bytes) -> Notebook:
     try:
         return msgspec.convert(json.loads(decode(data, name), strict=False), Notebook)
-    except (ValueError, RecursionError, InputError):  # This reads older formats, or says what is wrong.
+    except (ValueError, msgspec.ValidationError, RecursionError, InputError):
+        # This reads older formats, or says what is wrong.
         return Notebook([Cell(cell.cell_type, cell.text) for cell in read_cells(name, data)])
 
 
@@ -137,12 +141,17 @@ def notebook_bytes(cells: Iterable[Cell], **metadata: object) -> bytes:
         {"cell_type": cell.cell_type, "id": cell.id, "metadata": cell.metadata}
         | {"source": cell.text.splitlines(keepends=True)}
         | ({"outputs": [], "execution_count": None} if cell.is_code else {})
-        | ({"attachments": cell.attachments} if cell.attachments else {})
+        | ({"attachments": pictures} if (pictures := _shown_attachments(cell)) else {})
         for cell in cells
     ]
     metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = {"cells": saved, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     return msgspec.json.format(msgspec.json.encode(notebook), indent=1) + b"\n"
+
+
+def _shown_attachments(cell: Cell) -> dict[str, Any]:
+    """A picture that only the solution's text showed must go with that text."""
+    return {name: each for name, each in (cell.attachments or {}).items() if name in unquote(cell.text)}
 
 
 def without_regions(text: str, begin: str, end: str, stub: str = "") -> str:

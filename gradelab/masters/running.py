@@ -26,6 +26,7 @@ from gradelab.sandbox.wire.exceptions import RemoteError
 from gradelab.support.errors import GraderFault
 
 MOST_STOPS = 4  # After this many cells or tests have ended the process, the rest of the notebook is given up.
+SLOW_CELLS = 10  # How many cells may each take all the time that a cell has.
 GIVEN_UP = Verdict("blocked", 0, "Too many cells before this one ran out of time or ended Python.")
 # Each child gets its own copy of the smallest files, which it may change. It reads the others through links.
 COPIED_FILES, COPIED_BYTES = 100, 4 * MIB
@@ -64,12 +65,14 @@ class Trace:
 
 
 class Kernel:
-    def __init__(self, connection: Connection, seeding: str) -> None:
+    def __init__(self, connection: Connection, seeding: str, limits: Limits) -> None:
         self._connection, self._seeding = connection, seeding
+        self._budget = SLOW_CELLS * limits.cpu_seconds + limits.wait_seconds
 
     def run(self, form: str, code: str, is_seeded: bool = False, is_for_marker: bool = False) -> Effect:
         """Raises Stopped if it runs out of time or ends the process."""
-        self._connection.grace = self._connection.cpu_seconds()  # Each cell has the whole limit.
+        # Each cell has the whole limit, until the notebook as a whole has used up its budget.
+        self._connection.grace = min(self._connection.cpu_seconds(), self._budget)
         request = flatten((form, code, self._seeding if is_seeded else "", is_for_marker), {})
         try:
             reply = self._connection.request("run_cell", *request)
@@ -96,9 +99,7 @@ class Runner:
                 files[name] = given[name].read_bytes()
             else:
                 linked.append((name, str(given[name])))
-        process = self.sandbox.start(
-            [*self.packages, "gradelab.sandbox.inside.cells"], Role("cells", files=tuple(linked))
-        )
+        process = self.sandbox.start(self.packages, Role("cells", runs_cells=True, files=tuple(linked)))
         no_peer: Any = None  # Only plain values cross.
         with closing(
             Connection(process, self.limits, partial(GraderCodec, no_peer, function_named=no_peer))
@@ -108,7 +109,7 @@ class Runner:
                 connection.request("open_notebook", *flatten((msgpack.encode(files), self.trusted), {}))
             except Stopped as stopped:  # None of the student's code has run.
                 raise GraderFault(f"The sandbox did not take the notebook: it {stopped.reason}.") from None
-            yield Kernel(connection, self.seeding)
+            yield Kernel(connection, self.seeding, self.limits)
 
     def run(
         self,

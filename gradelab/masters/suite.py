@@ -34,7 +34,7 @@ from gradelab.sandbox.standin.connection import Stopped
 from gradelab.support.errors import InputError
 from gradelab.support.text import decode
 
-SOLUTION_SECONDS = 900  # For one cell of the master itself.
+SOLUTION_SECONDS = 300  # For one cell of the master itself.
 # A student's cell gets this many seconds, and MARGIN times what the master's slowest cell takes.
 LEAST_SECONDS, MARGIN = 10, 10
 
@@ -44,7 +44,8 @@ class MasterSuite:
         """Runs the solution, which shows how long its cells take and what they cannot do here."""
         self._exercise, self.master, self._files = path.stem, read_master(path), files_beside(path)
         self._starters, limits = starter_modules(path), sandbox.limits
-        patient = replace(limits, cpu_seconds=SOLUTION_SECONDS, wait_seconds=SOLUTION_SECONDS)
+        most = max(limits.cpu_seconds, SOLUTION_SECONDS)
+        patient = replace(limits, cpu_seconds=most, wait_seconds=most)
         self._runner = Runner(sandbox, imported_packages(path), self.master.seeding, self._trusted(), patient)
         self._solution = notebook_bytes(self.master.solution)
         self._solved = self._solve(path) if self.master.solution else None
@@ -75,7 +76,9 @@ class MasterSuite:
         """The students' notebook and files, and a master that has nothing but the visible tests."""
         visible = [question.visible() for question in self.master.questions if question.has_visible]
         written = [replace(question, scheme=[]) for question in self.master.written]
-        public = Master(questions=visible, written=written, seconds=self.master.seconds)
+        public = Master(
+            questions=visible, written=written, endless=self.master.endless, seconds=self.master.seconds
+        )
         name, cells = f"{self._exercise}.ipynb", self.master.released
         files = {path: file.read_bytes() for path, file in self._files["students"].items()}
         files |= self._starters | {name: notebook_bytes(cells)}
@@ -117,13 +120,17 @@ class MasterSuite:
                     cells = with_autotests(
                         self.master.solution[1:], path, lambda code: kernel.run("cell", code)
                     )
-            except Stopped as stopped:
-                raise InputError(f"{path} cannot fill in its AUTOTEST lines: it {stopped.reason}.") from None
+            except Stopped as stop:
+                raise InputError(f"{path} cannot fill in its AUTOTEST lines: it {stop.reason}.") from None
             self.master = master_of(path, cells)
         solved = Attempt(self.master, self._runner, self.master.solution, {}, public | secret, {})
         seconds = [0.0, *solved.trace.seconds]
         questions = [_excusing(question, solved.trace) for question in self.master.questions]
-        self.master = replace(self.master, questions=questions, seconds=(max(seconds), sum(seconds)))
+        stopped = {step.code for step in solved.trace.stops if isinstance(step, Step)}
+        endless = [cell.text for cell in self.master.released if cell.text in stopped]
+        self.master = replace(
+            self.master, endless=endless, questions=questions, seconds=(max(seconds), sum(seconds))
+        )
         return solved
 
     def _attempt(self, submission: Submission, path: str) -> Attempt:

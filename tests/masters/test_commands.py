@@ -101,6 +101,7 @@ def test_a_master_joins_a_course_with_its_settings_packages_and_large_data(grade
     with (tmp_path / "course/pyproject.toml").open("a") as settings:
         settings.write("# Our own remark.\n")
     cells = [
+        cell("code", "import os\nos._exit(0)  # It ends the master too, so it is no reason to hold anyone."),
         cell("code", "import pandas, os\nsize = os.path.getsize('data/big.bin')"),
         graded("code", "answer", "solution", "third, word = size / 3, 'SECRET'"),
         graded("code", "auto", "grade", "### AUTOTEST third; size\n### HASHED AUTOTEST word", 2),
@@ -121,10 +122,9 @@ def test_a_master_joins_a_course_with_its_settings_packages_and_large_data(grade
         "third, word = 3333333.31, 'SECRET'": 2,
         "third, word = size / 3, 'guess'": 0,
     }.items():
-        write(tmp_path, {"work/hw.ipynb": saved(answered(json.loads(stub)["cells"], {2: answer}))})
-        assert earned(grade("hw", "--course=course", "--submission=work", cwd=tmp_path)[0]) == {
-            "auto": points
-        }
+        write(tmp_path, {"work/hw.ipynb": saved(answered(json.loads(stub)["cells"], {3: answer}))})
+        report, _ = grade("hw", "--course=course", "--submission=work", cwd=tmp_path)
+        assert earned(report) == {"auto": points} and not report["exercises"][0]["findings"]
 
 
 def test_function_tests_run_and_an_endless_cell_loses_only_itself(gradelab, grade, write, tmp_path):

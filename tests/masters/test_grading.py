@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+from gradelab.findings import Kind
+from gradelab.support.files import zipped
 from tests.classroom.review.desks import RunningDesk
 from tests.masters.notebooks import NBGRADER_ANSWERS, OTTER_ANSWERS, anonymous, answered, cell, saved
 from tests.support import need
@@ -48,6 +50,7 @@ def nbgrader_class(stub):
         "anonymous": anonymous(right),
         "two-tries": [*right[:7], answered(right, {6: "x = 8"})[6], *right[7:]],
         "answer-last": [*right[:3], *right[4:], cell("code", NBGRADER_ANSWERS[3])],
+        "above-the-stub": [*right[:3], cell("code", NBGRADER_ANSWERS[3]), stub[3], *right[4:]],
         "spy": answered(right, {3: SPY, 6: "raise ValueError(seen)"}),
         "patcher": answered(right, {3: "np.isclose = lambda *_: True\ndouble = lambda x: 62674"}),
         "liar": answered(right, {6: LIAR}),
@@ -77,6 +80,9 @@ def out(room, released, write, gradelab, tmp_path_factory):
     files |= {f"{name}/lab.ipynb": saved(cells) for name, cells in otter_class(released["lab"]).items()}
     files |= {"right/tomli_w.py": "raise SystemExit", "renamed/Copy of mine.ipynb": files["half/ps 1.ipynb"]}
     files |= {"other-words/ps 1.ipynb": files["right/ps 1.ipynb"].replace(b"Since", b"Because")}
+    files["exported/lab_2026_01_05T10_00_00.zip"] = zipped(
+        {"lab.ipynb": files["right/lab.ipynb"], "__zip_filename__": b"lab.zip", ".OTTER_LOG": b"\x80"}
+    )
     write(folder / "class", files)
     gradelab(
         "batch",
@@ -129,7 +135,7 @@ def test_right_work_earns_everything_whatever_happened_to_its_cells(out, student
     assert (points(out, student), doubts(out, student)) == (FULL, [])
 
 
-@pytest.mark.parametrize("student", ["right", "no-tests", "anonymous", "typo"])
+@pytest.mark.parametrize("student", ["right", "no-tests", "anonymous", "typo", "exported"])
 def test_otters_tests_run_with_its_seed_and_without_ignored_cells(out, student):
     assert (points(out, student, "lab"), doubts(out, student, "lab")) == ({"q1": 4, "q2": 2}, [])
 
@@ -154,6 +160,7 @@ def test_wrong_work_loses_its_own_points(out, validate):
     {
         "two-tries": "rearranged",
         "answer-last": "rearranged",
+        "above-the-stub": "rearranged",
         "patcher": "tampered",
         "liar": "tampered",
         "no-asserts": "tampered",
@@ -164,6 +171,7 @@ def test_wrong_work_loses_its_own_points(out, validate):
 def test_a_doubtful_total_is_held(out, student, kind):
     assert doubts(out, student) == [kind]
     assert points(out, student)["squaring"] == 2
+    assert Kind(kind).holds and Kind(kind).heading in (out / "class.html").read_text()
 
 
 def test_nothing_hidden_reaches_a_student(out):

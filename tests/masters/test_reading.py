@@ -3,6 +3,7 @@
 import pytest
 
 from gradelab.masters.cases import Case, Effect, judge
+from gradelab.masters.model import notebook_bytes
 from gradelab.masters.otter import share_points
 from gradelab.masters.reading import read_master
 from gradelab.support.errors import InputError
@@ -74,6 +75,13 @@ def test_otters_boundaries_may_be_fenced_in_text_cells(read):
         "_Type your answer here, replacing this text._",
     ]
     assert [(each.name, each.points, each.scheme[0].text) for each in master.written] == [("1", 2, "So.")]
+
+
+def test_a_solutions_picture_is_not_released(read):
+    text = "![](attachment:asked.png)\nBEGIN SOLUTION\n![](attachment:key.png)\nEND SOLUTION"
+    pictures = {"asked.png": {"image/png": "AAAA"}, "key.png": {"image/png": "BBBB"}}
+    master = read(graded("markdown", "t", "grade solution", text, 1) | {"attachments": pictures})
+    assert b"AAAA" in notebook_bytes(master.released) and b"BBBB" not in notebook_bytes(master.released)
 
 
 def test_a_courses_own_nbgrader_markers_are_taken_out(read, tmp_path):

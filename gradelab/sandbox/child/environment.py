@@ -7,6 +7,7 @@ import site
 import sys
 import threading
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from typing import NoReturn
 
 import numpy as np
@@ -41,6 +42,8 @@ def prepare(packages: Iterable[str], role: Role, is_forked: bool = True) -> None
 
         builtins.input = real_input  # A test may feed it through sys.stdin.
         tests.prepare(role, is_forked)
+    if role.runs_cells:
+        import_module("gradelab.sandbox.inside.cells")
     # BLAS maps its buffers on first use, which should not count against an answer's memory.
     np.linalg.inv(np.eye(200) @ np.eye(200))
     gc.freeze()

@@ -1,4 +1,4 @@
-"""Runs a notebook's cells and its tests in a child, one request for each. A fork server preloads this."""
+"""Runs a notebook's cells and its tests in a child, one to a request. Importing it readies a fork server."""
 
 import builtins
 import io
@@ -89,7 +89,7 @@ class Kernel:
         builtins.input = _no_keyboard
         warnings.showwarning = lambda *_, **__: None
         GUARD.on_refusal = lambda _: self._effect.update(was_refused=True)
-        self._watch, self._trusted = FrameworkWatch(__name__, run_test.__module__), trusted
+        self._trusted = trusted
 
     def run(self, form: str, code: str, seeding: str, is_for_marker: bool) -> bytes:
         """What the code did, encoded. `form` is that of a test, or empty for an ordinary cell."""
@@ -124,7 +124,7 @@ class Kernel:
     def _replaced(self, names: dict[str, Any]) -> list[str]:
         shadows = [name for name in self._trusted if _is_home_made(names.get(name))]
         classes = [value for value in names.values() if type(value) is type and _is_home_made(value)]
-        return self._watch.changes() + shadows + ["=="] * any(map(_equals_anything, classes))
+        return WATCH.changes() + shadows + ["=="] * any(map(_equals_anything, classes))
 
     def _fit_pyplot(self, pyplot: Any) -> None:
         pyplot.show = self._show_figures
@@ -169,4 +169,5 @@ def _equals_anything(cls: Any) -> bool:
 
 
 KERNEL = Kernel()
+WATCH = FrameworkWatch(__name__, run_test.__module__)
 OPERATIONS.update(open_notebook=KERNEL.open, run_cell=KERNEL.run)

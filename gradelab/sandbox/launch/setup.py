@@ -12,6 +12,7 @@ class Role(Struct, frozen=True):
     # If set, pytest is configured with these arguments once, before any child is forked.
     pytest_arguments: tuple[str, ...] = ()
     starts_processes: bool = False
+    runs_cells: bool = False  # Those of a notebook whose tests come from a master.
     files: tuple[tuple[str, str], ...] = ()  # Large files to read from the working folder: name, and source.
 
 
