@@ -101,7 +101,6 @@ def test_a_master_joins_a_course_with_its_settings_packages_and_large_data(grade
     with (tmp_path / "course/pyproject.toml").open("a") as settings:
         settings.write("# Our own remark.\n")
     cells = [
-        cell("code", "import os\nos._exit(0)  # It ends the master too, so it is no reason to hold anyone."),
         cell("code", "import pandas, os\nsize = os.path.getsize('data/big.bin')"),
         graded("code", "answer", "solution", "third, word = size / 3, 'SECRET'"),
         graded("code", "auto", "grade", "### AUTOTEST third; size\n### HASHED AUTOTEST word", 2),
@@ -122,7 +121,7 @@ def test_a_master_joins_a_course_with_its_settings_packages_and_large_data(grade
         "third, word = 3333333.31, 'SECRET'": 2,
         "third, word = size / 3, 'guess'": 0,
     }.items():
-        write(tmp_path, {"work/hw.ipynb": saved(answered(json.loads(stub)["cells"], {3: answer}))})
+        write(tmp_path, {"work/hw.ipynb": saved(answered(json.loads(stub)["cells"], {2: answer}))})
         report, _ = grade("hw", "--course=course", "--submission=work", cwd=tmp_path)
         assert earned(report) == {"auto": points} and not report["exercises"][0]["findings"]
 
@@ -136,13 +135,15 @@ def test_function_tests_run_and_an_endless_cell_loses_only_itself(gradelab, grad
         return question(f"name: {name}", "Set it.", cell("code", f"{name} = 1 # SOLUTION"), test)
 
     settings = cell("raw", "# ASSIGNMENT CONFIG\ntests: {ok_format: false}")
-    write(tmp_path, {"hw/hw.ipynb": saved([settings, *ask("a"), *ask("b")])})
+    given = cell("code", "import os\nos._exit(0)  # It ends the master too, so it is not run again.")
+    write(tmp_path, {"hw/hw.ipynb": saved([settings, given, *ask("a"), *ask("b")])})
     gradelab("init", "course", "--from", "hw/hw.ipynb", cwd=tmp_path)
-    work = [cell("code", "import time\ntime.sleep(999)\na = 1"), cell("code", "b = 1")]
+    work = [given, cell("code", "import time\ntime.sleep(999)\na = 1"), cell("code", "b = 1")]
     write(tmp_path, {"work/hw.ipynb": saved(work)})
     report, _ = grade("--course=course", "--submission=work", cwd=tmp_path)
     assert earned(report) == {"a": 0, "b": 1}
-    assert "cut-short" in [each["kind"] for each in report["exercises"][0]["findings"]]
+    (held,) = [each for each in report["exercises"][0]["findings"] if each["kind"] == "cut-short"]
+    assert held["detail"].startswith("Cell 2 ended Python or ran past")
 
 
 def test_a_released_notebook_is_not_taken_for_a_master(gradelab, write, tmp_path):
