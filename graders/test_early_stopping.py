@@ -12,9 +12,10 @@ from gradelab import Mistake, blame, close, common, fail
 from graders.support.early_stopping import STEP, Model, expect_right, in_words, train
 
 STARTS_TOO_LOW = Mistake("best-starts-too-low", "Only very low losses improve. Let any first loss count.")
-NEVER_IMPROVES = Mistake("improvement-missed", "Training stops although every epoch improves.")
+NEVER_IMPROVES = Mistake("improvement-missed", "A lower loss does not count as an improvement.")
+STOPS_TOO_SOON = Mistake("stops-while-improving", "Training stops although every epoch improves.")
 NOT_VALIDATED = Mistake("epoch-not-validated", "Validate the current weights after every epoch.")
-TRAINS_TWICE = Mistake("trains-twice", "train_epoch is called twice in each epoch.")
+TRAINS_TWICE = Mistake("trains-twice", "train_epoch is called twice for each validation.")
 EXTRA_EPOCH = Mistake("max-epochs-wrong", "A run that does not stop early trains one epoch too many.")
 MISSING_EPOCH = Mistake("max-epochs-wrong", "A run that does not stop early trains one epoch too few.")
 ONE_SHORT = Mistake("epochs-run-wrong", "epochs_run is one too low, as the number of the last epoch is.")
@@ -86,12 +87,12 @@ def expect_same_outcome(run, twin, mistake):
 def test_repeatable(student):
     """The same call, made twice"""
     try:
-        first = train(student, [2, 1], 9)
+        first = train(student, PLAIN, 3)
     except NameError:  # Perhaps no epoch improved. If the cause is another, this run raises too.
-        train(student, [-1, -2], 9)
+        train(student, PLAIN - 10, 3)
         fail("With positive losses, a variable is used before it has a value.", STARTS_TOO_LOW)
     with blame(common.STATE_KEPT):
-        if train(student, [2, 1], 9).outcome() != first.outcome():
+        if train(student, PLAIN, 3).outcome() != first.outcome():
             first.fail("The same call gave another result the second time.")
 
 
@@ -99,17 +100,21 @@ def test_repeatable(student):
 @pytest.mark.requires("test_repeatable")
 def test_loop(student, rng):
     """Training and validating while the loss falls"""
-    run = train(student, losses := dip(rng, 5), 2)
+    losses = dip(rng, 5)
+    losses += [losses[-1] + 0.5] * 9
+    run = train(student, losses, 6)
     if not run.calls:
         run.fail("train_epoch was never called.")
-    if run.calls > len(losses) and set(run.validated) == set(range(1, run.calls, 2)):
-        run.fail(f"train_epoch was called {run.calls} times, with max_epochs={len(losses)}.", TRAINS_TWICE)
+    if run.calls > 4 and set(run.validated) == set(range(1, run.calls, 2)):
+        run.fail(f"train_epoch was called {run.calls} times, and half as many were validated.", TRAINS_TWICE)
     if missed := set(range(run.calls)) - set(run.validated):
         run.fail(f"val_loss never saw the weights from after epoch {min(missed)}.", NOT_VALIDATED)
     if run.calls <= 4:
-        goes_on = train(student, np.subtract(losses, 100), 2).calls > 4
-        mistake = STARTS_TOO_LOW if goes_on else NEVER_IMPROVES
-        run.fail(f"Training stopped after epoch {run.calls - 1}.", mistake)
+        run.fail(f"Training stopped after epoch {run.calls - 1}.", STOPS_TOO_SOON)
+    if not run.best_epoch and run.calls <= 8:
+        negative_losses_improve = train(student, np.subtract(losses, 100), 6).best_epoch
+        mistake = STARTS_TOO_LOW if negative_losses_improve else NEVER_IMPROVES
+        run.fail(f"Epochs 0 to 5 improve, but training stopped after epoch {run.calls - 1}.", mistake)
 
 
 @pytest.mark.points(0.5)
@@ -174,7 +179,9 @@ def test_best_weights(student, rng):
 @pytest.mark.points(0.5)
 @pytest.mark.requires("test_loop")
 def test_stops(student, rng):
-    """Stopping when the loss keeps rising"""
+    """Going on while the loss falls, and stopping when it keeps rising"""
+    if (run := train(student, dip(rng, 7, bad_epochs=5), 3)).calls <= 6:
+        run.fail(f"Training stopped after epoch {run.calls - 1}.", STOPS_TOO_SOON)
     run = train(student, dip(rng, 2, bad_epochs=14), 3)
     if run.calls >= len(run.losses) - 1:
         run.fail(f"train_epoch was called {run.calls} times instead of 6.", NEVER_STOPS)

@@ -1,11 +1,13 @@
-"""Grades answers that the graders were not built from, and prints how right the scores and messages are.
+"""Grades right and wrong answers in many styles, and prints how right the scores and messages are.
 
     python -m benchmarks.blind [EXERCISE]... [--seeds N] [--messages]
 
-Each TOML file here holds one exercise's answers. A language model wrote them from the stub, and later
-labelled each wrong answer's message: "true" if it leads to a fault, "false" if any of it is untrue or
-misleading, and otherwise "vague". A label holds for the message whose fingerprint is stored with it.
-When a message changes, read it with --messages, and store its new label and fingerprint.
+Each TOML file here holds one exercise's answers. A language model wrote them, and labelled each wrong
+answer's message: "true" if it leads to a fault, "false" if any of it is untrue or misleading, and otherwise
+"vague". The graders have since been tuned on these answers, so new ones will get true messages less often.
+
+A label holds for the message whose fingerprint is stored with it. When a message changes, read it with
+--messages, and store its new label and fingerprint.
 """
 
 import hashlib
