@@ -201,7 +201,8 @@ def _answer_in(folder: Path, exercise: str) -> Path:
 
 def _test_files(folder: Path) -> list[Path]:
     """The files under `folder` that pytest would collect."""
-    return sorted({*folder.rglob("test_*.py"), *folder.rglob("*_test.py")}) if folder.is_dir() else []
+    paths = {*folder.rglob("test_*.py"), *folder.rglob("*_test.py")}
+    return sorted(path for path in paths if "/." not in "/" + path.relative_to(folder).as_posix())
 
 
 def _is_helper(grader: Path, graders: list[Path], root: Path) -> bool:

@@ -109,13 +109,15 @@ class Grader:
         if not earning:
             return
         passes = {twin.id for twin, each in earning.items() if each.is_pass}
-        outside = self._outside.run(submission, seed, list(twins), must_pass=passes).results
+        outside = self._outside.run(submission, seed, list(twins), must_pass=passes)
         exercise = inside.exercises[checks[0].exercise]
         for twin, result in earning.items():
-            if not (again := outside.get(twin.id)):
+            if not (again := outside.results.get(twin.id)):
                 continue
-            is_confirmed = again.points >= result.points and (again.is_pass or not result.is_pass)
-            result.verdict_from = "confirmed" if is_confirmed else "unconfirmed"
+            if again.points < result.points or (result.is_pass and not again.is_pass):
+                result.verdict_from = "unconfirmed"
+            elif twin.id not in outside.untouched:  # A test that reads a file may have read the stub.
+                result.verdict_from = "confirmed"
         if titles := [each.title for each in earning.values() if each.verdict_from == "unconfirmed"]:
             detail = f"In {exercise.id}, this earned points only inside the answer's process: {titles[0]}"
             exercise.findings = [*exercise.findings, Finding(Kind.UNCONFIRMED, detail, (exercise.id,))]
@@ -127,19 +129,21 @@ class Grader:
         untried = [check for check in failed if (seed, check) not in self._solution_faults]
         found = {}
         if untried and isinstance(self.place, Sandbox):
-            trial = self.run(
-                solutions, seed, [replace(each, twin=None) if each.twin else each for each in untried]
-            )
-            if not all(result.is_pass for result in trial.results.values()):
-                # A check may build on earlier ones, through an object that they share.
+            # A check may build on earlier ones, through an object that they share. Tests for other tools
+            # often do, so those are never tried alone.
+            trial = None if any(each.is_inside for each in untried) else self.run(solutions, seed, untried)
+            if not (trial and all(result.is_pass for result in trial.results.values())):
                 exercises = {check.exercise for check in untried}
+                untried = [check for check in self.checks if check.exercise in exercises]
                 trial = self.run(
-                    solutions, seed, [each for each in self.checks if each.exercise in exercises]
+                    solutions, seed, [replace(each, twin=None) if each.twin else each for each in untried]
                 )
             for check in untried:
                 result = trial.results[check.id]
                 reason = result.message or trial.exercises[check.exercise].load_error
-                found[check] = "" if result.is_pass else f"The solution does not pass it. {reason}"
+                # A test may score speed or accuracy, and give even the solution only a part of its points.
+                is_sound = result.is_pass or (check.is_inside and result.points > 0)
+                found[check] = "" if is_sound else f"The solution does not pass it. {reason}"
                 if result.outcome != "grader_error":  # A fault of the machine may be gone next time.
                     self._solution_faults[seed, check] = found[check]
         faults = {check: found.get(check) or self._solution_faults.get((seed, check)) for check in failed}

@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import struct
+from contextlib import suppress
 
 from gradelab.course.limits import FILE_BYTES, MIB, OPEN_FILES
 from gradelab.sandbox.launch import file_access
@@ -16,6 +17,22 @@ SECCOMP_MODE_FILTER = 2
 BPF_INSTRUCTION_BYTES = 8
 REQUESTS, REPLIES = 3, 4
 NO_SECCOMP = "the kernel does not let a process restrict itself with seccomp"
+
+
+def reserve_pipe_numbers() -> None:
+    """Call this before importing any library that could keep a file open under one of those numbers."""
+    while os.open(os.devnull, os.O_RDONLY) < REPLIES:
+        pass
+
+
+def _open_files() -> dict[int, tuple[str, int]]:
+    """The path and position of each file that an imported library keeps open, such as a database."""
+    links = {int(name): f"/proc/self/fd/{name}" for name in os.listdir("/proc/self/fd")}
+    return {
+        number: (os.readlink(link), os.lseek(number, 0, os.SEEK_CUR))
+        for number, link in links.items()
+        if number > REPLIES and os.path.isfile(link)
+    }
 
 
 class Confiner:
@@ -39,6 +56,7 @@ class Confiner:
         self._starts_processes = setup.role.starts_processes
         if self._starts_processes:
             self._prctl(PR_SET_CHILD_SUBREAPER, 1)
+        self._library_files = _open_files()
         self.file_rules = file_access.build(scratch, data, setup)
         with open("/proc/self/statm") as usage:
             mapped = int(usage.read().split()[0]) * resource.getpagesize()
@@ -57,6 +75,12 @@ class Confiner:
         for source, target in ((null, 0), (null, 1), (null, 2), (requests, REQUESTS), (replies, REPLIES)):
             os.dup2(source, target)
         os.closerange(REPLIES + 1, 256)
+        for number, (path, position) in self._library_files.items():
+            with suppress(OSError):  # Opened anew, so that the rules apply and no position is shared.
+                if (opened := os.open(path, os.O_RDONLY)) != number:
+                    os.dup2(opened, number)
+                    os.close(opened)
+                os.lseek(number, position, os.SEEK_SET)
         for limit, value in self._limits.items():
             resource.setrlimit(limit, (value, value))
         self._prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # Not earlier: a change of user clears it.

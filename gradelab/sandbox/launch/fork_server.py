@@ -23,7 +23,7 @@ from gradelab.sandbox.child import environment
 from gradelab.sandbox.child import requests as child
 from gradelab.sandbox.child.guard import GUARD
 from gradelab.sandbox.launch import scratch
-from gradelab.sandbox.launch.confine import NO_SECCOMP, REPLIES, REQUESTS, Confiner
+from gradelab.sandbox.launch.confine import NO_SECCOMP, REPLIES, REQUESTS, Confiner, reserve_pipe_numbers
 from gradelab.sandbox.launch.file_access import Unavailable
 from gradelab.sandbox.launch.process import ENDING_SECONDS, HUNG_UP, REAP, START, describe_exit
 from gradelab.sandbox.launch.setup import SandboxSetup
@@ -60,6 +60,7 @@ def _run(grader: socket.socket, setup: SandboxSetup, home: str) -> None:
     workspace.copy_data(setup.data, data, setup.role.files)
     os.umask(0o077)
     os.environ.update(HOME=folder, TMPDIR=folder, MPLCONFIGDIR=folder)
+    reserve_pipe_numbers()
     environment.prepare(setup.packages, setup.role)
     for _ in range(REHEARSALS):
         child.rehearse()
