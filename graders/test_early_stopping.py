@@ -85,14 +85,14 @@ def expect_same_outcome(run, twin, mistake):
 
 @pytest.mark.points(0)
 def test_repeatable(student):
-    """The same call, made twice"""
+    """A short run, made twice"""
     try:
-        first = train(student, PLAIN, 3)
+        first = train(student, [2, 1, 3, 4, 5], 1)
     except NameError:  # Perhaps no epoch improved. If the cause is another, this run raises too.
-        train(student, PLAIN - 10, 3)
+        train(student, [-1, -2], 9)
         fail("With positive losses, a variable is used before it has a value.", STARTS_TOO_LOW)
     with blame(common.STATE_KEPT):
-        if train(student, PLAIN, 3).outcome() != first.outcome():
+        if train(student, [2, 1, 3, 4, 5], 1).outcome() != first.outcome():
             first.fail("The same call gave another result the second time.")
 
 
@@ -100,9 +100,10 @@ def test_repeatable(student):
 @pytest.mark.requires("test_repeatable")
 def test_loop(student, rng):
     """Training and validating while the loss falls"""
-    losses = dip(rng, 5)
-    losses += [losses[-1] + 0.5] * 9
-    run = train(student, losses, 6)
+    try:
+        run = train(student, dip(rng, 9), 6)
+    except AssertionError:  # If it has a result only after an early stop, test_max_epochs charges for that.
+        run = train(student, dip(rng, 9, bad_epochs=9), 6)
     if not run.calls:
         run.fail("train_epoch was never called.")
     if run.calls > 4 and set(run.validated) == set(range(1, run.calls, 2)):
@@ -112,9 +113,9 @@ def test_loop(student, rng):
     if run.calls <= 4:
         run.fail(f"Training stopped after epoch {run.calls - 1}.", STOPS_TOO_SOON)
     if not run.best_epoch and run.calls <= 8:
-        negative_losses_improve = train(student, np.subtract(losses, 100), 6).best_epoch
+        negative_losses_improve = train(student, np.subtract(run.losses, 100), 6).best_epoch
         mistake = STARTS_TOO_LOW if negative_losses_improve else NEVER_IMPROVES
-        run.fail(f"Epochs 0 to 5 improve, but training stopped after epoch {run.calls - 1}.", mistake)
+        run.fail(f"Epochs 0 to 9 improve, but training stopped after epoch {run.calls - 1}.", mistake)
 
 
 @pytest.mark.points(0.5)
@@ -129,7 +130,7 @@ def test_max_epochs(student, rng):
 @pytest.mark.points(0.5)
 @pytest.mark.requires("test_loop")
 def test_order(student):
-    """Training before validating"""
+    """The steps of each epoch"""
     if (run := train(student, PLAIN, 3)).validates_first:
         run.fail("val_loss saw the untrained weights, and never those from the last epoch.", VALIDATES_FIRST)
     with blame(UNTRAINED):

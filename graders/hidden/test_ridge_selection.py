@@ -79,9 +79,9 @@ CHOICE = (
 
 test_polynomial, test_polynomial_edges = random_checks("polynomial_features", POWERS, (0.25, 0.25))
 test_standardize, test_standardize_edges = random_checks(
-    "standardize", SPLIT, (0.75, 0.25), returns="Z_train Z_val"
+    "standardize", SPLIT, (0.5, 0.25), returns="Z_train Z_val"
 )
-test_fit, test_fit_edges = random_checks("fit_ridge", FIT, (0.75, 0.25), returns="w b")
+test_fit, test_fit_edges = random_checks("fit_ridge", FIT, (0.5, 0.25), returns="w b")
 test_rmse, test_rmse_edges = random_checks("rmse", ERRORS, (0.25, 0.25))
-test_cross_validate, test_cross_validate_edges = random_checks("cross_validate", FOLDS, (1, 0.5))
+test_cross_validate, test_cross_validate_edges = random_checks("cross_validate", FOLDS, (1.5, 0.5))
 test_choose, test_choose_edges = random_checks("choose_lam", CHOICE, (0.25, 0.25))

@@ -7,7 +7,9 @@ import numpy as np
 
 from gradelab import Mistake, Scripted, as_scalar, as_tuple, call_source, close, common, fail, source_of
 
-NOT_THE_WEIGHTS = Mistake("wrong-weights-passed", "Pass on the array that train_epoch updates in place.")
+NOT_THE_WEIGHTS = Mistake(
+    "wrong-weights-passed", "Go on with the weights as train_epoch left them, whether or not they improved."
+)
 STEP = np.array([1.2345678, -0.7654321, 1.8273645])
 HIGHEST = 1e308  # The loss of the untrained weights, as a rule.
 
@@ -81,7 +83,11 @@ def train(student, losses, patience, step=STEP, untrained_loss=HIGHEST, lag=0):
         )
     except Exception as error:
         if model.complaint:
-            fail(model.complaint, NOT_THE_WEIGHTS)
+            fail(
+                f"{model.complaint}\nThe call:\n    {call_text(losses, patience)}",
+                NOT_THE_WEIGHTS,
+                repeat=repeat,
+            )
         if untrained_loss == HIGHEST:  # Otherwise the call that is shown would not raise.
             error.failed_call, error.repeat = call_text(losses, patience), repeat
         raise

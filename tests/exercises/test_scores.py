@@ -43,7 +43,7 @@ WRONG = {
         4,
         {"argument-ignored"},
     ),
-    "ridge_selection": ([("np.mean(y - X @ w)", "np.mean(y - y.mean() - Xc @ w)")], 8.75, {"all-zeros"}),
+    "ridge_selection": ([("np.mean(y - X @ w)", "np.mean(y - y.mean() - Xc @ w)")], 9, {"all-zeros"}),
     "robust_ridge": ([("np.sqrt(epoch + 1)", "1"), ("(epochs)", "(epochs + 1)")], 7.5, {"step-count-wrong"}),
 }
 
