@@ -36,7 +36,7 @@ def hint(
     if not (hinted := [each for each in named if has_hints(course, each)]):
         raise InputError(f"{named[0] if exercise else 'This course'} has no hints.")
     session = Session(SubmissionFolder(course, submission), hinted, seed, unconfined)
-    results = session.screen_for(session.answers.read()).report.exercises
+    results = session.grade(session.answers.read()).report.exercises
     _echo_wrapped(next_hint(course, min(results, key=lambda result: result.is_finished)))
 
 

@@ -50,7 +50,8 @@ def grade(
 ) -> None:
     """Grade the named exercises, or all of them."""
     from gradelab.intake.folder import SubmissionFolder
-    from gradelab.student.session import Session, grade_and_show
+    from gradelab.student.session import Session
+    from gradelab.support.files import write_atomically
 
     if exercises[:1] == ("watch",) and "watch" not in course.exercises:
         raise InputError(
@@ -66,7 +67,10 @@ def grade(
         from gradelab.student.watch import watch_answers
 
         return watch_answers(session)
-    result = grade_and_show(session, reuses_results=not exercises)
+    screen = session.grade(session.answers.read(), afresh=bool(exercises))
+    click.echo(screen.text())
+    session.remember(screen)
+    write_atomically(report, (result := screen.report).to_json())
     if result.score is None:
         raise SystemExit(GraderFault.exit_status)
     if round(100 * result.score - fail_under * result.max_score, 9) < 0:

@@ -121,23 +121,23 @@ class Screen:
         revealed = self.revealed or {}
         exercise = replace(exercise, checks=[revealed.get(check.id, check) for check in exercise.checks])
         in_full = [check.id for check in exercise.checks if self.shows_all or check.id in revealed]
-        traced = details.failure_to_trace(exercise) if self.answers.is_own else None
-        is_unexplained = traced and not names_cause(traced) and traced.outcome != "crashed"
-        can_trace = (
-            is_unexplained and self.course.graders(exercise.id) and not details.loading_fault(exercise)
-        )
         return [
             *self.file_lines(exercise),
             *details.note_lines(exercise),
             *details.failure_lines(exercise, in_full, self.how_to_see_all),
-            *(
-                [f"{details.MARGIN}To see what each line did: {self.how_to_trace.format(exercise.id)}"]
-                if can_trace
-                else []
-            ),
+            *self._trace_lines(exercise),
             *self.marking_lines(exercise),
             *details.by_hand_lines(exercise),
         ]
+
+    def _trace_lines(self, exercise: ExerciseResult) -> Iterator[str]:
+        """Suggests a trace for a failure whose mistake has no name."""
+        can_trace = self.answers.is_own and exercise.id not in self.course.masters
+        failure = details.failure_to_trace(exercise) if can_trace else None
+        if failure and not (
+            names_cause(failure) or failure.outcome == "crashed" or details.loading_fault(exercise)
+        ):
+            yield f"{details.MARGIN}To see what each line did: {self.how_to_trace.format(exercise.id)}"
 
     def file_lines(self, exercise: ExerciseResult) -> list[str]:
         """Which file was graded if that is not plain, and what in it was passed over."""

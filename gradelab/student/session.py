@@ -1,13 +1,12 @@
 """Grading one folder of answers, and showing the result."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import click
 from msgspec import structs
 
 from gradelab.course.layout import Course
@@ -20,7 +19,6 @@ from gradelab.student.last_check import Seen, remember_check
 from gradelab.student.result_cache import ResultCache
 from gradelab.student.scores import score_of
 from gradelab.student.screen import Screen
-from gradelab.support.files import write_atomically
 from gradelab.workers.opening import open_grader
 
 if TYPE_CHECKING:
@@ -41,43 +39,35 @@ class Session:
     def course(self) -> Course:
         return self.answers.course
 
-    @contextmanager
-    def grader(self, exercises: Sequence[str] = ()) -> Iterator["Grader"]:
-        sandbox = self.answers.sandbox(self.unconfined)
-        with open_grader(self.course, sandbox, exercises or self.exercises) as grader:
-            yield grader
+    def only(self, *exercises: str) -> "Session":
+        return replace(self, exercises=exercises)
 
-    def screen(self, submission: Submission, grader: "Grader", exercises: Sequence[str] = ()) -> Screen:
-        """Grades these exercises, or all, with a grader that is open already."""
-        grading = grader.grade(submission, self.seed, exercises)
-        revealed = grading.unsealed if self.reveals else None
-        weighed = self._weighed(submission, grading.report, lambda: grader)
-        return Screen(self.answers, weighed, grading.report, grading.faults, revealed, self.shows_all)
+    def grader(self) -> AbstractContextManager["Grader"]:
+        return open_grader(self.course, self.answers.sandbox(self.unconfined), self.exercises)
 
-    def screen_for(self, submission: Submission, reuses_results: bool = True) -> Screen:
-        """Grades it, but for the exercises that have not changed since they were last graded."""
+    def grade(self, submission: Submission, afresh: bool = False, grader: "Grader | None" = None) -> Screen:
+        """Reuses the result of each exercise that has not changed. A grader is opened only if needed."""
         # The cache holds nothing unsealed, and an unconfined answer can depend on any file at all.
-        if not self.answers.is_own or self.reveals or self.unconfined:
-            with self.grader() as grader:
-                return self.screen(submission, grader)
-        stored = ResultCache(self.course, submission, self.seed, self.report)
-        cached = {name: found for name in self.exercises if reuses_results and (found := stored.get(name))}
-        results = {name: each.result for name, each in cached.items()}
+        is_cached = self.answers.is_own and not (self.reveals or self.unconfined or grader)
+        stored = ResultCache(self.course, submission, self.seed, self.report) if is_cached else None
+        cached = {
+            name: found for name in self.exercises if stored and not afresh and (found := stored.get(name))
+        }
         changed = [name for name in self.exercises if name not in cached]
         needed = [name for name in self.exercises if name in changed or submission.copies.get(name)]
         with ExitStack() as stack:
-            opened = cache(lambda: stack.enter_context(self.grader(needed)))
-            if changed or not cached:
-                fresh = opened().grade(submission, self.seed, changed)
+            opened = cache(lambda: grader or stack.enter_context(self.only(*needed).grader()))
+            fresh = opened().grade(submission, self.seed, changed) if changed or not cached else None
+            if fresh and stored:
                 stored.store(fresh.report)
-                results |= {each.id: each for each in fresh.report.exercises}
-                confinement, faults = fresh.report.confinement, fresh.faults
-            else:
-                confinement, faults = cached[self.exercises[0]].confinement, {}
+            results = {name: each.result for name, each in cached.items()}
+            results |= {each.id: each for each in fresh.report.exercises} if fresh else {}
+            confinement = (fresh.report if fresh else cached[self.exercises[0]]).confinement
             in_order = [results[name] for name in self.exercises if name in results]
             report = Report.of(in_order, confinement, file_hashes(submission.files))
             weighed = self._weighed(submission, report, opened)
-        return Screen(self.answers, weighed, report, faults, shows_all=self.shows_all)
+        revealed = fresh.unsealed if fresh and self.reveals else None
+        return Screen(self.answers, weighed, report, fresh.faults if fresh else {}, revealed, self.shows_all)
 
     def _weighed(self, submission: Submission, report: Report, opened: Callable[[], "Grader"]) -> Submission:
         """The submission with the findings that stand. Other copies of its answers are graded for that."""
@@ -87,9 +77,8 @@ class Session:
             return structs.replace(result, score=points)
 
         def grade(name: str, copy: Copy) -> ExerciseResult:
-            return as_shown(
-                opened().grade(submission.trying(name, copy), self.seed, [name]).report.exercises[0]
-            )
+            (result,) = opened().grade(submission.trying(name, copy), self.seed, [name]).report.exercises
+            return as_shown(result)
 
         return replace(submission, findings=weigh(submission, map(as_shown, report.exercises), grade))
 
@@ -104,9 +93,8 @@ class Session:
     def is_answered_by(self, exercise: str, notebook: bytes) -> bool:
         """False of a notebook that only tries out an answer which is in another file."""
         stub = self.answers.finder.stubs[exercise]
-        return not (
-            stub.names and stub.names.isdisjoint(stub.pattern.findall(python_text(".ipynb", notebook)))
-        )
+        defined = stub.pattern.findall(python_text(".ipynb", notebook))
+        return not stub.names or not stub.names.isdisjoint(defined)
 
     def is_outside(self, file: Path) -> bool:
         """In a hosted Jupyter, a notebook may lie beside the handout and not inside it."""
@@ -118,14 +106,3 @@ class Session:
 
     def name_of(self, file: Path) -> str:
         return str(file) if self.is_outside(file) else file.relative_to(self.answers.path).as_posix()
-
-    def with_file(self, submission: Submission, exercise: str, file: Path, data: bytes) -> Submission:
-        return submission.with_answer(exercise, self.path_of(exercise, file), data)
-
-
-def grade_and_show(session: Session, reuses_results: bool) -> Report:
-    screen = session.screen_for(session.answers.read(), reuses_results)
-    click.echo(screen.text())
-    session.remember(screen)
-    write_atomically(session.report, screen.report.to_json())
-    return screen.report

@@ -1,7 +1,7 @@
 """Grades an exercise again whenever it is saved, from processes that are already warm."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 from time import strftime
@@ -25,7 +25,8 @@ POLL_MS = 500  # Network drives and linked files send no events.
 def watch_answers(session: Session) -> None:
     results: dict[str, ExerciseResult] = {}
     code: dict[str, dict[str, str]] = {}  # What each exercise ran when it was last graded, by path.
-    with suppress(KeyboardInterrupt), session.grader() as grader:
+    grader = None  # The first screen may come from stored results, so it does not wait for one.
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
         for submission, saved in _saves(session.answers):
             stale = [
                 name
@@ -37,7 +38,7 @@ def watch_answers(session: Session) -> None:
                 sources = map(given.readable_sources, [name, *given.answers])
                 code[name] = {path: text for each in sources for path, text in each.items()}
             if stale:
-                screen = session.screen(submission, grader, stale)
+                screen = session.only(*stale).grade(submission, grader=grader)
                 results |= {each.id: each for each in screen.report.exercises}
                 whole = Report.of(list(results.values()), screen.report.confinement, screen.report.files)
                 write_atomically(session.report, whole.to_json())
@@ -45,6 +46,7 @@ def watch_answers(session: Session) -> None:
                 click.echo(screen.text())
                 click.echo(_footer(session.course, whole, screen.report))
                 session.remember(screen)
+            grader = grader or stack.enter_context(session.grader())
     click.echo("\nStopped watching.")
 
 

@@ -126,7 +126,7 @@ def _first_failure(session: Session, submission: Submission) -> tuple[ExerciseRe
         raise InputError(
             "This exercise's tests are cells. Run one in the notebook, then %debug in a new cell."
         )
-    screen = session.screen_for(submission)
+    screen = session.grade(submission)
     if screen.faults:
         raise GraderFault("\n".join(f"{check}: {fault}" for check, fault in screen.faults.items()))
     (result,) = screen.report.exercises

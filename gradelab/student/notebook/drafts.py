@@ -99,8 +99,10 @@ def unsaved_work(root: Path) -> Iterator[tuple[Unsaved, Draft]]:
     for record in sorted((root / UNSAVED).glob("*.json")):
         with suppress(OSError, ValueError, InputError):
             unsaved = msgspec.json.decode(record.read_bytes(), type=Unsaved)
-            path = Path(unsaved.path)
-            if path.stat().st_mtime_ns != unsaved.saved_at:
+            files = [Path(unsaved.path), *Path(unsaved.path).parent.glob("*.ipynb")]  # It may be renamed.
+            same = [each for each in files if each.is_file() and each.stat().st_mtime_ns == unsaved.saved_at]
+            if not same:
                 record.unlink()
-            elif (draft := unsaved.draft_of(path.read_bytes())).notice:
+            elif (draft := unsaved.draft_of(same[0].read_bytes())).notice:
+                unsaved.path = str(same[0])
                 yield unsaved, draft

@@ -70,14 +70,11 @@ class KernelWork:
         self._file = Path(unsaved.path) if unsaved.path else answers.path / name
         saved = self._file.read_bytes() if unsaved.path else course.stub_files(self.exercise).get(name)
         self._draft = unsaved.draft_of(saved or EMPTY_NOTEBOOK)
-        ran = unsaved.draft_of(EMPTY_NOTEBOOK)
-        self._is_answer = self._session.is_answered_by(
-            self.exercise, (self._draft if unsaved.path else ran).notebook
-        )
+        own_cells = self._draft if unsaved.path else unsaved.draft_of(EMPTY_NOTEBOOK)
+        self._is_answer = self._session.is_answered_by(self.exercise, own_cells.notebook)
         if self._is_answer:
-            self._submission = self._session.with_file(
-                self._submission, self.exercise, self._file, self._draft.notebook
-            )
+            path = self._session.path_of(self.exercise, self._file)
+            self._submission = self._submission.with_answer(self.exercise, path, self._draft.notebook)
 
     def _meant(self, folder: Path) -> tuple[str, str]:
         """The exercise that the request is about, and the question if it names one."""
@@ -95,7 +92,7 @@ class KernelWork:
 
     def check(self) -> dict[str, Any]:
         screen = replace(
-            self._session.screen_for(self._submission, reuses_results=False),
+            self._session.grade(self._submission, afresh=True),
             how_to_see_all="Add show_all=True to see each.",
             how_to_trace='check("{}", trace=True)',
         )
@@ -118,15 +115,9 @@ class KernelWork:
         return {"display": display.verdict(result, heading, screen.status(result), details, footer)}
 
     def answer(self) -> dict[str, Any]:
-        choice, prompt = (
-            self._request.choice,
-            "Put your letter between the quotation marks, and run this again.",
-        )
-        return {
-            "display": display.text(
-                explain(self._course, self.exercise, choice) if choice.strip() else prompt
-            )
-        }
+        if choice := self._request.choice.strip():
+            return {"display": display.text(explain(self._course, self.exercise, choice))}
+        return {"display": display.text("Put your letter between the quotation marks, and run this again.")}
 
     def plot(self) -> dict[str, Any]:
         from gradelab.student.plot import draw_plot

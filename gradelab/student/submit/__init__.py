@@ -27,18 +27,18 @@ def write_submission(
     if out.suffix.lower() != ".zip":
         raise InputError(f"{out} must end in .zip.")
     session = Session(SubmissionFolder(course, None), course.exercises)
-    with session.grader() as grader, TemporaryDirectory() as folder:
-        packing = Packing(session, grader, notebooks)
+    packing = Packing(session, notebooks)
+    with TemporaryDirectory() as folder:
         write_atomically(new := Path(folder, out.name), data := packing.zipped())
         if anyway:  # Before it is graded, so that nothing an answer does can keep it from being handed in.
             write_atomically(out, data)
         packed = SubmissionFolder(course, new).read()
-        # A file that cannot be read is not in the zip, so only the folder has a finding about it.
-        findings = list(dict.fromkeys([*packed.findings, *packing.saved.findings]))
-        screen = session.screen(replace(packed, findings=findings), grader)
-        shortfalls = Shortfalls(packing, screen)
-        losses = [] if anyway else shortfalls.losses(out)
-        warnings = [*packing.warnings, *screen.doubts(), *shortfalls.unsaved_notebooks()]
+    # A file that cannot be read is not in the zip, so only the folder has a finding about it.
+    findings = list(dict.fromkeys([*packed.findings, *packing.saved.findings]))
+    screen = session.grade(replace(packed, findings=findings))
+    shortfalls = Shortfalls(packing, screen)
+    losses = [] if anyway else shortfalls.losses(out)
+    warnings = [*packing.warnings, *screen.doubts(), *shortfalls.unsaved_notebooks()]
 
     lines = [style("The zip, as marking will read it:", bold=True), ""]
     lines += screen.table(lambda exercise: list(_exercise_lines(screen, exercise)))

@@ -2,25 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 from zlib import crc32
 
 from gradelab.course.marking import read_marking
 from gradelab.course.source import TOO_LARGE, is_code
 from gradelab.course.submission import Submission
 from gradelab.student.last_check import last_check
-from gradelab.student.scores import Score, score_of
+from gradelab.student.scores import Score
 from gradelab.student.session import Session
 from gradelab.support.errors import InputError
 from gradelab.support.files import zipped
 
-if TYPE_CHECKING:
-    from gradelab.engine.grader import Grader
-
 
 class Packing:
-    def __init__(self, session: Session, grader: "Grader", notebooks: Mapping[str, Path]) -> None:
-        self.session, self.course, self._grader = session, session.course, grader
+    def __init__(self, session: Session, notebooks: Mapping[str, Path]) -> None:
+        self.session, self.course = session, session.course
         self.saved = session.answers.read()
         self.chosen: dict[str, Path] = {}  # The file that is packed as each exercise's answer.
         self.warnings: list[str] = []
@@ -33,9 +29,8 @@ class Packing:
                 f"{session.answers.path} holds none of the exercises, so there is nothing to hand in."
             )
 
-    def score(self, exercise: str, submission: Submission) -> Score:
-        (result,) = self._grader.grade(submission, self.session.seed, [exercise]).report.exercises
-        return score_of(self.course, result)
+    def score(self, exercise: str, file: Path, data: bytes | None = None) -> Score:
+        return self.session.only(exercise).grade(self._with(exercise, file, data)).scores[exercise]
 
     def zipped(self) -> bytes:
         session, packed = self.session, {}
@@ -72,7 +67,7 @@ class Packing:
     def _best(self, exercise: str, files: list[Path]) -> Path:
         has_begun, name_of = self.session.answers.finder.has_begun, self.session.name_of
         begun = [file for file in files if has_begun(self._with(exercise, file), exercise)] or files[:1]
-        scores = {file: self.score(exercise, self._with(exercise, file)) for file in begun if len(begun) > 1}
+        scores = {file: self.score(exercise, file) for file in begun if len(begun) > 1}
         best = max(scores, key=scores.__getitem__, default=begun[0])
         self._passed_over.update(file for file in files if file != best)
         self.warnings += [
@@ -83,8 +78,10 @@ class Packing:
         ]
         return best
 
-    def _with(self, exercise: str, file: Path) -> Submission:
-        return self.session.with_file(self.saved, exercise, file, self._read(file))
+    def _with(self, exercise: str, file: Path, data: bytes | None = None) -> Submission:
+        return self.saved.with_answer(
+            exercise, self.session.path_of(exercise, file), data or self._read(file)
+        )
 
     def _read(self, file: Path) -> bytes:
         """From the disk, since grading may drop a notebook's outputs. A file may also be in an archive."""

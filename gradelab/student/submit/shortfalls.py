@@ -1,27 +1,37 @@
 """Compares a new zip with all that the student has seen or handed in, and says where the two differ."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from difflib import SequenceMatcher
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from gradelab.course.source import place
+from gradelab.course.source import place, python_text
 from gradelab.course.submission import Submission
 from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.last_check import last_check
 from gradelab.student.notebook.drafts import TOOLS, unsaved_work
-from gradelab.student.scores import Score, score_of
+from gradelab.student.scores import Score
 from gradelab.student.screen import Screen
 from gradelab.student.submit.packing import Packing
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
 
 
+class Version(NamedTuple):
+    """An answer other than the one that is packed."""
+
+    exercise: str
+    score: Score
+    words: str  # What it is, in words that lead up to its score.
+    sources: dict[str, str]
+
+
 class Shortfalls:
     def __init__(self, packing: Packing, screen: Screen) -> None:
         """`screen` has the new zip and its results."""
         self._packing, self._course, self._session = packing, packing.course, packing.session
-        self._packed, self._results = screen.submission, screen.report.exercises
+        self._screen, self._packed = screen, screen.submission
         self._drafts = list(unsaved_work(self._course.root))
 
     def unsaved_notebooks(self) -> list[str]:
@@ -36,40 +46,48 @@ class Shortfalls:
 
     def losses(self, out: Path) -> list[str]:
         """For each exercise that the new zip does worse on, the best that it falls short of."""
-        old, losses = Submission(), []
-        with suppress(InputError):  # Then it holds nothing that marking could use.
-            old = SubmissionFolder(self._course, out).read() if out.is_file() else old
-        for result in (each for each in self._results if each.score is not None):
-            score = score_of(self._course, result)
-            if better := [each for each in self._earlier(result.id, old, out.name) if each[0] > score]:
-                best, what, sources = max(better, key=lambda each: each[0])
-                counts = f" It passed {best.passed} checks, and this passes {score.passed}."
+        results = self._screen.report.exercises
+        imperfect = [each.id for each in results if each.score is not None and not each.is_finished]
+        earlier = [*self._in_drafts(imperfect), *self._last_checked(imperfect), *self._in_zip(imperfect, out)]
+        losses = []
+        for name, score in self._screen.scores.items():
+            if better := [each for each in earlier if each.exercise == name and each.score > score]:
+                best = max(better, key=lambda each: each.score)
+                counts = f" It passed {best.score.passed} checks, and this passes {score.passed}."
                 losses.append(
-                    f"{result.id} would be handed in with {score}, but {what} {best}."
-                    + counts * (best.points == score.points)
-                    + f" {_difference(sources, self._packed.readable_sources(result.id))}"
+                    f"{name} would be handed in with {score}, but {best.words} {best.score}."
+                    + counts * (best.score.points == score.points)
+                    + f" {_difference(best.sources, self._packed.readable_sources(name))}"
                 )
         return losses
 
-    def _earlier(
-        self, exercise: str, old: Submission, name: str
-    ) -> Iterator[tuple[Score, str, dict[str, str]]]:
-        """Each other version of the answer: its score, the words that lead up to that, and its code."""
-        packing, sources = self._packing, self._packed.readable_sources(exercise)
+    def _in_drafts(self, exercises: list[str]) -> Iterator[Version]:
         for unsaved, draft in self._drafts:
-            if unsaved.exercise == exercise and self._session.is_answered_by(exercise, draft.notebook):
-                drafted = self._session.with_file(packing.saved, exercise, Path(unsaved.path), draft.notebook)
-                what = "what you ran without saving scores"
-                yield packing.score(exercise, drafted), what, drafted.readable_sources(exercise)
-        if (seen := last_check(self._course, exercise)) and not (seen.seed and seen.sources == sources):
-            yield seen.score, "your last check gave", seen.sources
-        given = [each.for_exercise(self._course, exercise).files for each in (old, self._packed)]
-        if exercise in old.answers and given[0] != given[1]:
-            yield (
-                packing.score(exercise, old),
-                f"the {name} that you have scores",
-                old.readable_sources(exercise),
-            )
+            name, file = unsaved.exercise, Path(unsaved.path)
+            if name in exercises and self._session.is_answered_by(name, draft.notebook):
+                path, score = (
+                    self._session.path_of(name, file),
+                    self._packing.score(name, file, draft.notebook),
+                )
+                sources = {path: python_text(path, draft.notebook)}
+                yield Version(name, score, "what you ran without saving scores", sources)
+
+    def _last_checked(self, exercises: list[str]) -> Iterator[Version]:
+        for name in exercises:
+            seen = last_check(self._course, name)
+            # The same code may score differently on another seed, which is nothing that a student can mend.
+            if seen and not (seen.seed and seen.sources == self._packed.readable_sources(name)):
+                yield Version(name, seen.score, "your last check gave", seen.sources)
+
+    def _in_zip(self, exercises: list[str], out: Path) -> Iterator[Version]:
+        try:
+            old, new = SubmissionFolder(self._course, out).read(), self._packed
+        except InputError:  # There is none yet, or it holds nothing that marking could use.
+            return
+        given = partial(Submission.for_exercise, course=self._course)
+        if changed := [name for name in exercises if given(old, exercise=name) != given(new, exercise=name)]:
+            for name, score in self._session.only(*changed).grade(old).scores.items():
+                yield Version(name, score, f"the {out.name} that you have scores", old.readable_sources(name))
 
 
 def _difference(before: Mapping[str, str], now: Mapping[str, str]) -> str:
