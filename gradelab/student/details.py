@@ -33,6 +33,10 @@ TOLD_ELSEWHERE = (
 )
 
 
+def has_failure(exercise: ExerciseResult) -> bool:
+    return any(check.outcome in FAILING for check in exercise.checks)
+
+
 def loading_lines(exercise: ExerciseResult, skipped: Sequence[SkippedLine]) -> list[str]:
     lines = []
     if exercise.load_error:
@@ -63,6 +67,14 @@ def failure_to_trace(exercise: ExerciseResult) -> CheckResult | None:
     shown = causes(exercise)
     failures = [each for each in exercise.checks if each.outcome in FAILING and not each.hidden]
     return min(failures, key=lambda each: each not in shown or names_cause(each), default=None)
+
+
+def is_worth_tracing(exercise: ExerciseResult) -> bool:
+    """Whether a failure has no named mistake, and one call is to blame for it, unlike for a low accuracy."""
+    failure = failure_to_trace(exercise)
+    if not failure or failure.outcome == "crashed" or loading_fault(exercise):
+        return False
+    return not names_cause(failure) and ESTIMATE not in failure.notes
 
 
 def unreported(exercise: ExerciseResult, obstacles: Sequence[Obstacle]) -> list[Obstacle]:

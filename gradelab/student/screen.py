@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from gradelab.course.layout import Course
 from gradelab.course.source import is_notebook
 from gradelab.course.submission import Submission
-from gradelab.engine.causes import names_cause
 from gradelab.engine.report import CheckResult, ExerciseResult, Report, SkippedLine
 from gradelab.intake.folder import SubmissionFolder
 from gradelab.student import details
@@ -101,12 +100,8 @@ class Screen:
         """Whether it is one of several, and its stub fails checks before the student has even opened it."""
         if len(self.report.exercises) == 1 or self.shows_all or not self.answers.is_own:
             return False
-        is_failing = exercise.score is not None and any(each.outcome in FAILING for each in exercise.checks)
-        return (
-            is_failing
-            and exercise.id in self.submission.answers
-            and not self.answers.finder.has_begun(self.submission, exercise.id)
-        )
+        is_failing = exercise.score is not None and details.has_failure(exercise)
+        return is_failing and not self.answers.finder.has_begun(self.submission, exercise.id)
 
     def status(self, exercise: ExerciseResult) -> str:
         if self.is_waiting(exercise):
@@ -121,23 +116,16 @@ class Screen:
         revealed = self.revealed or {}
         exercise = replace(exercise, checks=[revealed.get(check.id, check) for check in exercise.checks])
         in_full = [check.id for check in exercise.checks if self.shows_all or check.id in revealed]
+        trace = f"{details.MARGIN}To see what each line did: {self.how_to_trace.format(exercise.id)}"
+        can_trace = self.answers.is_own and exercise.id not in self.course.masters
         return [
             *self.file_lines(exercise),
             *details.note_lines(exercise),
             *details.failure_lines(exercise, in_full, self.how_to_see_all),
-            *self._trace_lines(exercise),
+            *[trace] * (can_trace and details.is_worth_tracing(exercise)),
             *self.marking_lines(exercise),
             *details.by_hand_lines(exercise),
         ]
-
-    def _trace_lines(self, exercise: ExerciseResult) -> Iterator[str]:
-        """Suggests a trace for a failure whose mistake has no name."""
-        can_trace = self.answers.is_own and exercise.id not in self.course.masters
-        failure = details.failure_to_trace(exercise) if can_trace else None
-        if failure and not (
-            names_cause(failure) or failure.outcome == "crashed" or details.loading_fault(exercise)
-        ):
-            yield f"{details.MARGIN}To see what each line did: {self.how_to_trace.format(exercise.id)}"
 
     def file_lines(self, exercise: ExerciseResult) -> list[str]:
         """Which file was graded if that is not plain, and what in it was passed over."""
@@ -188,11 +176,7 @@ class Screen:
         unfinished = [each for each in exercises if not each.is_finished or self.obstacles[each.id]]
         finished = [each.id for each in exercises if each.is_finished]
         following = unfinished[0] if unfinished and not self.faults else None
-        if (
-            following
-            and not self.is_waiting(following)
-            and any(c.outcome in FAILING for c in following.checks)
-        ):
+        if following and not self.is_waiting(following) and details.has_failure(following):
             if self.answers.is_own and has_hints(self.course, following.id):
                 yield f"Stuck? python grade.py hint {following.id}"
         elif finished and self.answers.is_own and has_open_questions(self.course, finished[-1]):

@@ -118,6 +118,10 @@ class JupyterLab:
 
         with ExitStack() as undo:
             home = Path(undo.enter_context(tempfile.TemporaryDirectory()))
+            settings = home / "lab/user-settings/@jupyterlab/apputils-extension"
+            settings.mkdir(parents=True)
+            quiet = '{"fetchNews": "false", "checkForUpdates": false}'
+            (settings / "notification.jupyterlab-settings").write_text(quiet)
             folders = {f"JUPYTER_{name}_DIR": str(home) for name in ("CONFIG", "DATA", "RUNTIME")}
             command = [sys.executable, "-m", "jupyterlab", *self.OPTIONS.split()]
             server = subprocess.Popen(

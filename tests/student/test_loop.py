@@ -117,7 +117,7 @@ def test_submit_stops_before_it_hands_in_less_than_the_last_check_or_the_old_zip
     def refusal():
         write(handout, {"exercises/fines.py": right.replace("30 *", "3 *")})
         screen = " ".join(run("submit", status=1).stdout.split())
-        assert re.search(r"fines.py, line 8: before: return min\(30 .* now: return min\(3 ", screen)
+        assert re.search(r"fines.py, line 8: was: return min\(30 .* now: return min\(3 ", screen)
         return screen
 
     write(handout, {"exercises/fines.py": right})

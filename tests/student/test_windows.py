@@ -1,4 +1,18 @@
-"""The real handout under Windows Python. WINDOWS_PYTHON is the command, such as `wine DIR/python.exe`."""
+r"""The real handout under Windows Python. WINDOWS_PYTHON is the command, such as `wine DIR/python.exe`.
+
+CI skips these. To run them on Debian, with wine, wine64 and binutils-mingw-w64-x86-64 installed:
+
+    python grade.py handout --out /tmp/handout
+    micromamba create -p /tmp/win --platform win-64 -c conda-forge python=3.11
+    uv pip install --python-platform windows --python-version 3.11 --target /tmp/win/Lib/site-packages \
+        -r /tmp/handout/pyproject.toml
+    wine winecfg -v win10
+    # watchfiles needs one function that Windows 10 has and Wine 8 lacks.
+    echo 'EXPORTS ProcessPrng=advapi32.SystemFunction036' > /tmp/prng.def
+    x86_64-w64-mingw32-ld --shared -e 0 /tmp/prng.def -o /tmp/win/bcryptprimitives.dll
+    WINEDLLOVERRIDES=ucrtbase=n,b WINDOWS_PYTHON="wine /tmp/win/python.exe" \
+        pytest tests/student/test_windows.py
+"""
 
 import json
 import os
@@ -14,7 +28,7 @@ from gradelab.course.layout import Course
 from tests.support import ROOT, outcomes
 
 WINDOWS = shlex.split(os.environ.get("WINDOWS_PYTHON", ""))
-pytestmark = pytest.mark.skipif(not WINDOWS, reason="set WINDOWS_PYTHON, as docs/students.md describes")
+pytestmark = pytest.mark.skipif(not WINDOWS, reason="set WINDOWS_PYTHON, as this file's docstring describes")
 ANSWER = "exercises/robust_ridge.py"
 
 

@@ -8,7 +8,7 @@ from html import escape
 from click import unstyle
 
 from gradelab.engine.report import CheckResult, ExerciseResult
-from gradelab.student.details import FAILING
+from gradelab.student.details import FAILING, has_failure
 
 # These can be read on both a light and a dark page.
 GREEN, RED, YELLOW, CYAN, GREY = "#2e9144", "#e0433a", "#b27700", "#1f87c4", "#858585"
@@ -35,8 +35,7 @@ def verdict(
 ) -> dict[str, str]:
     body = textwrap.dedent("\n".join(re.sub(r"^(\x1b\[\d+m)( +)", r"\2\1", line) for line in details))
     passed = sum(check.outcome == "passed" for check in result.checks)
-    is_failing = any(check.outcome in FAILING for check in result.checks)
-    colour = GREEN if result.is_finished else RED if is_failing else GREY
+    colour = GREEN if result.is_finished else RED if has_failure(result) else GREY
     parts = [
         f'<div style="font-size:1.15em"><b>{escape(heading)}</b> &nbsp;{_html(status)}</div>',
         f'<details><summary style="cursor:pointer">{passed} of {len(result.checks)} checks pass</summary>',

@@ -16,7 +16,7 @@ from gradelab.course.layout import Course
 from gradelab.course.stubs import is_untouched
 from gradelab.engine.report import ExerciseResult
 from gradelab.intake.folder import SubmissionFolder
-from gradelab.student.details import FAILING
+from gradelab.student.details import has_failure
 from gradelab.student.hints import has_hints, next_hint
 from gradelab.student.notebook import display
 from gradelab.student.notebook.drafts import Unsaved
@@ -150,7 +150,7 @@ class KernelWork:
             yield style(f"{self._draft.notice} Save before you submit.", fg="yellow")
         if self._request.hint:
             yield next_hint(self._course, result)
-        elif has_hints(self._course, result.id) and any(each.outcome in FAILING for each in result.checks):
+        elif has_hints(self._course, result.id) and has_failure(result):
             yield f'Stuck? check("{result.id}", hint=True)'
         elif result.is_finished and has_open_questions(self._course, result.id):
             yield "Now draw the picture, and say why it looks as it does."

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from gradelab.course.source import place, python_text
+from gradelab.course.source import place
 from gradelab.course.submission import Submission
 from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.last_check import last_check
@@ -24,7 +24,7 @@ class Version(NamedTuple):
     exercise: str
     score: Score
     words: str  # What it is, in words that lead up to its score.
-    sources: dict[str, str]
+    difference: str  # Where it differs from what is packed.
 
 
 class Shortfalls:
@@ -57,7 +57,7 @@ class Shortfalls:
                 losses.append(
                     f"{name} would be handed in with {score}, but {best.words} {best.score}."
                     + counts * (best.score.points == score.points)
-                    + f" {_difference(best.sources, self._packed.readable_sources(name))}"
+                    + f" {best.difference}"
                 )
         return losses
 
@@ -65,19 +65,16 @@ class Shortfalls:
         for unsaved, draft in self._drafts:
             name, file = unsaved.exercise, Path(unsaved.path)
             if name in exercises and self._session.is_answered_by(name, draft.notebook):
-                path, score = (
-                    self._session.path_of(name, file),
-                    self._packing.score(name, file, draft.notebook),
-                )
-                sources = {path: python_text(path, draft.notebook)}
-                yield Version(name, score, "what you ran without saving scores", sources)
+                score = self._packing.score(name, file, draft.notebook)
+                advice = f"Save {printable(self._session.name_of(file))}. {draft.notice}"
+                yield Version(name, score, "what you ran without saving scores", advice)
 
     def _last_checked(self, exercises: list[str]) -> Iterator[Version]:
         for name in exercises:
             seen = last_check(self._course, name)
             # The same code may score differently on another seed, which is nothing that a student can mend.
             if seen and not (seen.seed and seen.sources == self._packed.readable_sources(name)):
-                yield Version(name, seen.score, "your last check gave", seen.sources)
+                yield Version(name, seen.score, "your last check gave", self._difference(name, seen.sources))
 
     def _in_zip(self, exercises: list[str], out: Path) -> Iterator[Version]:
         try:
@@ -87,28 +84,29 @@ class Shortfalls:
         given = partial(Submission.for_exercise, course=self._course)
         if changed := [name for name in exercises if given(old, exercise=name) != given(new, exercise=name)]:
             for name, score in self._session.only(*changed).grade(old).scores.items():
-                yield Version(name, score, f"the {out.name} that you have scores", old.readable_sources(name))
+                difference = self._difference(name, old.readable_sources(name))
+                yield Version(name, score, f"the {out.name} that you have scores", difference)
 
-
-def _difference(before: Mapping[str, str], now: Mapping[str, str]) -> str:
-    """Both hold an answer's code by path, with the answer's own file first."""
-    if not (before and now):
-        return f"{printable(next(iter(before), 'Its file'))} is no longer there."
-    (was, *helpers), path = before, next(iter(now))
-    origin = f"That was in {printable(was)}, and {printable(path)} is packed. " * (was != path)
-    for old_path, new_path in [(was, path), *zip(helpers, helpers, strict=True)]:
-        if new_path not in now:
-            return f"{origin}It used {printable(old_path)}, which this does not."
-        old, new = _code_lines(before[old_path]), _code_lines(now[new_path])
-        matcher = SequenceMatcher(None, list(old.values()), list(new.values()))
-        for change, old_start, old_end, start, end in matcher.get_opcodes():
-            if change != "equal":
-                line = [*new, max(new, default=1)][start]
-                shown = [f"    before: {each}" for each in list(old.values())[old_start:old_end][:2]]
-                shown += [f"    now:    {each}" for each in list(new.values())[start:end][:2]]
-                where = place(new_path, now[new_path], line)
-                return printable("\n".join([f"{origin}The first change is in {where}:", *shown]))
-    return f"{origin}The code is the same, so look for a data file that has changed, or a line that is slow."
+    def _difference(self, exercise: str, before: Mapping[str, str]) -> str:
+        """`before` has an answer's code by path, with the answer's own file first."""
+        now = self._packed.readable_sources(exercise)
+        if not (before and now):
+            return f"{printable(next(iter(before), 'Its file'))} is no longer there."
+        (was, *helpers), path = before, next(iter(now))
+        origin = f"That was in {printable(was)}, and {printable(path)} is packed. " * (was != path)
+        for old_path, new_path in [(was, path), *zip(helpers, helpers, strict=True)]:
+            if new_path not in now:
+                return f"{origin}It used {printable(old_path)}, which this does not."
+            old, new = _code_lines(before[old_path]), _code_lines(now[new_path])
+            matcher = SequenceMatcher(None, list(old.values()), list(new.values()))
+            for change, old_start, old_end, start, end in matcher.get_opcodes():
+                if change != "equal":
+                    line = [*new, max(new, default=1)][start]
+                    shown = [f"    was: {each}" for each in list(old.values())[old_start:old_end][:2]]
+                    shown += [f"    now: {each}" for each in list(new.values())[start:end][:2]]
+                    where = place(new_path, now[new_path], line)
+                    return printable("\n".join([f"{origin}The first change is in {where}:", *shown]))
+        return f"{origin}The code is the same, so look for a changed data file or a slow line."
 
 
 def _code_lines(source: str) -> dict[int, str]:
