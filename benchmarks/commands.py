@@ -85,6 +85,21 @@ def watch(scene: Scene) -> Figures:
         yield WARM, scene.typical(save)
 
 
+def student(scene: Scene) -> Figures:
+    """In a handout whose exercises are solved, but for one."""
+    folder, name = scene.folder / "handout", scene.exercise
+    short = [each for each in scene.course.exercises if not each.startswith("tame_overfitting")]
+    scene.once("handout", *short, f"--out={folder}")
+    for exercise in set(short) - {name}:
+        shutil.copy(scene.course.solution(exercise), folder / "exercises")
+    answer = folder / "exercises" / f"{name}.py"
+    answer.write_text(answer.read_text().replace("raise NotImplementedError", "return 0"))
+    for command in ("", f"hint {name}", f"debug {name} --trace", "submit"):
+        arguments = [programs("gradelab") / "python", "grade.py", *command.split()]
+        seconds = scene.typical(lambda _, arguments=arguments: run(*arguments, cwd=folder).seconds)
+        yield f"grade.py {command}".strip() + ", nothing changed", seconds
+
+
 def audit(scene: Scene) -> Figures:
     yield "audit of one exercise", scene.once("audit", *scene.copies(scene.exercise))
 
@@ -138,7 +153,9 @@ def _wait_for(condition: Callable[[], bool]) -> None:
         time.sleep(0.002)
 
 
-MEASURES = {"help": help_text} | {each.__name__: each for each in (watch, audit, plot, handout, classroom)}
+MEASURES = {"help": help_text} | {
+    each.__name__: each for each in (watch, student, audit, plot, handout, classroom)
+}
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})

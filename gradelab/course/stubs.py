@@ -5,8 +5,6 @@ import subprocess
 from contextlib import suppress
 
 from gradelab.course.layout import STUBS, Course
-from gradelab.course.source import python_text
-from gradelab.support.errors import InputError
 
 
 def original_stub(course: Course, module: str) -> bytes | None:
@@ -32,14 +30,6 @@ def original_answer(course: Course, exercise: str, revision: str = "HEAD") -> di
         path: _git(course, "show", f"{revision}:./exercises/{path}") for path in _of_exercise(exercise, paths)
     }
     return {path: data for path, data in shown.items() if data is not None}
-
-
-def is_untouched(course: Course, path: str, data: bytes) -> bool:
-    """Whether a file of a handout is still as it came. Running and saving a notebook changes nothing."""
-    original = course.root / STUBS / path
-    with suppress(OSError, InputError):
-        return python_text(path, original.read_bytes()) == python_text(path, data)
-    return False
 
 
 def is_main_block(statement: ast.stmt) -> bool:

@@ -13,7 +13,6 @@ import msgspec
 from click import style
 
 from gradelab.course.layout import Course
-from gradelab.course.stubs import is_untouched
 from gradelab.engine.report import ExerciseResult
 from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.details import has_failure
@@ -130,16 +129,17 @@ class KernelWork:
 
     def submit(self) -> dict[str, Any]:
         course, file, out = self._course, self._file, self._course.root / "submission.zip"
-        if self._is_answer and not self._request.unsaved.path:
-            if file.is_file() and not is_untouched(course, file.name, file.read_bytes()):
-                back_up(course, file.name)
+        kept = ""
+        if self._is_answer and not self._request.unsaved.path:  # This is its only way of being saved.
+            if file.is_file() and file.read_bytes() != course.stub_files(self.exercise).get(file.name):
+                kept = f"The earlier {file.name} is kept as {back_up(course, file.name)}.\n\n"
             write_atomically(file, self._draft.notebook)
         beside = {name: Path(self._request.folder, f"{name}.ipynb").resolve() for name in course.exercises}
         notebooks = {name: path for name, path in beside.items() if path.is_file()}
         notebooks |= {self.exercise: file} if self._is_answer else {}
         anyway = self._request.anyway
         text, is_written = write_submission(course, out, anyway, "run submit(anyway=True)", notebooks)
-        return {"display": display.text(self._renumbered(text)), "written": str(out) * is_written}
+        return {"display": display.text(kept + self._renumbered(text)), "written": str(out) * is_written}
 
     def _next_steps(self, result: ExerciseResult) -> Iterator[str]:
         if not self._is_answer:
