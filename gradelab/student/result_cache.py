@@ -8,6 +8,7 @@ import msgspec
 from gradelab.course.layout import Course
 from gradelab.course.submission import Submission
 from gradelab.engine.report import Confinement, ExerciseResult, Report
+from gradelab.student.hint_files import PROGRESS
 from gradelab.support.files import write_atomically
 from gradelab.workers.result_key import ResultKeys
 from gradelab.workers.versions import versions
@@ -28,7 +29,9 @@ class ResultCache:
 
     def __init__(self, course: Course, submission: Submission, seed: int, report: Path) -> None:
         self._path, self._submission = course.root / CACHE, submission
-        self._keys = ResultKeys(course, (str(seed), versions()), ignored=[report])
+        written = [PROGRESS, *(f"{name}.png" for name in course.exercises)]  # By `hint`, `why` and `plot`.
+        ignored = [report, *(course.root / name for name in written)]
+        self._keys = ResultKeys(course, (str(seed), versions()), ignored=ignored)
         try:
             self._stored = msgspec.json.decode(self._path.read_bytes(), type=dict[str, CachedResult])
         except (OSError, msgspec.DecodeError):

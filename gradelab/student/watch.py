@@ -9,8 +9,7 @@ from time import strftime
 import click
 from watchfiles import watch
 
-from gradelab.course.layout import Course
-from gradelab.course.source import is_code
+from gradelab.course.layout import Course, words_in_imports
 from gradelab.course.submission import Submission
 from gradelab.engine.report import ExerciseResult, Report
 from gradelab.intake.folder import SubmissionFolder
@@ -51,10 +50,13 @@ def watch_answers(session: Session) -> None:
 
 
 def _is_affected(code: Mapping[str, str], answer: str | None, saved: set[str]) -> bool:
-    """Whether another file is now the answer, or a saved file is among its code or is named in it."""
-    names = {Path(path).stem if is_code(path) else Path(path).name for path in saved - {"."}}
-    is_named = any(name in text for text in code.values() for name in names)
-    return answer != next(iter(code), None) or is_named or not saved.isdisjoint(code)
+    """Whether another file is now the answer, or its code is saved, names a saved file or imports one."""
+    if answer != next(iter(code), None) or not saved.isdisjoint(code):
+        return True
+    text, files = "\n".join(code.values()), [Path(path) for path in saved - {"."}]
+    return any(
+        each.stem in text and (each.name in text or each.stem in words_in_imports(text)) for each in files
+    )
 
 
 def _saves(answers: SubmissionFolder) -> Iterator[tuple[Submission, set[str]]]:

@@ -46,7 +46,8 @@ def graded(gradelab, course, tmp_path):
 def test_only_a_changed_answer_is_graded_again(graded, course, write):
     assert graded() == "ab"
     first = json.loads((course / "report.json").read_bytes())
-    assert graded() == ""
+    write(course, {".progress.json": "{}", "a.png": ""})
+    assert graded() == graded("submit") == ""
     assert json.loads((course / "report.json").read_bytes()) == first
     write(course, {"exercises/b.py": "def scale(a): return 3 * a"})
     assert graded() == "b"
