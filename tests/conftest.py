@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -12,10 +14,19 @@ from pathlib import Path
 import pytest
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Tests run side by side, one to a core.
+# A test run that was started in the background ignores Ctrl-C, and so would the commands that it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 ROOT = Path(__file__).resolve().parents[1]
 
 pytest_plugins = ["tests.handouts"]
 collect_ignore = ["courses"]  # Their graders are input to the tests.
+
+
+class Wrapped(str):
+    """Output in which a phrase is found wherever its line was broken, which may depend on a path's length."""
+
+    def __contains__(self, phrase):
+        return super().__contains__(phrase) or phrase in re.sub(r"\n +", " ", self)
 
 
 @pytest.fixture(scope="session")
@@ -33,6 +44,7 @@ def gradelab(tmp_path_factory):
             timeout=500,
             **options,
         )
+        process.stdout, process.stderr = Wrapped(process.stdout), Wrapped(process.stderr)
         assert "Traceback (most recent" not in process.stderr, process.stderr
         assert status is None or process.returncode == status, process.stdout + process.stderr
         return process

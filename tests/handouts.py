@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import signal
 import subprocess
 import sys
 import threading
@@ -78,9 +77,7 @@ def watching():
     @contextmanager
     def start(folder, python=(sys.executable,)):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        # A test run started in the background ignores Ctrl-C, and so would its children.
-        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-        process = subprocess.Popen([*python, "grade.py", "--watch"], cwd=folder, preexec_fn=heed, **pipes)
+        process = subprocess.Popen([*python, "grade.py", "--watch"], cwd=folder, **pipes)
         try:
             yield Watcher(process, folder)
         finally:

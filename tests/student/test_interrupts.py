@@ -1,8 +1,5 @@
 """Ctrl-C prints no traceback, however early it comes."""
 
-import signal
-from functools import partial
-
 import pytest
 
 # Python runs sitecustomize.py first. This one presses Ctrl-C when a chosen module is imported.
@@ -31,6 +28,5 @@ PRESS = """
 )
 def test_during_start_up(gradelab, course, write, tmp_path, module, error):
     write(tmp_path, {"sitecustomize.py": PRESS.format(module=module, error=error)})
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    process = gradelab("--course", course, env={"PYTHONPATH": str(tmp_path)}, preexec_fn=heed, status=130)
+    process = gradelab("--course", course, env={"PYTHONPATH": str(tmp_path)}, status=130)
     assert process.stderr in ("", "Error: Interrupted.\n")

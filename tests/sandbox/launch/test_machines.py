@@ -129,7 +129,6 @@ def waiting(course, write, tmp_path):
             stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         support.wait_until(lambda: list(tmp_path.rglob("asleep")))
         folder = str(next(tmp_path.rglob("asleep")).parent)
