@@ -30,8 +30,7 @@ def test_real_course_runs_alone_and_accepts_the_solutions(gradelab, grade, tmp_p
 
     report, screen = grade(script=out / "grade.py")
     assert report["score"] == report["max_score"] > 0
-    hidden = 10 * len(report["exercises"]) - report["max_score"]
-    assert f"These are practice checks. Hidden checks hold {hidden:g} more" in screen
+    assert screen.count("about 10/10") >= len(report["exercises"]) - 1  # The capstone has its own estimate.
 
 
 def test_only_what_students_need_is_copied(gradelab, write, course, tmp_path):
