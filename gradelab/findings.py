@@ -107,7 +107,7 @@ class Kind(StrEnum):
         "unconfirmed",
         "Passes that could not be confirmed",
         "A test passed beside the answer, and failed from outside its process. Read the code. "
-        "If it is honest, accept the total.",
+        "If it is honest, accept the total. If not, set the points yourself.",
         True,
     )
     CROSSING_LIMIT = (
@@ -194,7 +194,7 @@ class Kind(StrEnum):
     MERGE_CONFLICT = (
         "merge-conflict",
         "Files with an unresolved merge conflict",
-        "Where both sides define a function, the later one was graded. Ask the student which they meant.",
+        "Where both sides define a function, the later one was graded. Accept that, or give the points.",
         True,
         Remedy.ROUTINE,
     )
@@ -301,6 +301,21 @@ class Kind(StrEnum):
         True,
         Remedy.NONE,
     )
+    EARLIER_ASSIGNMENT = (
+        "earlier-assignment",
+        "Late work whose slip days an earlier assignment may need",
+        "Grade that assignment into a folder beside this one, and settle it. If it uses no days, accept.",
+        True,
+        Remedy.ACCEPT,
+    )
+    DUE_DATE = (
+        "due-date",
+        "Work that is more or less late by Canvas's due date",
+        "If Canvas is right, mend the course's deadline and run batch with --update-terms, or give the "
+        "student an extension or a total. If not, accept.",
+        True,
+        Remedy.TIME | Remedy.ONE_BY_ONE,
+    )
     STALE_TIME = (
         "stale-time",
         "Times that were given for an earlier upload",
@@ -344,7 +359,7 @@ class Kind(StrEnum):
     DECISION_STALE = (
         "decision-stale",
         "Decisions that may be out of date",
-        "Undo the decision, or accept the total if it is still right.",
+        "Undo the decision, or take it out of the adjustments. If the total is still right, accept it.",
         True,
         Remedy.REDECIDE | Remedy.ACCEPT | Remedy.ACCEPT_ALL,
     )

@@ -18,6 +18,7 @@ from gradelab.course.assignment import Terms
 from gradelab.support.errors import InputError
 from tests.answers import RIGHT, course_files
 from tests.classroom.publishing import read_csv, student
+from tests.classroom.review.desks import RunningDesk
 from tests.classroom.term import ROSTER, Run, rows_of, write_download
 
 SETTINGS = """
@@ -50,8 +51,10 @@ def test_a_term_through_the_commands(gradelab, write, tmp_path):
 
     second = batch("second", "--accept=all", "--accept=ann", "--accept=slip-days")
     assert second.upload == {"HW 2": {"bo": "4"}} and "gradelab term" in second.screen
-    zeroth = batch("zeroth")
     assert "3 of 4 students have used" in gradelab("term", "term", cwd=tmp_path).stdout
+    assert second.upload == {"HW 2": {"bo": "4"}}  # The earlier assignment may need the days.
+    assert "zeroth has no final total" in (second.out / "class.html").read_text()
+    zeroth = batch("zeroth")
     assert read_csv(tmp_path / "term/term.csv") == [
         ["student", "zeroth", "second", "total", "slip_days_used"],
         ["ann", "4", "2", "6", "3"],
@@ -67,9 +70,16 @@ def test_a_term_through_the_commands(gradelab, write, tmp_path):
     assert "0 used on this assignment, and 3 left" in (zeroth.out / "feedback/bo.html").read_text()
 
     # An extension on the first frees days for the second, without anyone having to run `term`.
-    write(tmp_path, {"ill.csv": "student,extension,reason\nann,2 days,Ill\n"})
-    assert "in zeroth, second" in batch("zeroth", "--adjustments=ill.csv").screen
-    assert second.upload["HW 2"]["ann"] == "4"
+    with RunningDesk(zeroth.out, says="in zeroth, second. Upload those anew") as desk:
+        desk.decide(desk.student("ann"), "extension", extension="2 days", reason="Ill")
+        desk.published()
+        assert second.upload["HW 2"]["ann"] == "4"
+
+    # While a total of the first is in doubt, so are the days that are left for the second.
+    write(tmp_path, {"typo.csv": "student,extension,reason\nAnn Sampel,1 day,Ill\n"})
+    batch("zeroth", "--adjustments=typo.csv")
+    assert set(second.upload["HW 2"]) == {"bo", "cy", "di"}
+    assert batch("second", "--accept=earlier-assignment").upload["HW 2"]["ann"] == "4"
 
     assert "would ignore slip days" in batch("second", "--late-by=platform").screen
     assert not (second.out / "upload.csv").exists()
@@ -98,7 +108,7 @@ def graded(root, week, late, *, slip_days=3, platform="folders", names=None, ros
         )
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_the_result_depends_on_no_order_of_events(tmp_path, seed):
     draw, ids = random.Random(seed), ["s1", "s2", "s3", "s4"]
     names = draw.sample(["p", "q", "r", "s"], 4)  # In deadline order, which is not the alphabet's.

@@ -42,8 +42,8 @@ class State(msgspec.Struct, kw_only=True):
     adjustments: list[InputFile] = []
     accepted: dict[str, list[str]] = {}  # By student: what --accept settled before it wrote decisions.
     first_seen: dict[str, datetime] = {}  # By attempt, for those without a time.
-    timed: dict[str, str] = {}  # The attempt that each time in the adjustments was first applied to.
-    slip_days: dict[str, tuple[int, int, int]] = {}  # By student, from `term`: days late, used and left.
+    timed: dict[str, str] = {}  # The attempt that each time or score in the adjustments was first applied to.
+    slip_days: dict[str, tuple[int, int, int, str]] = {}  # By student: what `term` put in a SlipDaysSpent.
     course: str = ""  # Where the course was last found.
     run: str = ""  # Differs after every run, so that another program notices one.
 

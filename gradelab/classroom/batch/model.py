@@ -18,6 +18,7 @@ class Submitter:
     submitted_at: datetime | None = None  # Naive where the platform gives no zone.
     marked_late: bool = False  # The platform says that the work was late, perhaps without its time.
     extended_to: datetime | None = None  # A later deadline that the platform granted.
+    due: datetime | None = None  # The student's deadline on the platform, if the download says.
     uploads: tuple[str, ...] = ()  # The work's names in the download, under which feedback goes back.
     group: str = ""  # The team whose files these are.
     # Much cheaper than `read`. While it gives the same text, the work is the same, unless that is empty.

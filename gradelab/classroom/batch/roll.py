@@ -26,6 +26,8 @@ from gradelab.findings import FORMER_KINDS, Finding, Kind
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
 
+PLATFORM = "the platform"  # The source of an extension that came with the download.
+
 
 class StoredDownload(msgspec.Struct):
     """The download of the last run, without its files. It is stored only while that run is complete."""
@@ -145,12 +147,16 @@ class Roll:
             for token in self.state.accepted.get(student, ())
         ]
         submitter = self.people[student].submitter if student in self.people else None
-        if self.policy and submitter and (until := submitter.extended_to):
+        policy, until = self.policy, submitter.extended_to if submitter else None
+        if policy and until and policy.local(until) > policy.local(policy.deadline):
             reason = "Granted on the platform"
-            elsewhere.append(kinds.ExtensionGiven(student, reason, until, source="the platform"))
+            elsewhere.append(kinds.ExtensionGiven(student, reason, until, source=PLATFORM))
         if self.slip_days and (spent := self.state.slip_days.get(student)):
             elsewhere.append(kinds.SlipDaysSpent(student, *spent, source="the term command"))
-        decisions.made[:0] = *elsewhere, *self._granted.get(student, ())
+        for each in self._granted.get(student, ()):
+            attempt = self.state.timed.get(name_of(each))
+            elsewhere.append(msgspec.structs.replace(each, work=attempt) if attempt else each)
+        decisions.made[:0] = elsewhere
         return decisions
 
     def circumstances(self, person: Person, decisions: Decisions) -> Circumstances:
@@ -213,9 +219,16 @@ class Roll:
         if self.download.deducts_late is not None:
             return "platform" if self.download.deducts_late else "gradelab"
         lines = self.log.in_force(("late-by",))
-        if lines and isinstance(said := lines[-1].decision, kinds.LatePolicyAssigned) and not disagree(lines):
-            return said.to
+        if lines and isinstance(said := lines[-1].decision, kinds.LatePolicyAssigned):
+            return None if disagree(lines) else said.to
         return None if platform_may_deduct and self.has_penalty else "gradelab"
+
+
+def name_of(decision: kinds.Decision) -> str:
+    """Names a time or a score of the adjustments, from one run to the next. Empty for any other decision."""
+    if isinstance(decision, kinds.TimeGiven):
+        return f"{decision.student} {decision.moment}"
+    return f"{decision.student} {decision.score}" if isinstance(decision, kinds.ScoreGiven) else ""
 
 
 def class_token(finding: Finding) -> str:

@@ -16,7 +16,7 @@ from gradelab.classroom.batch.decisions.kinds import (
     PointsGiven,
     ScoreGiven,
 )
-from gradelab.classroom.batch.lateness import attempt_key, days_to_pay_for, findings_on_time
+from gradelab.classroom.batch.lateness import attempt_key, findings_on_time
 from gradelab.classroom.batch.policy.findings import findings_on
 from gradelab.classroom.batch.policy.totals import Circumstances, Tally
 from gradelab.classroom.batch.roll import Roll
@@ -41,6 +41,7 @@ class Scorecard:
     tally: Tally
     findings: list[Finding]  # Those that are not settled.
     attempt: str  # Differs once the student has handed in again.
+    days_late: int = 0  # Those that cost either slip days or points.
 
     @property
     def status(self) -> Status:
@@ -93,6 +94,8 @@ def scorecard(roll: Roll, store: Store, person: Person, decided: Decisions | Non
     tally = circumstances.tally(exact(report.score or 0) if status == "graded" else None)
     attempt = attempt_key(person, stored)
     card = Scorecard(person, work, results, report, circumstances, decisions, status, tally, [], attempt)
+    if circumstances.late and roll.has_penalty and status == "graded" and not roll.is_excused(person):
+        card.days_late = 0 if decisions.last(ScoreGiven) else circumstances.late.days
 
     found = [
         *_on_work(card),
@@ -100,7 +103,7 @@ def scorecard(roll: Roll, store: Store, person: Person, decided: Decisions | Non
         *_on_decisions(card, outdated),
     ]
     unsettled = [item for item in found if not _is_settled(item, card)]
-    unsettled += _left_over(roll, card, found, unsettled)
+    unsettled += [item for item in _left_over(roll, card, found, unsettled) if not _is_settled(item, card)]
     card.findings = [replace(item, student=person.id) for item in unsettled]
     return card
 
@@ -137,8 +140,8 @@ def _on_decisions(card: Scorecard, outdated: list[str]) -> Iterator[Finding]:
     for name in dict.fromkeys(each.exercise for each in decisions.points if _may_count_twice(each, card)):
         detail = f"The points for {name} were changed by hand, and the graded score then moved the same way."
         yield Finding(Kind.DECISION_STALE, detail, (name,))
-    if (given := decisions.last(ScoreGiven)) and given.work not in (None, card.work.key):
-        yield Finding(Kind.DECISION_STALE, "The total was set by hand, and the answers have changed since.")
+    if (given := decisions.last(ScoreGiven)) and given.work not in (None, card.attempt, card.work.key):
+        yield Finding(Kind.DECISION_STALE, "The total was set by hand, and the student has handed in since.")
     if card.tally.total is None and card.circumstances.added_points:
         yield Finding(
             Kind.ADJUSTMENT_UNUSED, "There is no score to add points to. To give one, set the total."
@@ -151,26 +154,19 @@ def _may_count_twice(given: PointsGiven, card: Scorecard) -> bool:
     return now is not None and given.graded is not None and (exact(now) - given.graded) * given.points > 0
 
 
-def _left_over(roll: Roll, card: Scorecard, found: list[Finding], unsettled: list[Finding]) -> list[Finding]:
-    """The findings that depend on which of the others are settled."""
-    person, circumstances, left = card.person, card.circumstances, []
-    settled = {item.kind for item in found if item not in unsettled}
-    if (
-        person.submitter
-        and not person.entry
-        and any(kind.holds and Remedy.MATCH in kind.settled_by for kind in settled)
-    ):
-        rowless = Finding(Kind.NOT_ON_ROSTER, "Has no row on the roster, so is left out of upload.csv.")
-        left += [] if _is_settled(rowless, card) else [rowless]
-    days, spent = days_to_pay_for(roll, person, circumstances, card.tally), circumstances.slip_days
+def _left_over(roll: Roll, card: Scorecard, found: list[Finding], open: list[Finding]) -> Iterator[Finding]:
+    """The findings that depend on which of the others are still `open`."""
+    person, days, spent = card.person, card.days_late, card.circumstances.slip_days
+    matches = [item for item in found if item.kind.holds and Remedy.MATCH in item.kind.settled_by]
+    if person.submitter and not person.entry and any(item not in open for item in matches):
+        yield Finding(Kind.NOT_ON_ROSTER, "Has no row on the roster, so is left out of upload.csv.")
     if days and roll.slip_days and not (spent and spent.days_late == days):
-        left.append(Finding(Kind.SLIP_DAYS, "The work is late, and the student may have slip days left."))
-    may_lose_points = (days and card.tally.earned) or any(
-        item.kind is Kind.LATE_UNKNOWN for item in unsettled
-    )
+        yield Finding(Kind.SLIP_DAYS, "The work is late, and the student may have slip days left.")
+    elif days and spent and spent.waits_for:
+        yield Finding(Kind.EARLIER_ASSIGNMENT, f"The work is late, and {spent.waits_for} has no final total.")
+    may_lose_points = (days and card.tally.earned) or any(item.kind is Kind.LATE_UNKNOWN for item in open)
     if may_lose_points and not roll.late_by:
-        left.append(Finding(Kind.LATE_POLICY, "The work is late, and Canvas may have a late policy too."))
-    return left
+        yield Finding(Kind.LATE_POLICY, "The work is late, and Canvas may have a late policy too.")
 
 
 def _is_settled(item: Finding, card: Scorecard) -> bool:

@@ -143,6 +143,7 @@ class StoredWork(Struct, omit_defaults=True):
         """
         kinds, paths = (item.kind, *FORMER_KINDS.get(item.kind, ())), sorted(item.paths)
         names = [(kind, item.exercises, paths) for kind in kinds]
+        names += [(kinds[1], (), [])] if item.kind is Kind.ADJUSTMENT_UNMATCHED else []  # It named no row.
         tokens = [fingerprint(*name, sorted(self.files.values())) for name in names]
         if self.former:
             # A doubt about the same files or exercises may now be of another kind.

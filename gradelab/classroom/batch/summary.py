@@ -57,8 +57,9 @@ def describe_results(
     graded = f"Graded in this run: {grading.students_graded:,}."
     if 0 < len(grading.exercises_graded) < min(len(grading.conditions), SHOWN):
         graded += f" Only {', '.join(sorted(grading.exercises_graded))} needed grading."
-    if 0 < grading.students_graded < (scored := sum(bool(row.scores) for row in rows)):
-        graded += f" The other {scored - grading.students_graded:,} were graded before, or match a classmate."
+    if 0 < grading.students_graded < (read := sum(bool(row.answers) for row in rows)):
+        others = read - grading.students_graded
+        graded += f" The other {others:,} were graded before, match a classmate or hold no answer."
     lines = ["", style(f"Students: {statuses}. {graded}", bold=True)]
     average = mean(
         [row.tally.total for row in rows if row.status == "graded" and row.tally.total is not None]

@@ -168,7 +168,7 @@ class DecisionForm:
         maximum = self._desk.folder.row(card).maximum
         if score < 0 or (maximum is not None and score > maximum):
             raise InputError(f"Give a total from 0 to {plain(maximum) or 'the maximum'}.")
-        return kinds.ScoreGiven(card.person.id, self._needed("reason", "a reason"), score, card.work.key)
+        return kinds.ScoreGiven(card.person.id, self._needed("reason", "a reason"), score, card.attempt)
 
     def _accept(self) -> Decision:
         card, token = self._card(), self._text("token")

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from gradelab.classroom.batch.folder import FolderBusy
 from gradelab.classroom.batch.graded_folder import GradedFolder
+from gradelab.classroom.term.slip_days import update_term_of
 from gradelab.findings import Finding
 from gradelab.support.errors import InputError
 
@@ -103,6 +104,7 @@ def _publish(root: Path) -> Publication:
     try:
         with closing(GradedFolder(root)) as folder:
             published = folder.publish_class()
+        update_term_of(root)
     except (InputError, OSError) as error:
         return Publication(error=str(error), was_busy=isinstance(error, FolderBusy))
     return Publication(published.notes)

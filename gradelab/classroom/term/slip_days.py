@@ -1,8 +1,7 @@
 """`term`: spends each student's slip days across the output folders of a term, and writes term.csv."""
 
 from collections import Counter, defaultdict
-from contextlib import ExitStack, closing
-from datetime import datetime
+from contextlib import ExitStack, closing, suppress
 from decimal import Decimal
 from pathlib import Path
 
@@ -10,11 +9,13 @@ import click
 
 from gradelab.classroom.batch.folder import PRIVATE
 from gradelab.classroom.batch.graded_folder import GradedFolder
-from gradelab.classroom.batch.lateness import days_to_pay_for
+from gradelab.classroom.batch.policy.late import read_policy
 from gradelab.classroom.batch.publish.rows import Row
 from gradelab.classroom.platforms.roster.cells import plain
 from gradelab.classroom.platforms.roster.tables import defused, to_csv
 from gradelab.classroom.term.students import students_of
+from gradelab.course.assignment import Terms, resolve_assignment
+from gradelab.course.layout import Course
 from gradelab.support.errors import InputError
 from gradelab.support.files import write_atomically
 from gradelab.support.text import natural_order, printable
@@ -22,58 +23,70 @@ from gradelab.support.text import natural_order, printable
 TERM_FILE = "term.csv"
 
 
-def run_term(directory: Path) -> None:
-    """Starts from the full allowance each time, so that no earlier run or order of grading matters."""
+def run_term(directory: Path) -> str:
+    """Starts from the full allowance each time, so that no earlier run or order of grading matters.
+
+    Returns a summary.
+    """
     with ExitStack() as stack:
         roots = sorted(path for path in directory.iterdir() if (path / PRIVATE).is_dir())
         folders = [stack.enter_context(closing(GradedFolder(root))) for root in roots]
         if not folders:
             raise InputError(f"{directory} holds no folders that batch wrote. Give the folder above them.")
-        folders.sort(key=_deadline_order)
+        folders.sort(key=lambda each: (_due(each.roll.terms), natural_order(each.folder.root.name)))
         _require_distinct(folders)
-        allowance, used = _allowance(folders), Counter[str]()
+        allowance, used, updated = _allowance(folders), Counter[str](), []
         totals: defaultdict[str, dict[str, Decimal | str]] = defaultdict(dict)
-        updated = []
+        unsettled: dict[str, str] = {}  # By student: the first assignment that may yet use slip days.
         for folder, students in zip(folders, students_of(folders), strict=True):
-            if _spend(folder, students, allowance, used):
-                updated.append(folder.folder.root.name)
+            roll, name = folder.roll, folder.folder.root.name
+            if allowance and roll.terms.name and (ungraded := _ungraded_before(folder, folders)):
+                unsettled = dict.fromkeys(students.values(), ungraded) | unsettled
+            if _spend(folder, students, allowance, used, unsettled):
+                updated.append(name)
             for id, row in folder.publish_class().rows.items():
-                is_excused = folder.roll.is_excused(folder.roll.people[id])
-                totals[students[id]][folder.folder.root.name] = "EX" if is_excused else _total(row)
+                totals[students[id]][name] = total = "EX" if roll.is_excused(roll.people[id]) else _total(row)
+                if total == "held" and roll.has_penalty:
+                    unsettled.setdefault(students[id], name)
     names = [folder.folder.root.name for folder in folders]
     write_atomically(directory / TERM_FILE, _table(names, totals, used))
-    spent = f"{len(+used)} of {len(totals)} students have used slip days."
-    unset = "No folder has slip days. To have them, set slip_days and run batch with --update-terms."
-    click.echo(
-        printable(f"Wrote {directory / TERM_FILE}, for {', '.join(names)}. {spent if allowance else unset}")
-    )
     if updated:
         click.echo(
             printable(f"Slip days changed totals or feedback in {', '.join(updated)}. Upload those anew.")
         )
+    spent = f"{len(+used)} of {len(totals)} students have used slip days."
+    unset = "No folder has slip days. To have them, set slip_days and run batch with --update-terms."
+    return printable(
+        f"Wrote {directory / TERM_FILE}, for {', '.join(names)}. {spent if allowance else unset}"
+    )
 
 
-def update_term_of(out: Path) -> bool:
-    """A change in one folder can free slip days in another, so `term` runs again if it has run before.
-
-    Returns False if that failed.
-    """
+def update_term_of(out: Path) -> None:
+    """A change in one folder can free slip days in another, so `term` runs again if it has run before."""
     directory = out.resolve().parent
     try:
         if (directory / TERM_FILE).is_file():
             run_term(directory)
     except InputError as error:
-        click.echo(printable(f"The term in {directory} is out of date until term has run. {error}"), err=True)
-        return False
-    return True
+        raise type(error)(f"The term in {directory} is out of date until term has run. {error}") from error
 
 
-def _deadline_order(folder: GradedFolder) -> tuple[float, tuple[str, str]]:
-    """By the class's deadline, which an extension does not reorder."""
-    deadline = folder.roll.deadline
-    return datetime.fromisoformat(deadline).timestamp() if deadline else 0, natural_order(
-        folder.folder.root.name
-    )
+def _due(terms: Terms) -> float:
+    """The class's deadline, which an extension does not reorder."""
+    policy = read_policy(terms.late)
+    return policy.local(policy.deadline).timestamp() if policy else 0
+
+
+def _ungraded_before(folder: GradedFolder, folders: list[GradedFolder]) -> str:
+    """An assignment of the course that is due earlier, has a late penalty, and is in none of the folders."""
+    graded = {each.roll.terms.name for each in folders}
+    with suppress(InputError):  # A folder may outlive its course.
+        course = Course.load(Path(folder.roll.state.course))
+        for name in sorted(course.settings.assignments.keys() - graded):
+            terms = resolve_assignment(course, name)
+            if terms.late.get("percent_per_day") and 0 < _due(terms) < _due(folder.roll.terms):
+                return name
+    return ""
 
 
 def _require_distinct(folders: list[GradedFolder]) -> None:
@@ -95,15 +108,20 @@ def _allowance(folders: list[GradedFolder]) -> int:
     return max(days.values(), default=0)
 
 
-def _spend(folder: GradedFolder, students: dict[str, str], allowance: int, used: Counter[str]) -> bool:
+def _spend(
+    folder: GradedFolder,
+    students: dict[str, str],
+    allowance: int,
+    used: Counter[str],
+    unsettled: dict[str, str],
+) -> bool:
     """Adds to `used`, and records the spending in the folder. Returns whether that has changed."""
     state, spending = folder.roll.state, {}
     for id, student in students.items() if allowance else ():
-        card = folder.scorecard(id)
-        late = days_to_pay_for(folder.roll, card.person, card.circumstances, card.tally)
+        late = folder.scorecard(id).days_late
         spent = min(late, allowance - used[student])
         used[student] += spent
-        spending[id] = late, spent, allowance - used[student]
+        spending[id] = late, spent, allowance - used[student], unsettled.get(student, "") if late else ""
     if has_changed := spending != state.slip_days:
         state.slip_days = spending
         with folder.folder.locked():

@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from gradelab.cli import options
+from gradelab.support.errors import InputError
+from gradelab.support.text import printable
 
 
 @click.command()
@@ -45,5 +47,8 @@ def batch(**arguments: Any) -> None:
     from gradelab.classroom.term.slip_days import update_term_of
 
     status = run_batch(Request(**arguments))
-    update_term_of(arguments["out"])
+    try:
+        update_term_of(arguments["out"])
+    except InputError as error:  # This folder is done, whatever is wrong with another.
+        click.echo(printable(str(error)), err=True)
     raise SystemExit(status)

@@ -40,10 +40,8 @@ def review(out: Path, port: int, no_browser: bool, marker: str | None) -> None:
     DIR is a folder that batch wrote. Ctrl+C closes the desk.
     """
     from gradelab.classroom.desk.server import serve
-    from gradelab.classroom.term.slip_days import update_term_of
 
     serve(out, port, marker, open_browser=not no_browser)
-    update_term_of(out)
 
 
 @click.command()

@@ -19,7 +19,7 @@ def term(directory: Path) -> None:
     """
     from gradelab.classroom.term.slip_days import run_term
 
-    run_term(directory)
+    click.echo(run_term(directory))
 
 
 @click.group()

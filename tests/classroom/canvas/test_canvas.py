@@ -205,6 +205,19 @@ def test_a_groups_one_grade_is_posted_only_if_it_suits_every_member(room, canvas
     assert ["A private matter" in canvas.pages(user)[0] for user in (3, 4)] == [False, True]
 
 
+def test_lateness_on_which_canvas_and_the_course_differ_is_held(room, canvas, write):
+    canvas.settings["due_at"] = moved = "2026-02-06T23:59:59Z"
+    dues = [moved, moved, "2026-02-02T23:59:59Z", moved]  # The third is in a section with an earlier date.
+    for user, (due, day) in enumerate(zip(dues, (3, 5, 3, 9), strict=True), 1):
+        canvas.enrol(user, f"Sample{user} Student", cached_due_date=due)
+        canvas.hand_in(user, {"a.py": RIGHT}, f"2026-02-0{day}T12:00:00Z")
+    canvas.submissions[4] |= {"late_policy_status": "late", "seconds_late": 86400}
+    room.pull()
+    assert room.batch() == {1: ("graded", "4"), 2: ("held", "3"), 3: ("held", "4"), 4: ("graded", "3")}
+    write(room.folder, {"pyproject.toml": SETTINGS + LATE.replace("02-04", "02-06")})
+    assert room.batch("--update-terms")[2] == ("graded", "4")
+
+
 def test_lateness_is_paid_for_once(room, canvas):
     enrol_all(canvas, [1])
     canvas.enrol(2, "Late Sample")

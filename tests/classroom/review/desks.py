@@ -50,8 +50,8 @@ COURSE = course_files("a") | {
 
 
 class RunningDesk:
-    def __init__(self, out, marker="kim", browser=None):
-        self.out = out
+    def __init__(self, out, marker="kim", browser=None, says=""):
+        self.out, self._says = out, says
         self.process = subprocess.Popen(
             [sys.executable, ROOT / "grade.py", "review", out, "--marker", marker]
             + ["--no-browser"] * (not browser),
@@ -68,8 +68,8 @@ class RunningDesk:
 
     def __exit__(self, *_):
         self.process.terminate()
-        printed = self.process.communicate(timeout=60)
-        assert printed == ("", "")
+        said, errors = self.process.communicate(timeout=60)
+        assert not errors and (self._says in said if self._says else not said)
 
     def student(self, id, exercise="a"):
         return f"{self.address}student/{handle_of(id)}?exercise={exercise}"

@@ -6,6 +6,7 @@ import pty
 import shutil
 import subprocess
 import sys
+import zipfile
 from contextlib import suppress
 from random import Random
 from typing import get_args
@@ -75,19 +76,23 @@ def test_accept_takes_a_kind_says_what_it_does_and_all_leaves_unread_work(room, 
     assert "1 released at 0" in run.screen and uploaded(run.out)["15"] == "0"
 
 
-def test_one_of_the_two_takes_the_late_penalty_and_a_time_is_for_one_upload(room, gradelab, write):
-    write(room, {"times.csv": "student,submitted,deadline\n13,2026-02-05 09:00,\n14,,2099-01-01"})
-    run = Run(gradelab, room, "first", "out", "--adjustments=times.csv")
-    assert uploaded(run.out) == {"14": "4"} and "might be penalized twice" in run.screen
+def test_one_of_the_two_takes_the_late_penalty_and_a_row_is_for_one_upload(room, gradelab, write):
+    rows = "student,submitted,deadline,score\n13,2026-02-05 09:00,,\n14,,2099-01-01,\n19,,,0\nDi Sampel,,,1"
+    write(room, {"rows.csv": rows})
+    run = Run(gradelab, room, "first", "out", "--adjustments=rows.csv", "--accept=14", "--accept=19")
+    assert uploaded(run.out) == {"14": "4", "19": "0"} and "might be penalized twice" in run.screen
     assert uploaded(Run(gradelab, room, "first", "out", "--late-by=platform").out)["13"] == "4"
     assert uploaded(Run(gradelab, room, "first", "out", "--late-by=gradelab").out)["13"] == "3.6"
     assert "then 10% off a day" in (run.out / "feedback/13.html").read_text("utf-8")
 
+    # Cy hands in again, Ida hands in at last, and another row nearly spells Di.
     (room / "first/samplecy_LATE_13_903_a.py").rename(room / "first/samplecy_LATE_13_977_a.py")
-    run = Run(gradelab, room, "first", "out", "--accept=all")
-    assert run.book["13"] == ("held", "3.6") and "given for an earlier upload" in run.screen
-    write(room, {"times.csv": "student,submitted,deadline\n13,2026-02-07 09:00,\n14,,2099-01-01"})
-    assert uploaded(Run(gradelab, room, "first", "out").out)["13"] == "2.8"
+    (room / "first/sampleida_18_910_a.py").rename(room / "first/sampleida_19_978_a.pdf")
+    write(room, {"rows.csv": rows.replace("Sampel", "Smaple")})
+    run = Run(gradelab, room, "first", "out")
+    assert uploaded(run.out) == {} and "given for an earlier upload" in run.screen
+    write(room, {"rows.csv": rows.replace("02-05", "02-07").replace(",0", ",2")})
+    assert uploaded(Run(gradelab, room, "first", "out").out) == {"13": "2.8", "14": "4", "19": "2"}
 
 
 def test_a_terminal_is_asked_once_who_is_late_and_before_anything_is_accepted(room):
@@ -124,6 +129,20 @@ def test_a_team_is_one_answer_and_gets_one_total_unless_the_marker_says_otherwis
         assert [desk.published()[id] for id in ("11", "12")] == [("graded", "4")] * 2
         desk.decide(desk.student("12"), "points", points="-1", reason="Absent")
         assert [desk.published()[id][1] for id in ("11", "12")] == ["4", "3"]
+        assert "Total: 4 of 7" in team_file(desk) and "Absent" not in team_file(desk)
+        assert "are theirs alone" in desk.send("queue")[1]
+
+        desk.send("decide", desk.form("queue", "late-by") | {"to": "gradelab"})
+        desk.decide(desk.student("11"), "time", time="2026-02-05", reason="By mail", team="on")
+        assert desk.published()["11"] == ("graded", "3.6") and "Total: 3.6 of 7" in team_file(desk)
+        desk.decide(desk.student("12"), "extension", extension="1", reason="Ill")
+        assert "late" not in team_file(desk) and "Ill" not in team_file(desk)
+
+
+def team_file(desk):
+    desk.published()
+    with zipfile.ZipFile(desk.out / "feedback.zip") as archive:
+        return archive.read("teamred_11_901_a.py").decode()
 
 
 def test_each_hold_is_settled_where_it_is_shown(room):
@@ -147,6 +166,8 @@ def test_each_hold_is_settled_where_it_is_shown(room):
         )
         assert "4 / 4: samplegus_17_909_a_final.py" in desk.send("queue?tray=ambiguous")[1]
         assert "gets 0.5 of 7" in settle("ambiguous", "file", exercise="a", path="samplegus_17_907_a.py")
+        desk.decide(desk.student("16"), "points", points="-0.5", reason="Style")
+        assert "Saving replaces this. -0.5 points on a" in desk.send("queue?tray=missing-packages")[1]
         assert "gets 4 of 7" in settle(
             "missing-packages", "points", exercise="a", points="3", reason="Read it"
         )

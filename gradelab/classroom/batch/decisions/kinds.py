@@ -189,6 +189,7 @@ class SlipDaysSpent(OnStudent, frozen=True, tag="slip-days"):
     days_late: int  # As it found them.
     used: int
     left: int  # After this assignment.
+    waits_for: str = ""  # An earlier assignment that may yet use some.
 
     def __str__(self) -> str:
         return f"Slip days: {self.used} used on this assignment, and {self.left} left after it"
@@ -200,7 +201,7 @@ class ScoreGiven(OnStudent, frozen=True, tag="score"):
     about = "the total"
     reason: str
     score: Decimal
-    work: str | None = None  # The key of the student's work at the time.
+    work: str | None = None  # The key of the attempt that it was given for.
 
     def __str__(self) -> str:
         return f"Total set to {plain(self.score)}: {self.reason}"

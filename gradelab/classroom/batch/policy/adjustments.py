@@ -126,9 +126,8 @@ def _read_file(path: Path, index: Index[Person], granted: defaultdict[str, list[
             found = found or list(dict.fromkeys(chain(*map(index.nearest, names))))
             fits = f"could be {' or '.join(p.id for p in found[:5])}" if found else "is nobody in this class"
             detail = f"Row {number} of {path.name} is not applied: {', '.join(names)!r} {fits}."
-            unused += [Finding(Kind.ADJUSTMENT_UNMATCHED, detail, student=each.id) for each in found] or [
-                Finding(Kind.ADJUSTMENT_UNMATCHED, detail, paths=names)
-            ]
+            students = [each.id for each in found] or [""]
+            unused += [Finding(Kind.ADJUSTMENT_UNMATCHED, detail, paths=names, student=id) for id in students]
     return unused
 
 

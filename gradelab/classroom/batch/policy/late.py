@@ -55,7 +55,7 @@ class LatePolicy:
 
     def judge(self, submitted: date, extensions: list[timedelta | datetime], slip_days: int = 0) -> Lateness:
         """Each started day after the deadline counts, once the grace is over. The longest extension holds."""
-        regular = self.local(self.deadline)
+        regular = _whole_minute(self.local(self.deadline))
         granted = [
             regular + to if isinstance(to, timedelta) else self.local(_whole_minute(to)) for to in extensions
         ]

@@ -9,7 +9,7 @@ from gradelab.support.text import natural_order, printable
 
 _WAYS = {
     Remedy.LATE_BY: "Give --late-by platform or --late-by gradelab.",
-    Remedy.TIME: "A file of --adjustments takes it in its submitted column.",
+    Remedy.TIME: "A file of --adjustments takes times in its submitted column.",
 }
 
 

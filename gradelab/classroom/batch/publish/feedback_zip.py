@@ -5,9 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from gradelab.classroom.batch.decisions import kinds
 from gradelab.classroom.batch.decisions.folding import Decisions
-from gradelab.classroom.batch.policy.totals import Circumstances
+from gradelab.classroom.batch.decisions.kinds import Decision, OnStudent
 from gradelab.classroom.batch.publish.pages import feedback_page
 from gradelab.classroom.batch.publish.plain_text import feedback_text
 from gradelab.classroom.batch.publish.rows import Row, summarize
@@ -20,63 +19,34 @@ from gradelab.classroom.platforms.roster.matching import Person
 from gradelab.findings import Finding, Kind
 from gradelab.workers.versions import fingerprint
 
+_PERSONAL = (
+    "Their team's file in feedback.zip leaves out the points, comments or lateness that are theirs alone."
+)
+
 
 def publish_feedback_zip(out: Path, store: Store, roll: Roll, rows: list[Row]) -> list[Finding]:
     """Write the zip, unless it is up to date. Students whose total is held are left out."""
     path, platform = out / "feedback.zip", roll.download.platform
-    final = [(row, roll.people[row.id]) for row in rows if row.stem and row.status != "held"]
-    contents = [
-        (row.made_from, person.entry and person.entry.keys, person.submitter and person.submitter.uploads)
-        for row, person in final
-    ]
-    made_from = fingerprint(platform, contents)
-    last = store.get("class", "feedback.zip", tuple[str, list[str]])
+    people = [(row, roll.people[row.id]) for row in rows if row.stem]
+    made_from = fingerprint(
+        platform, [(row.made_from, each.entry and each.entry.keys) for row, each in people]
+    )
+    last = store.get("class", "handed back", tuple[str, list[Finding]])
     if last and last[0] == made_from and path.is_file():
-        left_out = last[1]
-    else:
-        store.delete("class", "feedback.zip")
-        left_out = write_feedback_zip(path, platform, (_feedback(out, store, roll, *each) for each in final))
-        store.put("class", "feedback.zip", (made_from, left_out))
-    detail = WHY_LEFT_OUT.get(
-        platform, "The platform has no upload of theirs that feedback.zip could answer."
-    )
-    personal = "Their team's file in feedback.zip leaves out the points and comments that are theirs alone."
-    in_teams = (person.id for _, person in final if platform == "canvas" and roll.teammates(person.id))
-    return [
-        *(Finding(Kind.NOT_HANDED_BACK, detail, student=student) for student in left_out),
-        *(
-            Finding(Kind.NOT_HANDED_BACK, personal, student=student)
-            for student in in_teams
-            if _has_own(roll, student)
-        ),
-    ]
+        return last[1]
+    store.delete("class", "handed back")
+    notes: list[Finding] = []
+    feedback = (_feedback(out, store, roll, row, each, notes) for row, each in people if row.status != "held")
+    left_out = write_feedback_zip(path, platform, feedback)
+    why = WHY_LEFT_OUT.get(platform, "The platform has no upload of theirs that feedback.zip could answer.")
+    notes += [Finding(Kind.NOT_HANDED_BACK, why, student=student) for student in left_out]
+    store.put("class", "handed back", (made_from, notes))
+    return notes
 
 
-def _remarks(roll: Roll, student: str) -> list[kinds.Decision]:
-    """The points and comments that a student was given, whoever's page they were given on."""
-    decisions = roll.decisions_on(student)
-    remarks: list[kinds.Decision] = [*decisions.points, *decisions.comments]
-    return [msgspec.structs.replace(each, student="") for each in remarks]
-
-
-def _shared_decisions(roll: Roll, student: str) -> Decisions:
-    """Those made for the whole team, and the points and comments that each member was given alike."""
-    others = [_remarks(roll, each) for each in roll.teammates(student)]
-    alike = [each for each in _remarks(roll, student) if all(each in theirs for theirs in others)]
-    made = roll.decisions_on(student).made
-    team = [
-        each for each in made if isinstance(each, kinds.MarkGiven | kinds.RubricChanged | kinds.FileChosen)
-    ]
-    return Decisions(
-        [*team, *alike, *(each for each in made if isinstance(each, kinds.ScoreGiven) and each.for_team)]
-    )
-
-
-def _has_own(roll: Roll, student: str) -> bool:
-    return any(each not in _shared_decisions(roll, student).made for each in _remarks(roll, student))
-
-
-def _feedback(out: Path, store: Store, roll: Roll, row: Row, person: Person) -> Feedback:
+def _feedback(
+    out: Path, store: Store, roll: Roll, row: Row, person: Person, notes: list[Finding]
+) -> Feedback:
     _, page_path = paths_of(out, row.stem)
     page, text, sources = Path(page_path).read_bytes(), row.text, {}
     if roll.download.platform == "canvas" and person.submitter:
@@ -86,14 +56,28 @@ def _feedback(out: Path, store: Store, roll: Roll, row: Row, person: Person) -> 
         sources = {work.origins.get(path, path): store.content(work.files[path]) or b"" for path in paths}
         if person.submitter.group:
             page, text = _for_whole_team(store, roll, person, person.submitter.group)
+            notes += [] if text == row.text else [Finding(Kind.NOT_HANDED_BACK, _PERSONAL, student=person.id)]
     return Feedback(person, row.stem, page, text, sources)
 
 
 def _for_whole_team(store: Store, roll: Roll, member: Person, group: str) -> tuple[bytes, str]:
     """Canvas shows one file to all members, so it leaves out all that concerns only some of them."""
-    card = scorecard(roll, store, member, _shared_decisions(roll, member.id))
-    impersonal = Circumstances.of(None, card.decisions, None)
-    tally = impersonal.tally(card.tally.earned)
-    card = replace(card, person=Person(group, ""), circumstances=impersonal, tally=tally, findings=[])
+    team = {roll.people[id]: roll.decisions_on(id) for id in roll.team(member.id)}
+    first, *others = (list(map(_impersonal, decisions.made)) for decisions in team.values())
+    card = scorecard(
+        roll, store, member, Decisions([each for each in first if all(each in o for o in others)])
+    )
+    circumstances = card.circumstances
+    if any(roll.circumstances(*each).late != circumstances.late for each in team.items()):
+        circumstances = msgspec.structs.replace(circumstances, late=None)
+    tally = circumstances.tally(card.tally.earned)
+    card = replace(card, person=Person(group, ""), circumstances=circumstances, tally=tally, findings=[])
     row = summarize(card)
     return feedback_page(roll, store, card, row), feedback_text(roll, card, row)
+
+
+def _impersonal(decision: Decision) -> Decision:
+    is_personal = isinstance(decision, OnStudent)
+    return (
+        msgspec.structs.replace(decision, student="", source="", for_team=False) if is_personal else decision
+    )

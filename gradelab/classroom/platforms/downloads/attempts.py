@@ -29,6 +29,7 @@ class Piece:
     late: bool = False
     aliases: tuple[str, ...] = ()
     extended_to: datetime | None = None
+    due: datetime | None = None
     group: str = ""
 
 
@@ -84,6 +85,7 @@ def _submitter(student: str, pieces: list[Piece], finder: Finder) -> Submitter:
         aliases=pieces[0].aliases,
         submitted_at=latest,
         extended_to=pieces[0].extended_to,
+        due=pieces[0].due,
         group=pieces[0].group,
         marked_late=any(piece.late for piece in pieces),
         uploads=tuple(node.path for nodes in current.values() for node in nodes),

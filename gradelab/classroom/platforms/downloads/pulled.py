@@ -26,13 +26,14 @@ class Pulled(msgspec.Struct):
     owner: str  # The id in their files' names. For a group, that of one member.
     submitted_at: datetime
     late: bool
-    own_due: datetime | None
+    due: datetime | None  # The student's own.
     group: str
 
 
 class Manifest(msgspec.Struct):
     url: str
     deducts_late: bool  # Whether the course has Canvas take points off late work.
+    due: datetime | None  # The class's.
     students: list[Pulled]
     attachments: set[int]
     unfetched: list[str]  # Names of files.
@@ -67,7 +68,8 @@ def pulled(listing: File, nodes: Sequence[Node]) -> tuple[list[Piece], list[Node
             each.name,
             when=each.submitted_at,
             late=each.late,
-            extended_to=each.own_due,
+            extended_to=None if each.due == manifest.due else each.due,
+            due=each.due,
             group=each.group,
         )
         for each in manifest.students

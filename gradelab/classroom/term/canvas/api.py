@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import IO, Any, TypeVar
 
@@ -59,6 +59,7 @@ class Submission(Struct):
     cached_due_date: datetime | None = None  # This student's own.
     late: bool = False
     late_policy_status: str | None = None  # Set by hand in the gradebook.
+    seconds_late: float = 0
     excused: bool | None = None
     score: Decimal | None = None
     points_deducted: Decimal | None = None  # By Canvas's own late policy.
@@ -66,6 +67,13 @@ class Submission(Struct):
     grade_matches_current_submission: bool = True
     attachments: list[Attachment] = []
     submission_comments: list[Comment] = []
+
+    @property
+    def due(self) -> datetime | None:
+        """The deadline that agrees with how late a teacher has said that the work is, if one has."""
+        if self.submitted_at and self.late_policy_status == "late":
+            return self.submitted_at - timedelta(seconds=self.seconds_late)
+        return self.submitted_at if self.late_policy_status in ("none", "extended") else self.cached_due_date
 
     @property
     def entered_score(self) -> Decimal | None:

@@ -28,7 +28,7 @@ def pull(url: str, folder: Path) -> int:
     if earlier.url != canvas.url if earlier else any(folder.glob("[!.]*")):
         raise InputError(f"{folder} holds files that are not this assignment's. Give a new or empty folder.")
     submissions = list(canvas.submissions("user", "group").values())
-    files, students = _files_and_students(submissions, canvas)
+    files, students = _files_and_students(submissions)
     wanted = [name for name in files if not (folder / name).exists()]
     folder.mkdir(0o700, parents=True, exist_ok=True)
     attachments = {each.id for each in files.values()}
@@ -37,7 +37,9 @@ def pull(url: str, folder: Path) -> int:
         if (parts := UPLOAD.fullmatch(path.name)) and int(parts["attachment"]) in replaced and path.is_file():
             path.unlink()
     # Written before the files, so that `batch` knows which are lacking if the pull is cut short.
-    manifest = Manifest(canvas.url, canvas.deducts_late, students, attachments, wanted)
+    manifest = Manifest(
+        canvas.url, canvas.deducts_late, canvas.settings.due_at, students, attachments, wanted
+    )
     write_atomically(manifest_path, msgspec.json.encode(manifest))
     write_atomically(folder / pulled.ROSTER, _roster(submissions, canvas))
     manifest.unfetched = []
@@ -63,9 +65,7 @@ def pull(url: str, folder: Path) -> int:
     return 0
 
 
-def _files_and_students(
-    submissions: list[Submission], canvas: Assignment
-) -> tuple[dict[str, Attachment], list[Pulled]]:
+def _files_and_students(submissions: list[Submission]) -> tuple[dict[str, Attachment], list[Pulled]]:
     """Files are named as in Canvas's own download. A group's are fetched once, under one member's id."""
     files, students = {}, []
     owners: dict[tuple[int, ...], int] = {}
@@ -80,10 +80,9 @@ def _files_and_students(
             for file in each.attachments:
                 safe = sanitize_filename(Path(file.display_name).name[-120:], "_", max_len=120) or "file"
                 files[f"{letters}_{owner}_{file.id}_{safe}"] = file
-        due = each.cached_due_date if each.cached_due_date != canvas.settings.due_at else None
-        if each.late_policy_status in ("none", "extended"):  # A teacher has said that it is not late.
-            due = each.submitted_at
-        students.append(Pulled(str(each.user_id), name, str(owner), each.submitted_at, each.late, due, group))
+        students.append(
+            Pulled(str(each.user_id), name, str(owner), each.submitted_at, each.late, each.due, group)
+        )
     return files, students
 
 

@@ -49,8 +49,7 @@ class Grade:
 
 def push(out: Path, *, ask: bool) -> int:
     """Returns the exit status: 1 if Canvas ends up without some settled total."""
-    if not update_term_of(out):
-        raise InputError("Nothing was posted.")
+    update_term_of(out)
     with closing(GradedFolder(out)) as folder:
         canvas = _assignment_of(folder)
         published = folder.publish_class()
