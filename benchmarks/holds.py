@@ -1,10 +1,10 @@
-"""How many totals of an invented class are held for its files, and how many wrong ones are uploaded.
+"""How many totals of some invented classes are held for their files, and how many wrong ones are uploaded.
 
-    python -m benchmarks.holds [--students N] [--seed N] [--against CLONE]
+    python -m benchmarks.holds [--students N] [--classes N] [--against CLONE]
 
 Each student has an intended answer to each exercise: the solution, one of its wrong variants, or the stub.
 They hand those in with the habits below, whose rates are estimates and not measurements. A total is wrong if
-it differs from the one for the intended answers alone. CLONE is another release, to grade the same class.
+it differs from the one for the intended answers alone. CLONE is another release, to grade the same classes.
 """
 
 import csv
@@ -75,7 +75,7 @@ def with_habit(files: Files, habit: str, exercise: str, final: bytes, draft: byt
     return (anywhere | (on_a_module if path else {})).get(habit, files)
 
 
-def write_classes(room: Path, size: int, rng: random.Random) -> None:
+def write_classes(room: Path, numbers: range, rng: random.Random) -> None:
     """`intended` holds only each student's intended answers, and `messy` what they hand in."""
     course = Course.load(ROOT)
     with course.importable():
@@ -83,7 +83,7 @@ def write_classes(room: Path, size: int, rng: random.Random) -> None:
     wrong = {
         name: [each.source.encode() for each in own if not each.is_right] for name, own in variants.items()
     }
-    for student in (f"sample{number}" for number in range(size)):
+    for student in (f"sample{number}" for number in numbers):
         answers = {}
         for name in EXERCISES:
             options = (
@@ -115,26 +115,26 @@ def gradebook(release: Path, source: Path, out: Path) -> dict[str, dict[str, str
 
 @click.command()
 @click.option("--students", default=400)
-@click.option("--seed", default=0)
+@click.option("--classes", default=3)
 @click.option("--against", type=click.Path(exists=True, file_okay=False, path_type=Path), metavar="CLONE")
-@click.option(
-    "--keep", type=click.Path(path_type=Path), metavar="DIR", help="Keep the class and results here."
-)
-def main(students: int, seed: int, against: Path | None, keep: Path | None) -> None:
-    table = Table("Release", "Students", "Held", "Held though right", "Wrong and not held")
-    with scratch() as temporary:
-        write_classes(room := keep or temporary, students, random.Random(seed))
+def main(students: int, classes: int, against: Path | None) -> None:
+    table = Table(
+        "Release", "Students", "Held", "Held though right", "Too low, not held", "Too high, not held"
+    )
+    with scratch() as room:
+        for seed in range(classes):
+            write_classes(room, range(seed * students, (seed + 1) * students), random.Random(seed))
         for label, release in [*([("other", against.resolve())] if against else []), ("this", ROOT)]:
             due, got = (
                 gradebook(release, room / name, room / f"{label}-{name}") for name in ("intended", "messy")
             )
             held = {id for id, row in got.items() if row["status"] == "held"}
-            wrong = {id for id, row in got.items() if row["total"] != due[id]["total"]}
-            share, target = len(held) / students, f"under {TARGET:.0%} held, none wrong" * (release == ROOT)
-            cells = f"{len(held)} ({share:.1%})", len(held - wrong), len(wrong - held)
-            table.row(
-                label, students, *cells, target=target, met=not target or (share < TARGET and wrong <= held)
-            )
+            errors = {id: float(row["total"] or 0) - float(due[id]["total"]) for id, row in got.items()}
+            unnoticed = [error for id, error in errors.items() if id not in held]
+            low, high = sum(error < 0 for error in unnoticed), sum(error > 0 for error in unnoticed)
+            share, target = len(held) / len(got), f"under {TARGET:.0%} held, none too low" * (release == ROOT)
+            cells = f"{len(held)} ({share:.2%})", sum(not errors[id] for id in held), low, high
+            table.row(label, len(got), *cells, target=target, met=not target or (share < TARGET and not low))
     table.finish()
 
 

@@ -61,16 +61,14 @@ def _on_unread(finder: Finder, unread: Mapping[str, str]) -> Iterator[Finding]:
 def _on_other_files(
     finder: Finder, submission: Submission, sources: Mapping[str, str], candidates: set[str]
 ) -> Iterator[Finding]:
-    """Archives, documents, and code that is no candidate."""
+    """Archives, documents, and code that is neither a candidate nor a part of an answer."""
     notebooks = [without_suffix(path) for path in submission.answers.values() if is_notebook(path)]
     printouts = {f"{stem}.{suffix}" for stem in notebooks for suffix in ("pdf", "html")}
     begun = cache(lambda: {name for name in finder.exercises if finder.has_begun(submission, name)})
-    for path in sorted(submission.files.keys() - candidates - printouts):
-        name, origin, mentioned = (
-            posixpath.basename(path),
-            submission.origin(path),
-            finder.names.mentioned(path),
-        )
+    used = {path for name in submission.answers for path in submission.readable_sources(name)}
+    for path in sorted(submission.files.keys() - candidates - printouts - used):
+        name, origin = posixpath.basename(path), submission.origin(path)
+        mentioned = finder.names.mentioned(path)
         if is_other_archive(name):
             kind, why = Kind.UNREADABLE, "was not opened, as only zip archives are"
         elif name in finder.known_names or _TESTS.search(name) or (not mentioned and begun()):

@@ -84,13 +84,11 @@ class ResultKeys:
         return f"{fingerprint(self._shared, counted, self._course.stub_files(exercise))} {self._rest}"
 
     def _owner(self, path: str) -> str | None:
-        *folders, name = path.split("/")
-        names = [folder for folder in folders if folder.startswith("test_")] + [
-            name.rpartition(".")[0]
-        ] * is_code(name)
-        return next(
-            (name for each in names if (name := each.removeprefix("test_")) in self._course.exercises), None
-        )
+        """The exercise that a module, or a folder of tests, is named after."""
+        file = PurePosixPath(path)
+        names = [folder for folder in file.parts[:-1] if folder.startswith("test_")]
+        ids = (name.removeprefix("test_") for name in ([*names, file.stem] if is_code(path) else names))
+        return next((name for name in ids if name in self._course.exercises), None)
 
     def _settings(self) -> str:
         path = self._course.root / "pyproject.toml"

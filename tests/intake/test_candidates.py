@@ -242,6 +242,10 @@ def test_any_document_could_be_the_work_of_a_student_who_handed_in_no_code(find)
     assert find({"recall.py": stub("recall"), "hw.pdf": "%PDF"}, "recall").findings[0].paths == ("hw.pdf",)
 
 
+def test_the_modules_of_an_untouched_package_are_no_strays(find):
+    assert not find({"recall/__init__.py": stub("recall"), "recall/a.py": "def f(): pass"}, "recall").findings
+
+
 def test_a_notebooks_printout_is_no_other_answer(find):
     assert not find({"ridge.ipynb": notebook(RIDGE), "ridge.pdf": "", "ridge.html": ""}, "ridge").findings
 

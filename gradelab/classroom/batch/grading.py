@@ -3,6 +3,7 @@
 import dataclasses
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from gradelab.intake.finder import Finder
 from gradelab.intake.stubs import read_code
 from gradelab.intake.weighing import weigh
 from gradelab.sandbox.launch import Mode
+from gradelab.support.errors import InputError
 from gradelab.workers.pool import Setup, WorkerLost, Workers, stream
 from gradelab.workers.result_key import ResultKeys
 from gradelab.workers.versions import content_hash, course_fingerprint, fingerprint
@@ -42,10 +44,9 @@ def describe_answer(
     data = [path for path in tried.files if not is_code(path) and posixpath.basename(path) in code]
     for path in (*sources, *data):
         name = posixpath.basename(path) if named else exercise + posixpath.splitext(path)[1]
-        is_whole = (
-            is_notebook(path) and bool(sources[path]) and path not in read_code({path: tried.files[path]})[1]
-        )
-        content = without_outputs(path, tried.files[path]) if is_whole else tried.files[path]
+        content = tried.files[path]
+        with suppress(InputError):
+            content = without_outputs(path, content) if is_notebook(path) else content
         named[name if name not in named else path] = content_hash(content)
     swaps = dict(copy.swaps if copy else ())
     paths = [swaps.get(path, path) for path in (*sources, *data)]
