@@ -97,9 +97,11 @@ def _summary(path: Path, root: Path) -> str:
     master, given = read_master(path), list(files_beside(path)["students"])
     tested = sum(case.points for question in master.questions for case in question.cases)
     by_hand = sum(question.points for question in master.written)
+    free = [question.name for question in master.written if not question.points]
     more = f" and {len(given) - 8} more" * (len(given) > 8)
     return (
         f"Wrote {path.relative_to(root)}: {tested:g} points by tests, and {by_hand:g} by hand."
+        + f" To mark {', '.join(free)} for points, give each its `points`." * bool(free)
         + f" Students also get {', '.join(given[:8])}{more}." * bool(given)
     )
 

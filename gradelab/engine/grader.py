@@ -83,7 +83,11 @@ class Grader:
             for check in checks
         }
         failed = [check for check in checks if check.id in record.failed]
-        results |= {check: _faulty(check, fault) for check, fault in self._try_solution(failed, seed).items()}
+        for check, fault in self._try_solution(failed, seed).items():
+            # A notebook's question may have other tests, whose points stand.
+            results[check] = structs.replace(
+                _faulty(check, fault), points=results[check].points * bool(check.number)
+            )
         if self.course.settings.proportional_scores:
             withhold_points_for_examples(results)
         exercises = [

@@ -34,9 +34,7 @@ class Attempt:
         self._public, self._given = public, {**public, **secret}
         self.alignment = Alignment(master, cells)
         self._plan = self.alignment.plan()
-        answers = [
-            self.alignment.written_answer(each) for each in master.written if each.points and master.solution
-        ]
+        answers = [self.alignment.written_answer(each) for each in master.written if master.solution]
         for_marker = [number for numbers in answers for number in numbers or ()]
         self.trace = runner.run(self._plan, self._given, own, for_marker)
 

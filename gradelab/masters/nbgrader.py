@@ -25,6 +25,11 @@ def read_nbgrader(cells: list[Cell], folder: Path) -> Master:
             _add_question(master, cell, place)
         except (InputError, ValueError, TypeError) as error:
             raise InputError(f"cell {place}: {error}") from error
+    answers = [cell.text for cell in cells if cell.is_answer and cell.is_code]
+    if answers and all(
+        "# YOUR CODE HERE" in text and "raise NotImpl" in text and "SOLUTION" not in text for text in answers
+    ):
+        raise InputError("its answers are stubs, so it is the students' version. Give the one in source/")
     return master
 
 

@@ -139,9 +139,12 @@ class Reader:
 
     def _end_question(self) -> None:
         question, master, name = self._question, self.master, str(self._question.name)
-        if question.manual and isinstance(question.points, float):
-            last = len(master.released) - 1
-            master.written.append(WrittenQuestion(name, question.points, self._first, last, self._scheme))
+        if question.manual:
+            points, last = (
+                question.points if isinstance(question.points, float) else 0,
+                len(master.released) - 1,
+            )
+            master.written.append(WrittenQuestion(name, points, self._first, last, self._scheme))
         if self._cases:
             shares = share_points(question.points, [points for _, points in self._cases])
             cases = [

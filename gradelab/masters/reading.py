@@ -27,6 +27,7 @@ OTTER_QUESTION = re.compile(r"(?im)^#\s+begin\s+question")
 MARKER = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)|# ?SOLUTION\b")
 IMPORT = re.compile(r"(?m)^[ \t]*((?:from [\w.]+ )?import (?:\([^)]*\)|[\w., *]+))")
 DRAWING = re.compile(r"%matplotlib|%pylab|\.(plot|hist)[.(]")  # pandas imports Matplotlib only to draw.
+EXPORTS = (".html", ".md", ".pdf", ".py", ".tex")
 FOR_INSTRUCTORS = (nbgrader.CONFIG, "autotests.yml")
 
 
@@ -100,7 +101,12 @@ def files_beside(path: Path) -> dict[str, dict[str, Path]]:
             continue
         readers = [listed[each] for each in (name, *map(str, PurePosixPath(name).parents)) if each in listed]
         module = re.escape(name.partition("/")[0].removesuffix(".py"))
-        if master.files is None or name in text or re.search(rf"(?m)^\s*(from|import) {module}\b", text):
+        is_export = file.stem == path.stem and file.suffix in EXPORTS  # It would show the answers.
+        if (
+            (master.files is None and not is_export)
+            or name in text
+            or re.search(rf"(?m)^\s*(from|import) {module}\b", text)
+        ):
             readers.append("students")
         if readers:
             is_marked = file.suffix in (".py", ".md", ".Rmd", ".qmd") and MARKER.search(file.read_bytes())

@@ -94,7 +94,7 @@ class MasterSuite:
                     yield self._check(each.name, "", each.worth(hidden=False)), each
                 if each.has_hidden:
                     yield self._check(each.name, "hidden tests", each.worth(hidden=True)), each
-            elif each.points:
+            else:
                 yield self._check(each.name, "by hand", each.points, {"Full marks": each.points}), each
 
     def _check(self, name: str, part: str, points: float, rubric: dict[str, float] | None = None) -> Check:

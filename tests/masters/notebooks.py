@@ -66,6 +66,7 @@ NBGRADER = [
 NBGRADER_FILES = {
     "tomli_w.py": "SCALE = 2",  # A module beside the notebook comes before an installed one.
     "number.txt": "7",
+    "ps 1.html": "SECRET: an export of the master",
     "starter.py": "# BEGIN SOLUTION\nSECRET = 1\n# END SOLUTION",
 }
 NBGRADER_ANSWERS = {3: "def double(x):\n    return x + x", 6: "x = 7", 9: "x = [n * n for n in range(4)]"}
@@ -99,7 +100,7 @@ OTTER = [
         import matplotlib.pyplot as plt
         plt.plot([1, 2]);  # SOLUTION
         """)),
-    *question("name: q4\nmanual: true\npoints: 1", "Explain it.", cell("markdown", "SECRET-SOLUTION")),
+    *question("name: q4\nmanual: true", "Explain it.", cell("markdown", "SECRET-SOLUTION")),
 ]  # fmt: skip
 OTTER_FILES = {"truth.txt": "51", "unlisted.txt": "SECRET"}
 OTTER_ANSWERS = {3: "def mean(v):\n    return np.mean(v)", 6: "drawn = np.random.randint(100)"}

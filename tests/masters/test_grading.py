@@ -65,6 +65,7 @@ def otter_class(stub):
     return {
         "blank": stub,
         "right": answered(right, {9: "import matplotlib.pyplot as plt\nplt.plot([1, 3]);", 11: "It rises."}),
+        "remarks": answered(right, {11: "It is worth no points."}),
         "half": answered(right, {3: "def mean(v):\n    return 2", 6: "drawn = 50"}),
         "no-tests": [each for each in right if "grader" not in "".join(each["source"])],
         "anonymous": anonymous(right),
@@ -171,7 +172,7 @@ def test_wrong_work_loses_its_own_points(out, validate):
 def test_a_doubtful_total_is_held(out, student, kind):
     assert doubts(out, student) == [kind]
     assert points(out, student)["squaring"] == 2
-    assert Kind(kind).holds and Kind(kind).heading in (out / "class.html").read_text()
+    assert f"Held: {Kind(kind).heading.lower()}" in (out / "class.html").read_text()
 
 
 def test_nothing_hidden_reaches_a_student(out):
@@ -187,6 +188,8 @@ def test_only_answers_that_were_written_wait_for_a_mark(out):
     assert waiting == ["style [by hand]"]
     assert check(out, "right", "why [by hand]")["outcome"] == "unmarked"
     assert check(out, "anonymous", "q4 [by hand]", "lab")["outcome"] == "not_started"
+    assert check(out, "remarks", "q4 [by hand]", "lab")["outcome"] == "unmarked"
+    assert json.loads((out / "reports/remarks.json").read_bytes())["student"]["status"] == "graded"
     assert "Points by question" in (out / "class.html").read_text()
 
 
@@ -206,6 +209,8 @@ def test_written_answers_and_figures_are_marked_at_the_desk(out, tmp_path):
         page.goto(desk.student("right", "lab"))
         page.click("text=Mark: q3")
         assert page.locator(".sheet img").evaluate("picture => picture.naturalWidth") > 100
+        page.click("text=lab: q4")
+        assert "Explain it." in page.inner_text("#answer")
         page.goto(desk.student("other-words", "ps 1"))
         page.click("text=Mark: why")
         assert "Because" in page.locator(".sheet").nth(1).inner_text()

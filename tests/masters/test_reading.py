@@ -97,6 +97,10 @@ def test_a_courses_own_nbgrader_markers_are_taken_out(read, tmp_path):
     [
         ([cell("code", "x = 1")], "has no questions"),
         ([graded("code", "t", "grade", "# BEGIN HIDDEN TESTS\nassert x", 1)], "cell 1: a marker that begins"),
+        (
+            [graded("code", "a", "solution", "# YOUR CODE HERE\nraise NotImplementedError()")],
+            "students' version",
+        ),
         ([graded("code", "t", "grade", "1", 1)] * 2, "two questions named t"),
         ([graded("code", "t", "grade", "1", "many")], "cell 1: could not convert"),
         (block("QUESTION", settings="name: q")[:1], "BEGIN QUESTION has no # END"),

@@ -30,7 +30,7 @@ def _on_grading(answer: StoredAnswer, result: AnswerResult) -> Iterator[tuple[Ki
 
 def causes_in(file: str, exercise: ExerciseResult) -> Iterator[tuple[Kind, str]]:
     outcomes = {check.outcome: check for check in reversed(exercise.checks)}
-    if "unmarked" in outcomes:
+    if any(check.outcome == "unmarked" and check.max_points for check in exercise.checks):
         yield Kind.UNMARKED, f"{exercise.id} has points that a person must give."
     if exercise.is_finished or exercise.score == exercise.max_score:
         return
