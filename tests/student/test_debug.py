@@ -100,8 +100,10 @@ def test_a_trace_shows_the_failing_call_with_values_shapes_and_folded_loops(trac
         "fine (fines.py, line 8) starts with",
         "days = 100",
     ]
-    assert "9 cents = np.zeros((days, 2)) cents = [0.0, 0.0, 0.0, ..., 0.0, 0.0] shape (100, 2)" in lines
-    assert "same = [30.0, 30.0, 0.0, ..., 0.0, 0.0] shape (100, 2)" in lines  # Changed through `cents`.
+    zeros = "[0.0, 0.0, 0.0, ..., 0.0, 0.0] shape (100, 2), 200 of them 0"
+    assert f"9 cents = np.zeros((days, 2)) cents = {zeros}" in lines
+    # It is changed through `cents`.
+    assert "same = [30.0, 30.0, 0.0, ..., 0.0, 0.0] shape (100, 2), 198 of them 0" in lines
     rounds = [int(line.split()[2]) for line in lines if line.startswith("# round")]
     assert rounds == [1, 2, 3, 4, 71, 100] and "... rounds 5 to 70 are left out ..." in lines
     assert any(line.startswith("13 SEEN.append(day) SEEN = [70, 70") for line in lines)  # Never emptied.
@@ -117,6 +119,14 @@ def test_a_trace_of_a_suite_that_imports_the_answer_shows_a_return_inside_the_lo
         "# round 1 of 1",
         "3 for day in range(days): day = 0",
         "4 return 30 returns 30",
+    ]
+
+
+def test_a_trace_shows_a_nan_between_the_ends_of_an_array_and_a_tuple_of_one(trace):
+    body = "a = np.r_[1, 1, 1, np.nan, 1, 1, 1]\n    return a.shape"
+    assert trace(f"import numpy as np\ndef fine(days):\n    {body}\n")[-2:] == [
+        "3 a = np.r_[1, 1, 1, np.nan, 1, 1, 1] a = [1.0, 1.0, 1.0, ..., 1.0, 1.0] shape (7,), 1 of them nan",
+        "4 return a.shape returns (7,)",
     ]
 
 

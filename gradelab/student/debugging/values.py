@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 ENTRIES = 6  # A longer list or array is shown by its ends.
 
@@ -20,12 +21,14 @@ def shown(value: Any, depth: int = 0) -> str:
     if isinstance(value, np.generic):
         return str(value)
     if isinstance(value, np.ndarray):
-        entries = shown(value.tolist()) if value.size <= ENTRIES else f"[{_ends(value.ravel(), depth)}]"
-        return f"{entries} shape {value.shape}"
+        if value.size <= ENTRIES:
+            return f"{shown(value.tolist())} shape {value.shape}"
+        return f"[{_ends(value.ravel(), depth)}] shape {value.shape}{'' if depth else _counts(value)}"
     if depth > 2:
         return "..."
     if isinstance(value, list | tuple):
-        text = f"[{_ends(value, depth)}]" if isinstance(value, list) else f"({_ends(value, depth)})"
+        ends = _ends(value, depth)
+        text = f"[{ends}]" if isinstance(value, list) else f"({ends}{',' * (len(value) == 1)})"
         return text + f" ({len(value)} items)" * (len(value) > ENTRIES)
     if isinstance(value, dict):
         pairs = [f"{shown(key)}: {shown(each, depth + 1)}" for key, each in list(value.items())[:ENTRIES]]
@@ -37,6 +40,12 @@ def shown(value: Any, depth: int = 0) -> str:
     if " object at 0x" in repr(value):
         return f"{type(value).__name__} {shown(getattr(value, '__dict__', {}), depth + 1)}"
     return reprlib.repr(value)
+
+
+def _counts(array: NDArray[Any]) -> str:
+    """How many entries are 0 and how many NaN, which the ends alone would hide."""
+    counts = {"0": np.sum(array == 0), "nan": np.isnan(array).sum()} if array.dtype.kind in "iuf" else {}
+    return "".join(f", {count} of them {name}" for name, count in counts.items() if count)
 
 
 def _ends(entries: Any, depth: int) -> str:
