@@ -13,7 +13,7 @@ from gradelab import Mistake, call, fail
 UNEVEN = Mistake("uneven-drop-rate", "The chance that a unit is dropped depends on its place in the array.")
 SHARED_MASK = Mistake("shared-mask", "The entries are not decided independently. Each needs its own draw.")
 EXACT_COUNT = Mistake("exact-count", "The number of zeros is fixed. With a coin for each unit, it varies.")
-FIXED_DRAWS = Mistake("fixed-draws", "The call makes the same draws, whichever generator it is given.")
+FIXED_DRAWS = Mistake("fixed-draws", "Another generator gives that result too. Let draws from rng decide it.")
 GLOBAL_RANDOM = Mistake("global-random", "Some of the randomness does not come from the argument rng.")
 RNG_COPIED = Mistake("rng-not-advanced", "The draws follow rng but do not advance it, so they repeat.")
 
@@ -97,4 +97,4 @@ def expect_fresh(sample, rng, what):
     if np.array_equal(first, second):
         follows_rng = not np.array_equal(first, sample(rows, np.random.default_rng(rng.integers(1 << 62))))
         mistake = RNG_COPIED if follows_rng else FIXED_DRAWS
-        fail(f"{what} makes the same draws in two calls in a row.", mistake)
+        fail(f"{what} gives the same result in two calls in a row.", mistake)

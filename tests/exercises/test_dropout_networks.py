@@ -69,6 +69,14 @@ def test_fixing_one_fault_earns_part_and_names_the_other(grade, write, tmp_path,
     assert {check["mistake"] for check in report["exercises"][0]["checks"]} == {None, left}
 
 
+def test_an_answer_that_draws_nothing_is_not_told_of_its_draws():
+    def prune(a, p, training, *, rng):
+        return a * (a > np.quantile(a, p)) / (1 - p)
+
+    with pytest.raises(AssertionError, match="The function gives the same result in two calls in a row"):
+        dropout.expect_fresh_masks(prune, np.random.default_rng(0))
+
+
 def chance_of_passing(rate, true_rate, first, second):
     """That of a first sample within NEAR of `rate`, plus that of a plausible second sample."""
     near = [count for count in range(first + 1) if abs(count / first - rate) <= dropout.NEAR]

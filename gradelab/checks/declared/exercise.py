@@ -112,7 +112,8 @@ class Exercise:
             raise _noted(failure, note, None if mistake and mistake.name in common.ALL else mistake)
         if again is not None:
             is_ours = type(again) is CheckFailure and not raised_by_child(again)
-            note = f"This is with your own {names}. With a right one in its place, {name} still fails."
+            stand_ins = "a right one in its place" if len(used) == 1 else "right ones in their place"
+            note = f"This is with your own {names}. With {stand_ins}, {name} still fails."
             raise _noted(failure, note, vars(again)["mistake"] if is_ours else None, share_of(again))
 
 
