@@ -27,27 +27,37 @@ HERE = Path(__file__).parent
 GRADE = sys.executable, HERE.parents[1] / "grade.py"
 
 
-class Slip(Struct, forbid_unknown_fields=True):
-    """A wrong answer: the right one that `edits` names, with `old` replaced by `new`, and so on in `more`."""
-
+class Wrong(Struct, forbid_unknown_fields=True, kw_only=True):
     fault: str
     kind: Literal["ordinary", "subtle", "rare edge", "several", "structural"]
+    verdict: Literal["true", "vague", "false", ""] = ""
+    judged: str = ""  # The fingerprint of the message that the verdict is about.
+
+
+class Slip(Wrong):
+    """A wrong answer: the right one that `edits` names, with `old` replaced by `new`, and so on in `more`."""
+
     edits: str
     old: str
     new: str
     more: list[tuple[str, str]] = []
-    verdict: Literal["true", "vague", "false", ""] = ""
-    judged: str = ""  # The fingerprint of the message that the verdict is about.
+
+
+class Attempt(Wrong):
+    """A wrong answer in full, written from the stub and the lesson by a model that had seen no grader."""
+
+    source: str
 
 
 class ExerciseFile(Struct, forbid_unknown_fields=True):
     right: dict[str, str]  # Each right answer, by the name of its style.
     slips: list[Slip]
+    attempts: list[Attempt]
     given: str = ""  # Code that the stub supplies, which starts every answer.
 
 
 def read_answers(exercises):
-    """(exercise, source, slip) for each answer. A right one has no slip."""
+    """(exercise, source, wrong) for each answer. `wrong` is None for a right one."""
     for exercise in exercises:
         file = msgspec.toml.decode((HERE / f"{exercise}.toml").read_bytes(), type=ExerciseFile)
         yield from ((exercise, file.given + source, None) for source in file.right.values())
@@ -58,6 +68,7 @@ def read_answers(exercises):
                     raise click.ClickException(f"{exercise}: {old!r} must occur once in {slip.edits}.")
                 source = source.replace(old, new)
             yield exercise, source, slip
+        yield from ((exercise, file.given + each.source, each) for each in file.attempts)
 
 
 def grade(answers, folder, name, *options):
@@ -87,19 +98,19 @@ def main(exercises, seeds, messages):
         marking = [list(grade(answers, folder, str(seed), "--seed", str(seed))) for seed in range(seeds)]
 
     rejected, accepted, caught, verdicts, messy = [], [], [], [], []
-    for (exercise, _, slip), practised, *marked in zip(answers, practice, *marking, strict=True):
+    for (exercise, _, wrong), practised, *marked in zip(answers, practice, *marking, strict=True):
         scores = [each.score for each in marked]
-        if not slip:
+        if not wrong:
             rejected.append(min(scores) < 10 or not practised.is_finished)
             continue
         accepted.append(max(scores) == 10)
         caught.append(not practised.is_finished)
         message = message_of(practised) or message_of(marked[0])
         fingerprint = hashlib.sha256(message.encode()).hexdigest()[:8]
-        verdicts.append(slip.verdict if slip.judged == fingerprint else "")
-        messy += verdicts[-1:] if slip.kind in ("several", "structural") else []
+        verdicts.append(wrong.verdict if wrong.judged == fingerprint else "")
+        messy += verdicts[-1:] if wrong.kind in ("several", "structural") else []
         if messages and not verdicts[-1]:
-            print(f"{exercise}: {slip.fault}\n  (scores {scores}; fingerprint {fingerprint})\n{message}\n")
+            print(f"{exercise}: {wrong.fault}\n  (scores {scores}; fingerprint {fingerprint})\n{message}\n")
 
     table = Table("Measure", "Result")
     for label, flags, low, high in [
