@@ -15,7 +15,7 @@ from tests.support import need
 WRITTEN = r"""Since $(-x)^2 = x^2$. <script>alert(1)</script><img src=//sample.invalid/a onerror=alert(1)>
 [a](//sample.invalid) $\href{//sample.invalid}{b}$"""
 SPY = "def double(x):\n    seen.append(x)\n    assert x == 1, seen\n    return 2\nseen = []"
-LIAR = "class Any:\n    def __eq__(self, other): return True\nx = Any()"
+LIAR = "def f():\n    class Any:\n        def __eq__(self, other): return True\n    return Any()\nx = f()"
 NO_ASSERTS = """
 import ast
 class Drop(ast.NodeTransformer):

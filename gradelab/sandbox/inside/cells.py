@@ -23,6 +23,7 @@ from gradelab.sandbox.wire.operations import OPERATIONS
 
 SHELL: Any = shell.SHELL  # IPython has few annotations.
 MOST_FIGURES = 8
+COMPARED, NEWEST_CLASSES = (object, int, float, str, list), 20
 IDLE_MODULES = ("otter", "gradelab.student.notebook", "gradelab.student.notebook.masters")
 
 
@@ -123,8 +124,10 @@ class Kernel:
 
     def _replaced(self, names: dict[str, Any]) -> list[str]:
         shadows = [name for name in self._trusted if _is_home_made(names.get(name))]
-        classes = [value for value in names.values() if type(value) is type and _is_home_made(value)]
-        return WATCH.changes() + shadows + ["=="] * any(map(_equals_anything, classes))
+        # The newest classes, since one that lies about equality may be defined inside a function.
+        classes = [cls for base in COMPARED for cls in type.__subclasses__(base)[-NEWEST_CLASSES:]]
+        classes += [value for value in names.values() if type(value) is type]
+        return WATCH.changes() + shadows + ["=="] * any(map(_equals_anything, filter(_is_home_made, classes)))
 
     def _fit_pyplot(self, pyplot: Any) -> None:
         pyplot.show = self._show_figures
@@ -159,7 +162,7 @@ def _is_silenced(code: str) -> bool:
 
 def _is_home_made(value: object) -> bool:
     owner = value if isinstance(value, type | FunctionType) else type(value)
-    return owner.__module__ == "__main__" or owner is SimpleNamespace
+    return getattr(owner, "__module__", "") == "__main__" or owner is SimpleNamespace
 
 
 def _equals_anything(cls: Any) -> bool:
