@@ -1,6 +1,6 @@
 """Grades an exercise again whenever it is saved, from processes that are already warm."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
@@ -60,26 +60,35 @@ def _is_affected(code: Mapping[str, str], answer: str | None, saved: set[str]) -
 
 
 def _saves(answers: SubmissionFolder) -> Iterator[tuple[Submission, set[str]]]:
-    """The files, and the paths of those saved since last time. Events only say when to look."""
+    """The submission, and the paths saved, added or removed since last time. Events only say when to look."""
     events = watch(answers.path, step=QUIET_MS, rust_timeout=POLL_MS, yield_on_timeout=True)
-    paths: list[str] = []
-    before: dict[str, tuple[int, int]] | None = None
+    submission, before = Submission(), dict[str, tuple[int, int]]()
     for changes in chain([None], events):
         try:
-            now = _states(answers.path, paths)
+            now = _states(answers.path, submission.files)
             if changes or now != before:  # Reading notebooks twice a second would keep a core busy.
-                submission = answers.read()
-                paths = list(submission.files)
-                now = _states(answers.path, paths) | now
-                yield submission, {path for path, _ in now.items() ^ (before or {}).items()}
-                before = {path: now[path] for path in (".", *paths) if path in now}
+                saved = {path for path, _ in now.items() ^ before.items()}
+                touched = {answers.path / path for path in saved} | {Path(path) for _, path in changes or ()}
+                old, submission = submission, _with_saved(submission, answers.path, touched) or answers.read()
+                now = _states(answers.path, submission.files) | now
+                yield submission, saved | {path for path, _ in old.files.items() ^ submission.files.items()}
+                before = {path: now[path] for path in (".", *submission.files) if path in now}
         except (FileNotFoundError, PermissionError):
-            if before is None:
+            if not before:
                 raise
             # An editor is replacing a file, or on Windows still holds it. The next look will see it.
 
 
-def _states(folder: Path, paths: list[str]) -> dict[str, tuple[int, int]]:
+def _with_saved(submission: Submission, folder: Path, touched: set[Path]) -> Submission | None:
+    """The usual save changes one undisputed answer, and then no other file need be read or parsed again."""
+    if len(touched) == 1 and not submission.findings:
+        for name, path in submission.answers.items():
+            if (file := folder / path) in touched and file.is_file() and not submission.copies.get(name):
+                return submission.with_answer(name, path, file.read_bytes())
+    return None
+
+
+def _states(folder: Path, paths: Iterable[str]) -> dict[str, tuple[int, int]]:
     """The folder's own time changes when a file is added or removed."""
     found = {path: (folder / path).stat() for path in (".", *paths) if (folder / path).exists()}
     return {path: (status.st_size, status.st_mtime_ns) for path, status in found.items()}

@@ -131,3 +131,14 @@ def test_submit_stops_before_it_hands_in_less_than_the_last_check_or_the_old_zip
     run("submit", "--anyway")
     with ZipFile(out) as archive:
         assert b"min(3 " in archive.read("fines.py")
+
+
+def test_submit_packs_the_best_copy_and_calls_it_by_its_own_name(run, write, handout, library):
+    right = (library / "solutions/fines.py").read_text()
+    copy = right + "1 / 0\n"
+    write(handout, {"exercises/fines.py": right.replace("30 *", "3 *"), "exercises/fines (1).py": copy})
+    screen = " ".join(run("submit").stdout.split())
+    assert "fines about 5/5 passed Graded from fines (1).py - Skipped, at no cost: fines (1).py" in screen
+    assert "fines.py also answers fines, and is left out" in screen
+    with ZipFile(handout / "submission.zip") as archive:
+        assert [name for name in archive.namelist() if "fines" in name] == ["fines (1).py"]

@@ -13,7 +13,7 @@ from gradelab.intake.folder import SubmissionFolder
 from gradelab.student import details
 from gradelab.student.screen import Screen
 from gradelab.student.session import Session
-from gradelab.student.submit.packing import Packing
+from gradelab.student.submit.packing import Packing, read_zip
 from gradelab.student.submit.shortfalls import Shortfalls
 from gradelab.support.errors import InputError
 from gradelab.support.files import write_atomically
@@ -32,7 +32,7 @@ def write_submission(
         write_atomically(new := Path(folder, out.name), data := packing.zipped())
         if anyway:  # Before it is graded, so that nothing an answer does can keep it from being handed in.
             write_atomically(out, data)
-        packed = SubmissionFolder(course, new).read()
+        packed = read_zip(course, new)
     # A file that cannot be read is not in the zip, so only the folder has a finding about it.
     findings = list(dict.fromkeys([*packed.findings, *packing.saved.findings]))
     screen = session.grade(replace(packed, findings=findings))

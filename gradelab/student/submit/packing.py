@@ -1,17 +1,30 @@
 """Which files go into the zip: what is saved in exercises/, with the best of each exercise's copies."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from zlib import crc32
 
+from gradelab.course.layout import Course
 from gradelab.course.marking import read_marking
 from gradelab.course.source import TOO_LARGE, is_code
 from gradelab.course.submission import Submission
+from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.last_check import last_check
 from gradelab.student.scores import Score
 from gradelab.student.session import Session
 from gradelab.support.errors import InputError
 from gradelab.support.files import zipped
+
+
+def read_zip(course: Course, path: Path) -> Submission:
+    """As marking reads it. That takes marks such as "-Copy1" off an answer's name, which this restores."""
+    found = SubmissionFolder(course, path).read()
+    origins = {each: found.origin(each).removeprefix(f"{path.name}/") for each in found.answers.values()}
+    names = {each: origin.removeprefix("exercises/") for each, origin in origins.items()}
+    files = {names.get(each, each): data for each, data in found.files.items()}
+    answers = {exercise: names[each] for exercise, each in found.answers.items()}
+    return replace(found, files=files, answers=answers, origins={})
 
 
 class Packing:

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from gradelab.course.source import place
 from gradelab.course.submission import Submission
-from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.last_check import last_check
 from gradelab.student.notebook.drafts import TOOLS, unsaved_work
 from gradelab.student.scores import Score
 from gradelab.student.screen import Screen
-from gradelab.student.submit.packing import Packing
+from gradelab.student.submit.packing import Packing, read_zip
 from gradelab.support.errors import InputError
 from gradelab.support.text import printable
 
@@ -78,7 +77,7 @@ class Shortfalls:
 
     def _in_zip(self, exercises: list[str], out: Path) -> Iterator[Version]:
         try:
-            old, new = SubmissionFolder(self._course, out).read(), self._packed
+            old, new = read_zip(self._course, out), self._packed
         except InputError:  # There is none yet, or it holds nothing that marking could use.
             return
         given = partial(Submission.for_exercise, course=self._course)
