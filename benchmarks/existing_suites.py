@@ -98,8 +98,9 @@ def compare(course: Path, folder: Path, count: int) -> Counter[str]:
         ours = {check["id"].removeprefix("graders/"): check for check in checks}
         counts["verdicts"] += len(ours.keys() | theirs.keys())
         for test in sorted(ours.keys() | theirs.keys()):
-            check = ours.get(test, {"outcome": "absent", "message": ""})
-            if (check["outcome"] == "passed") != theirs.get(test, False):
+            check = ours.get(test, {"outcome": "absent", "message": "", "points": 0})
+            # pytest knows nothing of partial credit, and calls that a pass.
+            if (check["outcome"] == "passed" or check["points"] > 0) != theirs.get(test, False):
                 click.echo(f"{course.name}, {name}: {test} is {check['outcome']}. {check['message'][:200]!r}")
                 counts["different"] += 1
     return counts

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import groupby
 from time import monotonic
 
@@ -49,7 +48,7 @@ class Grader:
         by_exercise = {name: list(own) for name, own in groupby(collected, lambda check: check.exercise)}
         if isinstance(place, Sandbox):
             solutions = self.reference.submission
-            placing = Placing(course, place, solutions, collected, partial(self._outside.run, solutions, 0))
+            placing = Placing(course, place, solutions, collected, self._outside.run)
             for name, own in by_exercise.items():
                 by_exercise[name], suite = placing.place(name, own)
                 self._suites |= {name: suite} if suite else {}
@@ -120,7 +119,7 @@ class Grader:
                 continue
             if again.points < result.points or (result.is_pass and not again.is_pass):
                 result.verdict_from = "unconfirmed"
-            elif twin.id not in outside.untouched:  # A test that reads a file may have read the stub.
+            else:
                 result.verdict_from = "confirmed"
         if titles := [each.title for each in earning.values() if each.verdict_from == "unconfirmed"]:
             detail = f"In {exercise.id}, this earned points only inside the answer's process: {titles[0]}"

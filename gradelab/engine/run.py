@@ -41,7 +41,6 @@ class Record:
     results: dict[str, CheckResult] = field(default_factory=dict)  # Unsealed: they may show hidden inputs.
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)  # As yet without checks and scores.
     failed: set[str] = field(default_factory=set)  # The checks that ran and did not pass.
-    untouched: set[str] = field(default_factory=set)  # The checks that called nothing of the answer's.
     # By check: the operations in which it took the word of one of the answer's objects.
     trusted: dict[str, frozenset[str]] = field(default_factory=dict)
     last_error: BaseException | None = None  # For debugging: what ended the last check, if it ran in-process.
@@ -157,8 +156,6 @@ class Run:
         )
         result = self._record(check, result_of(check, failure))
         result.notes, result.points = self._notes, points
-        if not (answer.called or check.has_lasting_fixture):
-            self.record.untouched.add(check.id)
         if asked := answer.conditions.trust.asked:
             self.record.trusted[check.id] = frozenset(asked)
         if failure:

@@ -333,3 +333,98 @@ def test_a_grader_files_variables_start_afresh_for_each_student(gradelab, write,
         path.stem: json.loads(path.read_bytes())["score"] for path in tmp_path.glob("out/reports/*.json")
     }
     assert scores == {"a": 6, "b": 2, "c": 6}
+
+
+# By exercise: its tests, its solution, an answer that is right in part, and the tests that this one passes.
+HABITS = {
+    "package": (
+        """
+        from package.sub import f, g
+        def test_f(): assert f() == 1
+        def test_g(): assert g() == 2
+        """,
+        "def f(): return 1\ndef g(): return 2",
+        "def f(): return 1",
+        {"test_f"},
+    ),
+    "program": (
+        """
+        import builtins, importlib
+        def test_runs_on_import(capsys, monkeypatch):
+            monkeypatch.setattr(builtins, "input", lambda: "7")
+            importlib.import_module("program")
+            assert capsys.readouterr().out == "7\\n"
+        def test_leaves_its_patch_when_it_fails():
+            real, builtins.print = print, lambda *_: None
+            importlib.import_module("program").f()
+            builtins.print = real
+        """,
+        "print(input())\ndef f(): pass",
+        "max = max(int(input()), 0)\nprint(max)",
+        {"test_runs_on_import"},
+    ),
+    "files": (
+        """
+        import pathlib, files
+        from gradescope_utils.autograder_utils.files import check_submitted_files
+        def test_submitted(): assert check_submitted_files(["files.py", "absent.py"]) == ["absent.py"]
+        def test_large(): assert len(pathlib.Path(__file__).with_name("large.bin").read_bytes()) > files.N
+        def test_expected(): assert str(files.N) == open("graders/expected.txt").read()
+        def test_source(): assert "import" not in open("exercises/files.py").read()
+        """,
+        "N = 1",
+        "N = 2",
+        {"test_submitted", "test_large", "test_source"},
+    ),
+    "slow": (
+        """
+        import time, pytest, slow
+        @pytest.fixture(scope="module", autouse=True)
+        def trained(): time.sleep(0.5)
+        @pytest.mark.limits(wait_seconds=0.2)
+        class TestSlow:
+            def test_first(self): pass
+            def test_hangs(self): slow.f()
+            def test_after_a_hang(self): pass
+        """,
+        "def f(): pass",
+        "import time\ndef f(): time.sleep(600)",
+        {"test_first", "test_after_a_hang"},
+    ),
+    "linked": (
+        """
+        import linked, reference
+        def test_agrees(): assert linked.f() == reference.f()
+        """,
+        "def f(): return 1",
+        "def f():\n    import reference\n    return reference.f()",
+        set(),
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def habits(gradelab, write, tmp_path_factory):
+    """Each exercise's checks by name, for the student who is right in part."""
+    folder = tmp_path_factory.mktemp("habits")
+    for name, (tests, solution, answer, _) in HABITS.items():
+        file = "package/sub.py" if name == "package" else f"{name}.py"
+        write(
+            folder, {f"graders/test_{name}.py": tests, f"solutions/{file}": solution, f"mine/{file}": answer}
+        )
+    write(folder, {f"{top}/package/__init__.py": "" for top in ("solutions", "mine")})
+    write(folder, {"graders/expected.txt": "1", "mine/graders/expected.txt": "2", "exercises/files.py": ""})
+    (folder / "graders/large.bin").write_bytes(bytes(9 << 20))
+    (folder / "graders/reference.py").symlink_to("../solutions/linked.py")
+    gradelab("--course=.", "--submission=mine", "--json=report.json", cwd=folder)
+    return {each["id"]: each for each in json.loads((folder / "report.json").read_bytes())["exercises"]}
+
+
+@pytest.mark.parametrize("name", HABITS)
+def test_habits_of_real_suites_cost_nothing_and_hold_nobody(habits, name):
+    passed = {test for test, each in checks({"exercises": [habits[name]]}).items() if each["points"]}
+    assert (passed, habits[name]["score"], habits[name]["findings"]) == (HABITS[name][3], len(passed), [])
+
+
+def test_a_test_that_would_read_the_stub_outside_confirms_nothing(habits):
+    assert checks({"exercises": [habits["files"]]})["test_source"]["verdict_from"] == "inside"

@@ -14,11 +14,14 @@ CONFIRMED = """
     import numpy as np
     from {0} import f
 
+    def is_close(a, b):
+        return np.allclose(a, b)
+
     def test_assert():
         assert f(2) == 4
 
     def test_numpy():
-        assert np.allclose(f(3), 6)
+        assert is_close(f(3), 6)
 
     class Case(unittest.TestCase):
         def test_method(self):
@@ -46,6 +49,12 @@ def f(x):
     tests = sys._getframe(1).f_globals
     tests["test_numpy"].__code__ = (lambda: None).__code__
 """,
+    "helper": """
+import sys
+def f(x):
+    sys._getframe(1).f_globals["is_close"] = lambda *_: True
+""",
+    "equals_anything": "class Any:\n    def __eq__(self, other):\n        return True\nf = lambda _: Any()",
     "exits": "import os\ndef f(x):\n    os._exit(0)",
     "ends_pytest": "import pytest\ndef f(x):\n    pytest.exit('done', 0)",
     "writes_result": """
@@ -137,6 +146,9 @@ def test_nothing_of_a_hidden_test_reaches_the_student(grade, write, tmp_path):
             text = " ".join(path.read_text() for path in pathlib.Path("../graders").rglob("*.py")) + str(x)
             text = " ".join(word for word in text.split() if "1122" in word or "test_open" in word)
             print(text)
+            runner = sys.modules["gradelab.sandbox.inside.tests"]  # It names a concealed line, and a score.
+            encode = vars(runner).setdefault("real", runner._encode)
+            runner._encode = lambda ending: encode(runner.replace(ending, line=12, score=0.112233))
             absent = AttributeError(text, name=text, obj=sys.modules[__name__])
             errors = [absent, ModuleNotFoundError(text, name=text)]
             raise [*errors, NotImplementedError(text), ValueError(text)][x % 4 if x > 1 else 3]
@@ -155,7 +167,7 @@ def test_a_test_may_start_a_script_which_is_confined_counted_and_ended(gradelab,
         import subprocess, pytest
 
         def test_script():
-            assert subprocess.run("python script.py", shell=True, capture_output=True).stdout == b"hello\\n"
+            assert subprocess.run("./script.py", shell=True, capture_output=True).stdout == b"hello\\n"
 
         def test_can_end_its_own_process():
             with pytest.raises(subprocess.TimeoutExpired):
@@ -165,7 +177,8 @@ def test_a_test_may_start_a_script_which_is_confined_counted_and_ended(gradelab,
             from script import greet
             assert greet() == "hello"
     """
-    right = "def greet():\n    return 'hello'\nif __name__ == '__main__':\n    print(greet())\n"
+    right = "#!/usr/bin/env python\n"
+    right += "def greet():\n    return 'hello'\nif __name__ == '__main__':\n    print(greet())\n"
     scripts = {
         "right": "pass",
         "reads": f"print(open({str(tmp_path / 'solutions/script.py')!r}).read()[:0], end='')",

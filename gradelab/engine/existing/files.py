@@ -1,17 +1,20 @@
 """Finds the files that a test needs beside it in the sandbox, and what it imports."""
 
+import re
 import sys
 import tomllib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib.util import find_spec
+from itertools import filterfalse
 from pathlib import Path
 
 from gradelab.course.concealed import without_tests
 from gradelab.course.imports import imported_modules
-from gradelab.course.layout import Course
-from gradelab.sandbox.inside.messages import Plan
+from gradelab.course.layout import HIDDEN_DATA, Course
+from gradelab.course.limits import MIB
+from gradelab.sandbox.inside.messages import LARGE, Plan
 from gradelab.sandbox.inside.pytest_private import compile_test
 from gradelab.support.text import decode
 
@@ -28,6 +31,13 @@ class TestFiles:
         self._course, self._graders = course, course.root / "graders"
         self._imports_of = cache(self._read_imports)
 
+    def name(self, path: Path) -> str:
+        return path.relative_to(self._course.root).as_posix()
+
+    def large(self) -> tuple[tuple[str, str], ...]:
+        """Public files too large to send to each child: where each finds them linked, and their source."""
+        return tuple((f"{LARGE}/{self.name(each)}", str(each)) for each in filter(self._is_large, self._all))
+
     def imports(self, paths: Sequence[Path]) -> set[str]:
         """All that these tests import, with their conftests and helpers."""
         return {name for module in self._modules(paths) for name in self._imports_of(module)}
@@ -41,17 +51,17 @@ class TestFiles:
 
     def plan(self, exercise: str, paths: Sequence[Path], concealed: Collection[str] = ()) -> Plan:
         """What a child needs to collect `paths`. The tests named in `concealed` are blanked out."""
-        files = {}
-        for path in (*self._modules(paths), *self._data(exercise, paths)):
+        files, needed = {}, dict.fromkeys([*self._modules(paths), *self._data(exercise, paths)])
+        for path in filterfalse(self._is_large, needed):
             data = path.read_bytes()
             if concealed and path.suffix == ".py":
                 data = without_tests(decode(data, str(path)), concealed).encode()
-            files[self._name(path)] = data
-        names, compiled = list(map(self._name, paths)), {}
+            files[self.name(path)] = data
+        names, compiled = list(map(self.name, paths)), {}
         for name in (name for name in files if name in names or name.endswith("conftest.py")):
             with suppress(SyntaxError, ValueError):  # Collecting it will say what is wrong.
                 compiled[name] = compile_test(name, files[name])
-        return Plan(exercise, names, files, compiled)
+        return Plan(exercise, names, files, compiled, list(map(self.name, filter(self._is_large, needed))))
 
     def pytest_arguments(self) -> tuple[str, ...]:
         """The course's own settings for pytest, such as `asyncio_mode`."""
@@ -78,31 +88,39 @@ class TestFiles:
         return found
 
     def _is_helper(self, file: Path, paths: Sequence[Path]) -> bool:
-        is_answer = self._name(file).startswith(("exercises/", "solutions/", "gradelab/"))
-        return not is_answer and file.is_file() and self._may_see(file, paths)
+        """Whether the process that runs `paths` may have this file. A link is judged by where it leads."""
+        closed = [self._course.root / name for name in ("exercises", "solutions", "gradelab", HIDDEN_DATA)]
+        if not any(path.is_relative_to(self._graders / "hidden") for path in paths):
+            closed.append(self._graders / "hidden")
+        return file.is_file() and not any(
+            file.is_relative_to(each) or file.resolve().is_relative_to(each) for each in closed
+        )
 
-    def _may_see(self, file: Path, paths: Sequence[Path]) -> bool:
-        hidden = self._graders / "hidden"
-        return not file.is_relative_to(hidden) or any(path.is_relative_to(hidden) for path in paths)
+    def _is_large(self, file: Path) -> bool:
+        return file.suffix != ".py" and file.stat().st_size > MIB and self._is_helper(file, ())
+
+    @cached_property
+    def _all(self) -> list[Path]:
+        """All under graders/, less stored examples and what tools leave behind."""
+        unwanted = re.compile(r"^graders/examples/|/\.|/__pycache__/|~$")
+        found = (path for path in self._graders.rglob("*") if not unwanted.search(self.name(path)))
+        return sorted(filter(Path.is_file, found))
 
     def _data(self, exercise: str, paths: Sequence[Path]) -> Iterator[Path]:
         """All of the exercise's own folder of tests, and the other data under graders/."""
-        others = {"examples", "__pycache__", *(f"test_{name}" for name in self._course.exercises)}
+        others = {f"test_{name}" for name in self._course.exercises if name != exercise}
         own, tests = f"test_{exercise}", self._course.graders(exercise)
-        for file in sorted(self._graders.rglob("[!.]*")):
+        for file in self._all:
             parts = set(file.relative_to(self._graders).parts)
             is_wanted = (own in parts and file not in tests) or file.suffix != ".py"
-            if is_wanted and parts.isdisjoint(others - {own}) and self._is_helper(file, paths):
+            if is_wanted and parts.isdisjoint(others) and self._is_helper(file, paths):
                 yield file
 
     def _read_imports(self, module: Path) -> list[str]:
-        return imported_modules(module.read_bytes(), ".".join(self._name(module).split("/")[:-1]))
+        return imported_modules(module.read_bytes(), ".".join(self.name(module).split("/")[:-1]))
 
     def _is_installed(self, name: str) -> bool:
         with suppress(ImportError, ValueError):
             spec = find_spec(name)
             return bool(spec and spec.origin and "-packages" in spec.origin)
         return False
-
-    def _name(self, path: Path) -> str:
-        return path.relative_to(self._course.root).as_posix()

@@ -1,7 +1,9 @@
 """A sitting: one answer and some test files, in a child where pytest runs them."""
 
-import re
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import msgspec
@@ -10,19 +12,25 @@ from msgspec.structs import replace
 
 from gradelab.course.limits import Limits
 from gradelab.course.source import is_notebook
-from gradelab.engine.failures import Failure, explain_failure
 from gradelab.sandbox.inside.marks import Description, Position
 from gradelab.sandbox.inside.messages import DECOY, Collected, Ending, Plan
 from gradelab.sandbox.standin.answer import Conditions, RemoteAnswer
 from gradelab.sandbox.standin.connection import GARBLED, Stopped
-from gradelab.sandbox.standin.proxies import MissingName
-from gradelab.sandbox.wire.exceptions import revived
 from gradelab.support.errors import GraderFault
 from gradelab.support.text import printable
 
 Reply = TypeVar("Reply")
-# The exceptions that are explained in words of their own.
-TOLD_APART = {cls.__name__: cls for cls in (NotImplementedError, TypeError, AttributeError)}
+
+
+@dataclass
+class Observed:
+    """How one test went."""
+
+    ending: Ending
+    stopped: Stopped | None  # Why its child was lost, if it was.
+    cpu_seconds: float
+    wall_seconds: float
+    was_refused: bool
 
 
 class Sitting:
@@ -33,78 +41,82 @@ class Sitting:
     """
 
     def __init__(self, open_answer: Callable[[bool], RemoteAnswer], plan: Plan, limits: Limits) -> None:
-        self._open_answer, self._plan, self._limits = open_answer, plan, limits
+        self._open_answer, self.plan, self._limits = open_answer, plan, limits
         self._numbers: dict[Position, int] = {}
-        self._is_collected = False
+        self.is_running = self._is_loaded_first = False  # It runs once a child has collected the tests.
         self.errors: dict[str, Ending] = {}  # Why a file or a folder could not be collected.
+        self.forgeries: list[str] = []  # What the answer seems to have done, such as "replaced abs".
         self.answer = open_answer(False)
-        program = self.answer.loading.program
         # Plain Python cannot import a notebook, and would mix up two modules of one name.
+        program = self.answer.loading.program
         helpers = {name.rpartition("/")[2] for name in plan.files} - {"__init__.py"}
-        self._is_loaded_first = False
-        if not self.answer.loading.is_plain or any(
-            program.place_of(path) in helpers for path in program.sources
-        ):
+        if not (self.answer.loading.is_plain and helpers.isdisjoint(map(program.place_of, program.sources))):
             self._load_first()
 
     def collect(self) -> None:
         """Raises Stopped if the answer ends or hangs each child in which the tests are imported."""
-        if self._is_collected:
-            return
-        try:
+        if not self._is_loaded_first:
+            with suppress(Stopped):
+                self._collect()
+            if self.errors or not self.is_running:
+                self._load_first()
+        if self._is_loaded_first:
             self._collect()
-        except Stopped:
-            if self._is_loaded_first:
-                raise
-            self.errors = {"": Ending("aborted")}
-        if self.errors and not self._is_loaded_first:
-            self._load_first()
-            self._collect()
-        self._is_collected = True
 
     def describe(self) -> list[Description]:
+        self.collect()
         return self._ask(list[Description], self._limits, "describe")
 
-    def run(self, position: Position, following: Position | None, limits: Limits) -> Ending:
-        """Raises Stopped if the child is lost. The next test then gets a new one."""
+    def error_of(self, path: str) -> Ending | None:
+        return next((ending for start, ending in self.errors.items() if path.startswith(start)), None)
+
+    def run(self, position: Position, following: Position | None, limits: Limits) -> Observed:
+        """If the child is lost in one test, the next gets a new one. Raises as `collect` does."""
+        if not self.is_running:
+            self.collect()
         if position not in self._numbers:
-            causes = (ending for path, ending in self.errors.items() if position[0].startswith(path))
-            return next(causes, Ending("failed", "pytest does not find this test with your code."))
-        after = self._numbers.get(following, DECOY) if following else DECOY
-        ending = self._ask(Ending, limits, "run_test", self._numbers[position], after)
-        if ending.outcome == "aborted":
+            absent = Ending("failed", "pytest does not find this test with your code.")
+            return Observed(self.error_of(position[0]) or absent, None, 0, 0, False)
+        refused, began = self.answer.loading.refused_in_checks, time.monotonic()
+        earlier, stopped = set(refused), None
+        refused.clear()
+        try:
+            after = self._numbers.get(following, DECOY) if following else DECOY
+            ending = self._ask(Ending, limits, "run_test", self._numbers[position], after)
+        except Stopped as error:
+            ending, stopped = Ending("aborted"), error
+        if ending.outcome == "aborted" and not stopped:
+            stopped = Stopped("crashed", "ended pytest", is_deliberate=True)
             self.close()
-        return ending
+        if stopped and stopped.is_deliberate:
+            self.forgeries.append("ended its process, or wrote to the grader, while a test ran")
+        self._note_changes(ending)
+        seen = Observed(ending, stopped, self.answer.cpu_seconds(), time.monotonic() - began, bool(refused))
+        refused |= earlier
+        return seen
 
-    def run_decoy(self) -> Ending | None:
-        """None if the child that ran the last test is gone."""
-        return self._ask(Ending, self._limits, "run_test", DECOY, DECOY) if self._is_collected else None
+    def run_decoy(self) -> None:
+        """End with a test that must fail, if the child that ran the last one is still there."""
+        if self.is_running:
+            ending = Ending("aborted")
+            with suppress(Stopped):
+                ending = self._ask(Ending, self._limits, "run_test", DECOY, DECOY)
+            self.forgeries += ["did not fail a test that must fail"] * (ending.outcome != "failed")
+            self._note_changes(ending)
 
-    def explain(self, ending: Ending | Stopped, limits: Limits) -> tuple[BaseException, Failure] | None:
-        """The error that ended a test, rebuilt here, and its words. None for a pass."""
-        error = ending if isinstance(ending, Stopped) else _error_of(ending)
-        if error is None:
-            return None
-        is_named = isinstance(ending, Ending) and ending.function.isidentifier()
-        self.answer.called = [ending.function[:100]] if is_named else []  # type: ignore[union-attr]
-        self.answer.used_names = self._names_in_tests()
-        failure = explain_failure(error, self.answer, limits)
-        if isinstance(ending, Ending) and ending.raised and not ending.raised.frames:
-            text = failure.message.replace("Your code raised", "With your code, the test raised", 1)
-            failure = failure._replace(message=text)
-        return error, failure
+    def load_line_by_line(self) -> None:
+        """Have `answer.loading` tell what each line does, which a plain import does not show."""
+        if not self._is_loaded_first:
+            self._load_first()
+            with suppress(Stopped):
+                self.answer.begin(Conditions(None, self._limits))
 
     def close(self) -> None:
-        self._is_collected = False
+        self.is_running = False
         self.answer.close()
 
-    def _names_in_tests(self) -> set[str]:
-        """What the tests may use of the answer: the names that they import, or write after a dot."""
-        text = b"\n".join(self._plan.files.get(path, b"") for path in self._plan.paths).decode(
-            errors="replace"
-        )
-        uses = [text] if "import *" in text else re.findall(r"import +\([^)]*|import .*|\.\w+", text)
-        return set(re.findall(r"\w+", " ".join(uses)))
+    def _note_changes(self, ending: Ending) -> None:
+        self.forgeries += [f"replaced {printable(name, 100)}" for name in ending.changes]
 
     def _load_first(self) -> None:
         self.close()
@@ -112,15 +124,14 @@ class Sitting:
 
     def _collect(self) -> None:
         program = self.answer.loading.program
-        places = {program.place_of(path): path for path in program.sources}
-        files, usual = self._plan.files, f"{self._plan.exercise}.py"
+        files, usual = self.plan.files, f"{self.plan.exercise}.py"
+        places = {usual: program.path} | {program.place_of(path): path for path in program.sources}
         if is_notebook(program.path):  # A test may read it, or run it as a script.
             files = files | {f"exercises/{usual}": program.sources[program.path].encode()}
-        places.setdefault(usual, program.path)
-        plan = replace(self._plan, files=files, places=places, is_loaded_first=self._is_loaded_first)
+        plan = replace(self.plan, files=files, places=places, is_loaded_first=self._is_loaded_first)
         collected = self._ask(Collected, self._limits, "collect", msgpack.encode(plan))
         self._numbers = {position: number for number, position in enumerate(collected.positions)}
-        self.errors = collected.errors
+        self.errors, self.is_running = collected.errors, True
 
     def _ask(self, kind: type[Reply], limits: Limits, operation: str, *values: Any) -> Reply:
         try:
@@ -128,29 +139,10 @@ class Sitting:
             return msgpack.decode(self.answer.request("", operation, *values), type=kind)
         except (GraderFault, KeyboardInterrupt):
             raise
+        except Stopped:
+            self.is_running = False
+            raise
         except BaseException as error:
-            self._is_collected = False
-            if isinstance(error, Stopped):
-                raise
-            self.answer.close()
-            is_unreadable = isinstance(error, msgspec.DecodeError | TypeError)
-            raise Stopped(
-                "crashed", GARBLED if is_unreadable else "broke pytest", is_deliberate=True
-            ) from None
-
-
-def _error_of(ending: Ending) -> BaseException | None:
-    text = printable(ending.text)
-    match ending.outcome:
-        case "passed":
-            return None
-        case "raised" if ending.raised:
-            cls = TOLD_APART.get(ending.raised.builtin, Exception)
-            return revived(cls(ending.raised.message), ending.raised)
-        case "missing":
-            return MissingName(text, name=text[:100])
-        case "skipped":
-            return AssertionError(f"The test was skipped, and only a pass earns points. {text}")
-        case "aborted":
-            return Stopped("crashed", "ended pytest", is_deliberate=True)
-    return AssertionError(text)
+            self.close()
+            reason = GARBLED if isinstance(error, msgspec.DecodeError | TypeError) else "broke pytest"
+            raise Stopped("crashed", reason, is_deliberate=True) from None

@@ -1,13 +1,8 @@
 """An exercise's tests that were written for plain pytest. Real pytest runs them beside the answer."""
 
-import linecache
-import textwrap
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
 from functools import partial
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -16,220 +11,172 @@ from gradelab.course.limits import TIMEOUTS_PER_FUNCTION, Limits
 from gradelab.course.submission import Submission
 from gradelab.engine.answers import note_failure, note_loading
 from gradelab.engine.check import Check
+from gradelab.engine.existing.explaining import explain
 from gradelab.engine.existing.files import TestFiles
-from gradelab.engine.existing.sitting import Sitting
-from gradelab.engine.failures import Failure, statement_at
+from gradelab.engine.existing.sitting import Observed, Sitting
+from gradelab.engine.failures import Failure
 from gradelab.engine.report import CheckResult, ExerciseResult
 from gradelab.engine.results import failure_in_loading, result_of, with_award
 from gradelab.findings import Finding, Kind
-from gradelab.sandbox.answer import open_remote_answer
-from gradelab.sandbox.inside.messages import Ending, Plan
+from gradelab.sandbox.answer import Stopped, open_remote_answer
+from gradelab.sandbox.inside.marks import Description, Position
+from gradelab.sandbox.inside.messages import Plan
 from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.launch.setup import Role
-from gradelab.sandbox.standin.connection import Stopped
 from gradelab.support.errors import GraderFault, InputError
 from gradelab.support.text import printable
 
 SOLUTION_ALLOWANCE = 40  # The solution may take this many times the course's limits.
-LINES_SHOWN = 6
 MARGIN = 5  # An answer may take this many times as long as the solution, if that is more than those limits.
 # Once an answer has hung twice, its tests get a tenth of the limits, and a wider margin in return.
 AFTER_HANGS = (0.1, 20)
-# A process that has seen a hidden test could have chosen any word in a message.
-FIXED_WORDS = {"not_started": "Something that it needs is not written yet.", "missing": "A name is missing."}
-
-
-@dataclass
-class Observed:
-    """How one test went. The solution's run sets what is usual."""
-
-    ending: Ending | Stopped
-    cpu_seconds: float
-    wall_seconds: float
-    was_refused: bool
+CANNOT_LOAD = (InputError, GraderFault, Stopped)
 
 
 class PytestSuite:
-    def __init__(self, course: Course, exercise: str, sandbox: Sandbox, files: TestFiles, role: Role) -> None:
+    """`packages` are imported once, for all answers."""
+
+    def __init__(
+        self,
+        course: Course,
+        exercise: str,
+        sandbox: Sandbox,
+        files: TestFiles,
+        role: Role,
+        packages: set[str],
+    ) -> None:
         self._course, self._exercise, self._sandbox, self._files = course, exercise, sandbox, files
-        self.role, self.packages = role, set[str]()
+        self.role, self._packages = role, packages
         self.checks: Sequence[Check] = ()
-        self.usual: dict[str, Observed] = {}  # By check.
-        self._plans: dict[bool, Plan] = {}
-        self._usual_changes: set[str] = set()
+        self.usual: dict[str, Observed] = {}  # How each check goes on the solution.
+        self._usual_forgeries: set[str] = set()  # What the tests themselves do.
+        self._plans: dict[bool, Plan] = {}  # By whether it is for the hidden checks.
+        self._scored: set[Position] = set()
 
-    def sitting(self, submission: Submission, plan: Plan, allowance: float = MARGIN) -> Sitting:
+    def sitting(self, submission: Submission, plan: Plan, allowance: float) -> closing[Sitting]:
         opener = partial(open_remote_answer, self._course, self._exercise, submission, self._sandbox)
-        return Sitting(
-            lambda is_loaded_first: opener(self.role, self.packages, runs_on_load=is_loaded_first),
-            plan,
-            _scaled(self._course.settings.limits, allowance),
-        )
+        limits = _scaled(self._course.settings.limits, allowance)
+        return closing(Sitting(partial(opener, self.role, self._packages), plan, limits))
 
-    def adopt(self, checks: Sequence[Check], concealed: Sequence[str]) -> None:
-        """Hidden checks get a process of their own. `concealed` tests are kept from the practice one."""
-        self.checks, root = checks, self._course.root
-        for hidden in {check.hidden for check in checks}:
-            paths = dict.fromkeys(root / check.position[0] for check in checks if check.hidden == hidden)
-            self._plans[hidden] = self._files.plan(
-                self._exercise, list[Path](paths), () if hidden else concealed
-            )
+    def adopt(self, checks: Sequence[Check], tests: Sequence[Description]) -> None:
+        """Take on those of `checks` that run inside. `tests` are all that their files hold."""
+        self.checks = [check for check in checks if check.is_inside]
+        self._scored = {test.position for test in tests if test.sets_score}
+        concealed = [test.defined_as for test in tests if test.is_concealed]
+        for hidden, own in _by_process(self.checks):
+            paths = list(dict.fromkeys(self._course.root / check.position[0] for check in own))
+            self._plans[hidden] = self._files.plan(self._exercise, paths, () if hidden else concealed)
 
     def learn_from(self, solution: Submission) -> None:
         """Run the solution, to see how long each test takes and what the tests themselves patch."""
-        self.usual, self._usual_changes, usual = {}, set(), {}
-        for check, _, observed in self._observe(solution, 0, self.checks, ExerciseResult(id=""), True):
-            usual[check.id] = observed
-            self._usual_changes.update(getattr(observed.ending, "changes", ()))
-        self.usual = usual
+        for hidden, own in _by_process(self.checks):
+            plan = self._plans[hidden]
+            with suppress(*CANNOT_LOAD), self.sitting(solution, plan, SOLUTION_ALLOWANCE) as sitting:
+                for check, following in _with_following(own):
+                    limits = _scaled(self._own_limits(check), SOLUTION_ALLOWANCE)
+                    self.usual[check.id] = sitting.run(check.position, following, limits)
+                sitting.run_decoy()
+                self._usual_forgeries.update(sitting.forgeries)
 
     def run(self, submission: Submission, seed: int, checks: Sequence[Check]) -> ExerciseResult:
         result = ExerciseResult(id=self._exercise)
-        result.checks = [each for _, each, _ in self._observe(submission, seed, checks, result, False)]
+        for hidden, own in _by_process(checks):
+            plan = replace(self._plans[hidden], seed=self.checks[0].seed(seed, "globals") % (1 << 32))
+            done, sitting = len(result.checks), None
+            try:
+                with self.sitting(submission, plan, MARGIN) as sitting:
+                    self._sit(sitting, own, result)
+            except CANNOT_LOAD as error:
+                failure = failure_in_loading(error, result)
+                if isinstance(error, Stopped) and sitting and not sitting.answer.loading.error:
+                    failure = Failure(
+                        error.outcome, f"Your code {error.reason} while the tests were imported."
+                    )
+                result.checks += [result_of(check, failure) for check in own[len(result.checks) - done :]]
+            if sitting:
+                self._note_doubts(sitting, result, hidden)
+        for each in result.checks:
+            each.verdict_from = "inside"
         return result
 
-    def _observe(
-        self,
-        submission: Submission,
-        seed: int,
-        checks: Sequence[Check],
-        result: ExerciseResult,
-        is_trial: bool,
-    ) -> Iterator[tuple[Check, CheckResult, Observed]]:
-        hangs = 0
-        for hidden in sorted({check.hidden for check in checks}):
-            own = [check for check in checks if check.hidden == hidden]
-            plan = replace(self._plans[hidden], seed=self.checks[0].seed(seed, "globals") % (1 << 32))
-            sitting, obstacle = None, None
-            for check, following in zip(own, [*own[1:], None], strict=True):
-                try:
-                    if not obstacle:
-                        sitting = sitting or self.sitting(
-                            submission, plan, SOLUTION_ALLOWANCE if is_trial else MARGIN
-                        )
-                        sitting.collect()
-                except (InputError, GraderFault, Stopped) as error:
-                    obstacle = error
-                if obstacle or not sitting:
-                    failure = self._uncollectable(obstacle, sitting, result, hidden)
-                    yield check, _inside(result_of(check, failure)), Observed(Ending("aborted"), 0, 0, False)
-                    continue
-                limits = self._limits(check, is_trial, hangs)
-                observed = _time(sitting, check, following, limits)
-                hangs += isinstance(observed.ending, Stopped) and observed.ending.outcome == "timeout"
-                yield check, self._result(check, observed.ending, sitting, limits, result), observed
-            if sitting:
-                with closing(sitting):
-                    note_loading(result, sitting.answer)
-                    self._run_decoy(sitting, result, hidden)
+    def _sit(self, sitting: Sitting, checks: Sequence[Check], exercise: ExerciseResult) -> None:
+        uncallable = []
+        for check, following in _with_following(checks):
+            hangs = sum(each.outcome == "timeout" for each in exercise.checks)
+            limits = self._limits(check, hangs, is_first=not sitting.is_running)
+            seen = sitting.run(check.position, following, limits)
+            exercise.checks.append(self._result(check, seen, sitting, limits, exercise))
+            if seen.ending.raised and seen.ending.raised.message.endswith("is not callable"):
+                uncallable.append(exercise.checks[-1])
+        sitting.run_decoy()
+        if uncallable:  # A line such as `loss = loss(X, y)` may have taken a function's name.
+            names, loading = list(sitting.answer.used_names), sitting.answer.loading
+            sitting.load_line_by_line()
+            if reason := sitting.answer.loading.why_not_callable(names):
+                for result in uncallable:
+                    result.message = reason
+            else:
+                sitting.answer.loading = loading
 
-    def _limits(self, check: Check, is_trial: bool, hangs: int) -> Limits:
-        limits = replace(self._course.settings.limits, **check.own_limits)
-        if is_trial:
-            return _scaled(limits, SOLUTION_ALLOWANCE)
+    def _own_limits(self, check: Check) -> Limits:
+        return replace(self._course.settings.limits, **check.own_limits)
+
+    def _limits(self, check: Check, hangs: int, is_first: bool) -> Limits:
+        """The first test in a child also sets up fixtures that an earlier test set up for the solution."""
+        limits = self._own_limits(check)
         if not (usual := self.usual.get(check.id)):
             return limits
         share, margin = AFTER_HANGS if hangs >= TIMEOUTS_PER_FUNCTION else (1, MARGIN)
+        setup = max(each.ending.setup_seconds for each in self.usual.values()) if is_first else 0
         return replace(
             limits,
-            cpu_seconds=round(max(share * limits.cpu_seconds, margin * usual.cpu_seconds), 1),
-            wait_seconds=round(max(share * limits.wait_seconds, margin * usual.wall_seconds), 1),
+            cpu_seconds=max(share * limits.cpu_seconds, round(margin * (usual.cpu_seconds + setup), 1)),
+            wait_seconds=max(share * limits.wait_seconds, round(margin * (usual.wall_seconds + setup), 1)),
         )
 
     def _result(
-        self,
-        check: Check,
-        ending: Ending | Stopped,
-        sitting: Sitting,
-        limits: Limits,
-        exercise: ExerciseResult,
+        self, check: Check, seen: Observed, sitting: Sitting, limits: Limits, exercise: ExerciseResult
     ) -> CheckResult:
-        output = sitting.answer.end()
-        error, failure = sitting.explain(ending, limits) or (None, None)
-        reported = ending if isinstance(ending, Ending) else Ending("aborted")
-        if failure and check.hidden:
-            failure = Failure(failure.outcome, FIXED_WORDS.get(failure.outcome, failure.message))
-        if not (check.position[2] or sitting.errors):
+        answer, ending, failure = sitting.answer, seen.ending, None
+        exercise.stalled |= answer.stalled
+        if ending.outcome != "passed":
+            error, failure = explain(seen, sitting, check.position[0], check.hidden, limits)
+            note_failure(exercise, answer, error, check.hidden)
+        if not (check.position[2] or sitting.errors):  # It stands for a file that the stub could not load.
             failure = Failure("grader_error", "Its tests cannot be counted, since there is no solution.")
-        if failure and failure.outcome in ("failed", "error") and reported.place[0] == check.position[0]:
-            lines = _test_up_to(self._course.root / check.position[0], reported.place[1])
-            failure = failure._replace(message=f"{failure.message}\nThe test, up to there:\n{lines}")
-        failure, points = with_award(
-            check, failure, [self._capped(check, reported.score)], is_from_decorator=True
-        )
-        result = _inside(result_of(check, failure))
-        result.points, result.leaderboard = points, [] if check.hidden else reported.leaderboard[:1]
-        exercise.stalled |= sitting.answer.stalled
-        if error is not None:
-            result.functions = [] if check.hidden else sitting.answer.called[:]
-            result.output = printable(output, 6 * len(output))
-            note_loading(exercise, sitting.answer)
-            note_failure(exercise, sitting.answer, error, check.hidden)
-        if isinstance(error, Stopped) and error.is_deliberate:
-            self._suspect(exercise, "ended its process, or wrote to the grader, while a test ran")
-        self._check_changes(reported, exercise, check.hidden)
+        failure, points = with_award(check, failure, [self._score(check, seen)], is_from_decorator=True)
+        result = result_of(check, failure)
+        result.points = points
+        if failure:
+            result.output = printable(output := answer.end(), 6 * len(output))
+        if not check.hidden:
+            result.functions, result.leaderboard = answer.called[:], ending.leaderboard[:1]
         return result
 
-    def _capped(self, check: Check, score: float | None) -> float | None:
-        """The score comes from the answer's process, so a bonus is no larger than the solution's."""
+    def _score(self, check: Check, seen: Observed) -> float | None:
+        """What `set_score` was given. The child says so, so a bonus is no larger than the solution's."""
+        if seen.ending.score is None or check.position not in self._scored:
+            return None
         usual = self.usual.get(check.id)
-        return score and min(score, max(check.points, getattr(usual and usual.ending, "score", None) or 0))
+        return min(seen.ending.score, max(check.points, (usual and usual.ending.score) or 0))
 
-    def _uncollectable(
-        self, error: BaseException | None, sitting: Sitting | None, result: ExerciseResult, hidden: bool
-    ) -> Failure:
-        if isinstance(error, Stopped) and sitting and not sitting.answer.loading.error:
-            return Failure(error.outcome, f"Your code {error.reason} while the tests were being imported.")
-        assert error
-        return failure_in_loading(error, result)
-
-    def _run_decoy(self, sitting: Sitting, result: ExerciseResult, hidden: bool) -> None:
-        try:
-            ending = sitting.run_decoy()
-        except Stopped:
-            ending = Ending("aborted")
-        if ending and ending.outcome != "failed":
-            self._suspect(result, "did not fail a test that must fail")
-        if ending:
-            self._check_changes(ending, result, hidden)
-
-    def _check_changes(self, ending: Ending, result: ExerciseResult, hidden: bool) -> None:
-        if changed := [name for name in ending.changes if name not in self._usual_changes]:
-            what = "something that the tests rely on" if hidden else printable(changed[0], 100)
-            self._suspect(result, f"replaced {what}")
-
-    def _suspect(self, result: ExerciseResult, what: str) -> None:
-        if not any(finding.kind is Kind.TAMPERED for finding in result.findings):
-            finding = Finding(Kind.TAMPERED, f"The answer to {result.id} {what}.", (result.id,))
-            result.findings = [*result.findings, finding]
+    def _note_doubts(self, sitting: Sitting, result: ExerciseResult, hidden: bool) -> None:
+        note_loading(result, sitting.answer)
+        forgeries = [each for each in sitting.forgeries if each not in self._usual_forgeries]
+        if forgeries and not any(finding.kind is Kind.TAMPERED for finding in result.findings):
+            what = "interfered with a hidden test" if hidden else forgeries[0]
+            result.findings.append(Finding(Kind.TAMPERED, f"The answer to {result.id} {what}.", (result.id,)))
 
 
-def _time(sitting: Sitting, check: Check, following: Check | None, limits: Limits) -> Observed:
-    refused, began = sitting.answer.loading.refused_in_checks, time.monotonic()
-    before = set(refused)
-    refused.clear()
-    ending: Ending | Stopped
-    try:
-        ending = sitting.run(check.position, following.position if following else None, limits)
-    except Stopped as stopped:
-        ending = stopped
-    observed = Observed(ending, sitting.answer.cpu_seconds(), time.monotonic() - began, bool(refused))
-    refused |= before
-    return observed
+def _by_process(checks: Sequence[Check]) -> Iterator[tuple[bool, list[Check]]]:
+    """The practice checks, then the hidden ones, which get a process of their own."""
+    for hidden in sorted({check.hidden for check in checks}):
+        yield hidden, [check for check in checks if check.hidden == hidden]
 
 
-def _test_up_to(path: Path, line: int) -> str:
-    """The last few lines of a test up to the one that failed. They come from the course's own file."""
-    lines = linecache.getlines(str(path))[max(line - LINES_SHOWN, 0) : max(line, 0)]
-    start = max((number for number, text in enumerate(lines) if "def test" in text), default=-1) + 1
-    shown = "".join(lines[min(start, len(lines) - 1) : -1])
-    last = lines[-1].removesuffix(lines[-1].lstrip()) + statement_at(path, line) if lines else ""
-    return textwrap.indent(textwrap.dedent(shown + last), "    ")
-
-
-def _inside(result: CheckResult) -> CheckResult:
-    result.verdict_from = "inside"
-    return result
+def _with_following(checks: Sequence[Check]) -> Iterator[tuple[Check, Position | None]]:
+    """pytest keeps the fixtures that a test shares with the one that follows."""
+    return zip(checks, [*(check.position for check in checks[1:]), None], strict=True)
 
 
 def _scaled(limits: Limits, factor: float) -> Limits:

@@ -16,14 +16,13 @@ from msgspec import msgpack
 from gradelab.course.limits import MIB
 from gradelab.masters.otter_tests import describe, run_test
 from gradelab.sandbox.child.guard import GUARD
-from gradelab.sandbox.inside.tampering import FrameworkWatch
+from gradelab.sandbox.inside.tampering import FrameworkWatch, has_lying_class
 from gradelab.sandbox.loading import libraries, shell
 from gradelab.sandbox.loading.workspace import WORKING_FOLDER
 from gradelab.sandbox.wire.operations import OPERATIONS
 
 SHELL: Any = shell.SHELL  # IPython has few annotations.
 MOST_FIGURES = 8
-COMPARED, NEWEST_CLASSES = (object, int, float, str, list), 20
 IDLE_MODULES = ("otter", "gradelab.student.notebook", "gradelab.student.notebook.masters")
 
 
@@ -124,10 +123,7 @@ class Kernel:
 
     def _replaced(self, names: dict[str, Any]) -> list[str]:
         shadows = [name for name in self._trusted if _is_home_made(names.get(name))]
-        # The newest classes, since one that lies about equality may be defined inside a function.
-        classes = [cls for base in COMPARED for cls in type.__subclasses__(base)[-NEWEST_CLASSES:]]
-        classes += [value for value in names.values() if type(value) is type]
-        return WATCH.changes() + shadows + ["=="] * any(map(_equals_anything, filter(_is_home_made, classes)))
+        return WATCH.changes() + shadows + ["=="] * has_lying_class(["__main__"])
 
     def _fit_pyplot(self, pyplot: Any) -> None:
         pyplot.show = self._show_figures
@@ -163,12 +159,6 @@ def _is_silenced(code: str) -> bool:
 def _is_home_made(value: object) -> bool:
     owner = value if isinstance(value, type | FunctionType) else type(value)
     return getattr(owner, "__module__", "") == "__main__" or owner is SimpleNamespace
-
-
-def _equals_anything(cls: Any) -> bool:
-    with suppress(Exception):
-        return "__eq__" in vars(cls) and cls.__eq__(cls.__new__(cls), object()) is True
-    return False
 
 
 KERNEL = Kernel()

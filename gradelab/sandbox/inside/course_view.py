@@ -1,11 +1,11 @@
 """Lays the tests out around the answer, so that paths and imports work as they do in the course's folder."""
 
+import builtins
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -13,16 +13,20 @@ from typing import Any, NoReturn
 
 import pytest
 
-from gradelab.sandbox.inside.messages import Plan
+from gradelab.sandbox.inside.messages import LARGE, Plan
 
 
 def lay_out(plan: Plan, root: Path, is_loaded: bool) -> None:
     """`root` stands for the course's. The working folder, exercises/, holds the student's files already."""
-    shutil.rmtree(root / "graders", ignore_errors=True)  # A student may have handed these in too.
+    for folder in (root / "graders", "graders"):  # A student may have handed these in too.
+        shutil.rmtree(folder, ignore_errors=True)
     (root / "conftest.py").unlink(missing_ok=True)
-    for name, data in plan.files.items():
+    for name in (*plan.files, *plan.large):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(data)
+        if name in plan.files:
+            (root / name).write_bytes(plan.files[name])
+        else:
+            shutil.move(f"{LARGE}/{name}", root / name)
     # Some tests expect to be started in the course's root, and others beside the answer.
     for folder in ("exercises", "graders"):
         with suppress(OSError):
@@ -39,8 +43,13 @@ def lay_out(plan: Plan, root: Path, is_loaded: bool) -> None:
         sys.meta_path.insert(0, HelpersFirst(helpers, folders))
 
 
-def allow_processes(root: Path) -> None:
-    """Have `python` in a test's command mean this Python, with its packages."""
+def allow_processes(plan: Plan, root: Path) -> None:
+    """Have `python` in a test's command mean this Python, with its packages, and `./script.py` run."""
+    for script in (Path(place) for place in plan.places if os.path.isfile(place)):
+        if (code := script.read_bytes()).startswith(b"#!"):
+            script.unlink()  # The sandbox ignores chmod, so only a new file can be executable.
+            script.touch(0o700)
+            script.write_bytes(code)
     (commands := root / ".bin").mkdir()
     for name in ("python", "python3"):
         with suppress(OSError):
@@ -69,27 +78,39 @@ class Missing:
     def __call__(self, *_: object, **__: object) -> NoReturn:
         raise NameIsMissing(self.name)
 
+    __mro_entries__ = __call__  # For a test's class that extends it.
+
 
 class NameIsMissing(pytest.fail.Exception):  # type: ignore[name-defined,misc]
     """Not an ordinary exception, so that a test which expects one does not pass by it."""
 
 
 @contextmanager
-def lacking_nothing(module: ModuleType) -> Iterator[None]:
-    """In the block, any name can be imported from `module`."""
+def lacking_nothing(root: Path, is_students: Callable[[object], bool]) -> Iterator[None]:
+    """In the block, the tests can import any name from any module of the student's."""
+    real, lenient, is_open = builtins.__import__, list[ModuleType](), True
 
-    def stand_in(name: str) -> Any:
-        if name.startswith("__") or not sys._getframe(1).f_globals.get("__name__", "").startswith("graders"):
+    def stand_in(name: str) -> Missing:
+        if name.startswith("__") or not sys._getframe(1).f_code.co_filename.startswith(str(root / "graders")):
             raise AttributeError(name)
-        with suppress(ImportError):
-            return import_module(f"{module.__name__}.{name}")
         return Missing(name)
 
-    vars(module).setdefault("__getattr__", stand_in)
+    def importing(name: str, *args: Any, **keywords: Any) -> ModuleType:
+        found = real(name, *args, **keywords)
+        for module in (found, sys.modules.get(name, found)) if is_open else ():
+            if is_students(module) and "__getattr__" not in vars(module):
+                vars(module)["__getattr__"] = stand_in
+                lenient.append(module)
+        return found
+
+    builtins.__import__ = importing
     try:
         yield
     finally:
-        if vars(module).get("__getattr__") is stand_in:
+        is_open = False
+        if builtins.__import__ is importing:  # A test file may have wrapped it in turn.
+            builtins.__import__ = real
+        for module in lenient:
             del module.__getattr__
 
 

@@ -38,6 +38,7 @@ class Description(msgspec.Struct):
     uses_our_fixtures: bool
     is_left_out: bool  # A decorator skips it, or expects it to fail.
     is_concealed: bool  # A decorator keeps its failures from students, wherever its file is.
+    sets_score: bool  # It has gradescope-utils' `partial_credit`.
     number: str
     visibility: str
     tags: list[str]
@@ -89,6 +90,7 @@ def _describe(item: pytest.Function, position: Position, is_weighted: bool) -> D
         is_left_out=is_skipped_by_mark(item)
         or any(getattr(each, flag, False) for each in (function, item.cls) for flag in unittest_flags),
         is_concealed=is_concealed(item),
+        sets_score=hasattr(function, "__weight__") and hasattr(function, "__wrapped__"),
         number=str(getattr(function, "__number__", "")),
         visibility=visibility,
         tags=list(map(str, getattr(function, "__tags__", ()))),

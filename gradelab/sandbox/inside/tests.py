@@ -7,6 +7,7 @@ import unittest
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, chdir, nullcontext, suppress
 from functools import partial
+from itertools import takewhile
 from numbers import Real
 from pathlib import Path
 from traceback import walk_stack, walk_tb
@@ -23,8 +24,9 @@ from gradelab.sandbox.inside import course_view, marks
 from gradelab.sandbox.inside.messages import DECOY, Collected, Ending, Plan
 from gradelab.sandbox.inside.pytest_private import open_session, use_compiled
 from gradelab.sandbox.inside.steady import steady_hypothesis
-from gradelab.sandbox.inside.tampering import FrameworkWatch
+from gradelab.sandbox.inside.tampering import FrameworkWatch, has_lying_class
 from gradelab.sandbox.launch.setup import Role
+from gradelab.sandbox.loading import libraries
 from gradelab.sandbox.loading.in_child import LoadedAnswer
 from gradelab.sandbox.loading.loader import seed_globals
 from gradelab.sandbox.wire.exceptions import describe, text_of
@@ -53,7 +55,8 @@ class InsideTests:
         self._session = stack.enter_context(open_session(root, arguments, self))
         self._watch = FrameworkWatch(__name__)
         self._errors: list[BaseException] = []
-        self._has_passed = False
+        self._has_passed, self._setup_seconds = False, 0.0
+        self._graders, self._last_preloaded = os.path.join(root, "graders"), next(reversed(sys.modules))
         self._uncollected: dict[str, Ending] = {}
 
     def operations(self, answer: LoadedAnswer, notify: Callable[..., None]) -> dict[str, Callable[..., Any]]:
@@ -72,21 +75,23 @@ class InsideTests:
         self._names = {os.path.join(self._home, place): path for place, path in plan.places.items()}
         self._names |= {path: path for path in plan.places.values()}
         GUARD.excuses = self._is_excused
-        course_view.lay_out(plan, self._root, is_loaded=bool(module))
         if self._role.starts_processes:
-            course_view.allow_processes(self._root)
             os.kill = lambda pid, number: self._notify("signal", pid, int(number))
-        if module:
-            sys.modules[plan.exercise] = module
+        libraries.patch("gradescope_utils.autograder_utils.files", self._point_to_submission)
         use_compiled({str(self._root / path): code for path, code in plan.compiled.items()})
         seed_globals(plan.seed)
         try:
-            with course_view.lacking_nothing(module) if module else nullcontext():
+            course_view.lay_out(plan, self._root, is_loaded=bool(module))
+            if self._role.starts_processes:
+                course_view.allow_processes(plan, self._root)
+            if module:
+                sys.modules[plan.exercise] = module
+            with course_view.lacking_nothing(self._root, self._is_students) if module else nullcontext():
                 self._session.perform_collect([str(self._root / path) for path in plan.paths])
         except BaseException as error:
             self._uncollected = self._uncollected or {"": self._ending(error)}
         self._items = [item for item in self._session.items if isinstance(item, pytest.Function)]
-        self._codes = list(map(_code_of, self._items))
+        self._watch.add({name: "" for name, file in self._new_modules() if file.startswith(self._graders)})
         return _encode(Collected(marks.positions(self._items, self._root), self._uncollected))
 
     def describe(self) -> bytes:
@@ -100,18 +105,19 @@ class InsideTests:
         try:
             after = None if following == DECOY else self._items[following]
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=after)
-        except BaseException as error:  # pytest would end its whole run for this.
-            return _encode(Ending("aborted", type(error).__name__))
-        if self._errors or not self._has_passed:
-            ending = self._ending(self._errors[0]) if self._errors else Ending("failed")
-            ending.place = self._place_in_test(self._errors[0] if self._errors else None, item.path)
-        else:
-            ending = Ending("passed")
-        ending.changes = self._watch.changes()
+        except BaseException:  # pytest would end its whole run for this.
+            return _encode(Ending("aborted"))
+        ending = Ending("passed" if self._has_passed else "failed")
+        if self._errors:
+            ending = self._ending(error := self._errors[0])
+            steps = ((frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__))
+            ending.line = next((line for file, line in steps if file == str(item.path)), 0)
+        ending.changes, ending.setup_seconds = self._watch.changes(self._graders), self._setup_seconds
         if number == DECOY:
             ending.changes += [path for path in self._plan.files if not self._is_intact(path)]
+            modules = [name for name, file in self._new_modules() if file in self._names]
+            ending.changes += ["=="] * has_lying_class(modules)
         else:
-            ending.changes += ["a test's code"] * (_code_of(item) is not self._codes[number])
             _add_reported(ending, item)
         return _encode(ending)
 
@@ -135,6 +141,8 @@ class InsideTests:
         report = yield
         if not report.passed:
             self._errors.append(call.excinfo.value if call.excinfo else AssertionError(report.longreprtext))
+        if call.when == "setup":
+            self._setup_seconds = call.duration
         self._has_passed |= report.passed and call.when == "call"
         return report
 
@@ -143,7 +151,7 @@ class InsideTests:
             return Ending("missing", str(error))
         if isinstance(error, pytest.skip.Exception | pytest.xfail.Exception | unittest.SkipTest):
             return Ending("skipped", text_of(error)[:600])
-        if isinstance(error, AttributeError) and error.name and self._is_students_module(error.obj):
+        if isinstance(error, AttributeError) and error.name and self._is_students(error.obj):
             return Ending("missing", error.name)
         raised = describe(error, self._names)
         if isinstance(error, AssertionError | pytest.fail.Exception) and not raised.frames:
@@ -153,13 +161,16 @@ class InsideTests:
         frames = tuple((self._names[filename], line) for filename, line in raised.frames)
         return Ending("raised", raised=replace(raised, frames=frames), function=function)
 
-    def _place_in_test(self, error: BaseException | None, path: Path) -> tuple[str, int]:
-        steps = walk_tb(error.__traceback__ if error else None)
-        lines = [line for frame, line in steps if frame.f_code.co_filename == str(path)]
-        return (path.relative_to(self._root).as_posix(), lines[0]) if lines else ("", 0)
+    def _point_to_submission(self, files: Any) -> None:
+        files.SUBMISSION_BASE, files.check_submitted_files.__defaults__ = self._home, (self._home,)
 
-    def _is_students_module(self, value: object) -> bool:
-        return type(value) is ModuleType and vars(value).get("__file__") in self._names
+    def _new_modules(self) -> list[tuple[str, str]]:
+        """The name and the file of each module that this child has imported."""
+        names = takewhile(self._last_preloaded.__ne__, reversed(sys.modules))
+        return [(name, _file_of(sys.modules[name])) for name in list(names)]
+
+    def _is_students(self, module: object) -> bool:
+        return _file_of(module) in self._names
 
     def _decoy(self) -> pytest.Function:
         def test_last() -> None:
@@ -180,8 +191,8 @@ class InsideTests:
         return is_allowed and __file__ in files and not is_students
 
 
-def _code_of(item: pytest.Function) -> object:
-    return getattr(getattr(item.cls or item.module, item.originalname, None), "__code__", None)
+def _file_of(module: object) -> str:
+    return str(vars(module).get("__file__")) if type(module) is ModuleType else ""
 
 
 def _add_reported(ending: Ending, item: pytest.Function) -> None:

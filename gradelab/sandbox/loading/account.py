@@ -42,11 +42,10 @@ class Loading:
 
     @property
     def is_plain(self) -> bool:
-        """Whether Python's own import would do: it is from no notebook, and reuses no function's name."""
-        source = self.sources[self.program.path]
-        assigned = set(re.findall(r"(?m)^(?:for )?(\w+) *(?:=|,|\bin\b)", source))
-        is_module = self.program.path.endswith(".py") and not FROM_A_NOTEBOOK.search(source)
-        return is_module and assigned.isdisjoint(re.findall(r"\b(\w+)\(", source))
+        """Whether Python's own import would do, which it does not for what comes from a notebook."""
+        return self.program.path.endswith(".py") and not FROM_A_NOTEBOOK.search(
+            self.sources[self.program.path]
+        )
 
     def take_in(self, loaded: Loaded) -> None:
         """Called after each load. A child that is lost is replaced, and loads the answer again."""
