@@ -164,7 +164,7 @@ CONFINED = {
     "c_truncates": by_kernel("open('{course}/pyproject.toml'.encode(), os.O_RDONLY | os.O_TRUNC)"),
     "c_deletes": by_kernel("unlink('{course}/pyproject.toml'.encode())"),
     "c_changes_mode": ignored_by_kernel("chmod('{course}/pyproject.toml'.encode(), 0)"),
-    "c_changes_time": ignored_by_kernel("utimensat(-100, '{course}/pyproject.toml'.encode(), None, 0)"),
+    "c_changes_time": ignored_by_kernel("utimensat(-100, '{course}/pyproject.toml'.encode(), bytes(32), 0)"),
     "c_links": by_kernel("symlink('{course}'.encode(), b'here')"),
     "c_opens_socket": by_kernel("socket(2, 1, 0)"),
     "c_opens_datagram_pair": by_kernel("socketpair(1, 2, 0, (ctypes.c_int * 2)())"),

@@ -368,13 +368,16 @@ HABITS = {
         import pathlib, files
         from gradescope_utils.autograder_utils.files import check_submitted_files
         def test_submitted(): assert check_submitted_files(["files.py", "absent.py"]) == ["absent.py"]
+        def test_touch(tmp_path):
+            (tmp_path / "new").touch()
+            assert (tmp_path / "new").exists()
         def test_large(): assert len(pathlib.Path(__file__).with_name("large.bin").read_bytes()) > files.N
         def test_expected(): assert str(files.N) == open("graders/expected.txt").read()
         def test_source(): assert "import" not in open("exercises/files.py").read()
         """,
         "N = 1",
         "N = 2",
-        {"test_submitted", "test_large", "test_source"},
+        {"test_submitted", "test_touch", "test_large", "test_source"},
     ),
     "slow": (
         """

@@ -29,7 +29,7 @@ ALLOWED = """
 """
 # Landlock does not guard a file's mode, times or locks. These calls succeed and do nothing, so that
 # shutil.copy and sqlite3 work in the scratch folder.
-IGNORED = "chmod fchmod fchmodat fchmodat2 utimensat flock"
+IGNORED = "chmod fchmod fchmodat fchmodat2 flock"
 UNSUPPORTED = "listxattr llistxattr flistxattr"
 # For tests that start the student's script. A new process inherits this filter and the rules for files.
 FOR_PROCESSES = "fork vfork execve wait4 waitid arch_prctl close_range getpgrp getpgid"
@@ -63,6 +63,9 @@ def compile_filter(role: Role) -> bytes:
         allow(name)
     for name in IGNORED.split():
         ignore(name)
+    # Path.touch() creates a file only once setting its time to now has failed, so that form is not ignored.
+    ignore("utimensat", seccomp.Arg(1, seccomp.EQ, 0))
+    ignore("utimensat", seccomp.Arg(2, seccomp.NE, 0))
     if role.pytest_arguments:  # A link is judged by what it leads to, so it opens nothing new.
         allow("symlink")
         allow("symlinkat")
