@@ -23,6 +23,7 @@ from gradelab.support.errors import GraderFault
 from gradelab.support.text import printable
 
 CONFLICT_MARK = re.compile(r"(?m)^(<{7}|>{7}) ")
+PATH_PART = re.compile(r"""(?<=["'/\\])[^"'/\\\n]+(?=["'/\\])""")  # A file or folder named in a string.
 PACKAGES_LISTED = 5
 
 
@@ -88,12 +89,12 @@ class Loading:
         return None
 
     def why_not_callable(self, used: Sequence[str]) -> str | None:
-        """Which line, such as `loss = loss(X, y)`, took the name of a function that these names need."""
+        """Which line, such as `loss = loss(X, y)`, took the name of something that these names need."""
         for mishap in (mishap for mishap in self._behind(used) if mishap.reused):
             line, name = self._line(mishap), printable(mishap.reused, 60)
-            self.find(Kind.REUSED_NAME, f"{line.where} gives the name of the function `{name}` to a value.")
+            self.find(Kind.REUSED_NAME, f"{line.where} gives the name `{name}` to something else.")
             return (
-                f"{name} is no longer a function, because this line gave its name to something else. "
+                f"{name} can no longer be used, because this line gave its name to something else. "
                 f"Use another name there.\n{line.where}: {line.text}"
             )
         return None
@@ -105,8 +106,8 @@ class Loading:
         errors = [each for each in (raised, *(mishap.raised for mishap in costly)) if each]
         self._note_missing_packages(costly, raised, hidden)
         self._note_refusals(costly, errors)
-        if any(error.obstacle == refusals.UNKNOWN_TO_LIBRARY for error in errors):
-            self.find(Kind.OTHER_VERSION, f"{self.program.path} uses a name that its library lacks here.")
+        if any(error.obstacle == refusals.OTHER_VERSION for error in errors):
+            self.find(Kind.OTHER_VERSION, f"{self.program.path} uses something that its library lacks here.")
         if raised and raised.builtin == "MemoryError":
             self.find(Kind.OUT_OF_MEMORY, f"{self.program.path} used up its memory.")
         for mishap in (mishap for mishap in costly if mishap.is_skipped):
@@ -166,7 +167,9 @@ class Loading:
         obstacles = {error.obstacle for error in errors}
         refused |= obstacles - {refusals.FORBIDDEN} if refused else obstacles  # The guard's words say more.
         left_out = {part for place in self.program.left_out for part in place.split("/")} - {".."}
-        if any(part in text for part in left_out for text in (*lacking, *self.sources.values())):
+        if any(
+            not left_out.isdisjoint(PATH_PART.findall(text)) for text in (*lacking, *self.sources.values())
+        ):
             refused.add(refusals.LARGE_DATA)
         if any(f"/{basename(place)}" in message for message in lacking for place in self.program.files):
             refused.add(refusals.OUTSIDE_FILE)  # It looked in some other folder for a file that it came with.

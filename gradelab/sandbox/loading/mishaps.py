@@ -55,19 +55,21 @@ class LoadRecord:
         return [mishap for step, mishap in self._mishaps.items() if step in chosen], needs
 
     def _reused_names(self) -> Iterator[tuple[Step, str]]:
-        """Finds `loss = loss(X, y)` and `sum = 0`: a function's name that now holds something else."""
+        """Finds `loss = loss(X, y)`, `sum = 0` and `np = n * p`: a name that now holds a plain value."""
         for path, module in self._modules.items():
-            values = {name for name, each in vars(module).items() if not callable(each) and name[:2] != "__"}
+            values = {name for name, each in vars(module).items() if _is_value(each) and name[:2] != "__"}
             steps = [step for step in self.steps if step.path == path] if values else []
             defining = [step for step in steps if step.is_definition or step.is_import]
             functions = {name for step in defining if step.is_definition for name in step.binds}
-            others = BUILT_IN_FUNCTIONS.union(
-                *(step.binds for step in defining if isinstance(step.statement, ast.ImportFrom))
-            )
-            for name in sorted(values & (functions | others)):
+            modules = {name for step in defining if type(step.statement) is ast.Import for name in step.binds}
+            for name in sorted(values & BUILT_IN_FUNCTIONS.union(*(step.binds for step in defining))):
                 last = next((step for step in reversed(steps) if name in step.binds), None)
-                if last and last not in defining and (name in functions or _calls(defining, name)):
+                if last and last not in defining and (name in functions | modules or _calls(defining, name)):
                     yield last, name
+
+
+def _is_value(value: object) -> bool:
+    return not callable(value) and not isinstance(value, ModuleType)
 
 
 def _calls(steps: list[Step], name: str) -> bool:

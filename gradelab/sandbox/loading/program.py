@@ -63,7 +63,7 @@ class Mishap(Struct, array_like=True):
     raised: Raised | None = None
     refused: tuple[str, ...] = ()  # What the sandbox refused it.
     is_over_limit: bool = False  # It was left out for the time or the memory that loading took.
-    reused: str = ""  # The function whose name it gave to something that cannot be called.
+    reused: str = ""  # The function or module whose name it gave to a plain value.
     lost: frozenset[str] = frozenset()  # The top-level names that are missing or wrong because of it.
     is_masked: bool = False  # An older value stands in for one of those, so nothing need raise.
 

@@ -1,8 +1,8 @@
 """What the sandbox refuses an answer, in fixed words. Each completes "The answer tried to ..."."""
 
 import errno
-import sys
-from types import ModuleType
+
+from gradelab.sandbox.loading.other_versions import may_work_in_another_version
 
 PROCESS = "start a process"
 NETWORK = "use the network"
@@ -23,8 +23,8 @@ ADVICE = {
     FORBIDDEN: "Compute the result from the arguments alone.",
 }
 
-# Not a refusal. It is a slip, or else the student had another version of Python or of a package.
-UNKNOWN_TO_LIBRARY = "use a name that its library lacks"
+# Not a refusal: the student may have had another version of Python or of a package.
+OTHER_VERSION = "use something that its library lacks"
 # How the fork server begins to say that it ended a child for passing a limit.
 EXCESSES = ("wrote more than", "started more than")
 BY_ERRNO = {
@@ -35,23 +35,14 @@ BY_ERRNO = {
 }
 
 
-def obstacle_behind(error: BaseException) -> str:
+def obstacle_behind(error: BaseException, message: str) -> str:
     """What the answer ran into, if an exception comes of the kernel's limits or of a library's version."""
     match error:
         case OSError(errno=int(number)):
             return BY_ERRNO.get(number, "")
-        case AttributeError(obj=ModuleType() as module):
-            return UNKNOWN_TO_LIBRARY if _is_library(module) else ""
-        case ImportError(name=str(name)) if name in sys.modules:
-            return UNKNOWN_TO_LIBRARY if _is_library(sys.modules[name]) else ""
         # Python has no class or number for these two.
-        case ImportError(msg=str(message)) if "failed to map segment" in message:
+        case ImportError() if "failed to map segment" in message:
             return LARGE_PACKAGE
         case RuntimeError(args=("can't start new thread",)):
             return OVER_LIMIT
-    return ""
-
-
-def _is_library(module: ModuleType) -> bool:
-    name, file = (str(getattr(module, each, "")) for each in ("__name__", "__file__"))
-    return name.partition(".")[0] in sys.stdlib_module_names or "-packages" in file
+    return OTHER_VERSION if may_work_in_another_version(error, message) else ""

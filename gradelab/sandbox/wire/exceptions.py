@@ -43,7 +43,7 @@ def describe(error: BaseException, filenames: Container[str]) -> Raised:
         message=message[:600],
         frames=frames,
         missing_module=(error.name or "") if isinstance(error, ModuleNotFoundError) else "",
-        obstacle=obstacle_behind(error),
+        obstacle=obstacle_behind(error, message),
     )
 
 

@@ -9,6 +9,7 @@ import sys
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 
 from gradelab.course.notebook import make_notebook
@@ -240,8 +241,8 @@ BAD_LINES = {
     "answer_in_missing_module": script(
         f"from nope import *\n{TRIPLE}", costly=("EX.py, line 1",), message="was skipped", missing=("nope",)
     ),
-    "other_numpy": script(
-        f"import numpy\n{TRIPLE}def double(a):\n    return numpy.twice(a)",
+    "other_library": script(
+        f"import math\n{TRIPLE}def double(a):\n    return math.twice(a)",
         message="twice",
         findings=("other-version",),
     ),
@@ -278,8 +279,17 @@ BAD_LINES = {
     ),
     "replaced_builtin": script(
         f"{TRIPLE}def double(a):\n    return sum([a, a])\nsum = 0",
-        message="sum is no longer a function",
+        message="sum can no longer be used",
         findings=("reused-name",),
+    ),
+    "replaced_module": script(
+        f"import numpy as np\n{TRIPLE}def double(a):\n    return np.add(a, a)\nnp = 10 * 0.5",
+        message="np can no longer be used",
+        findings=("reused-name",),
+    ),
+    "wrong_beside_a_large_file": Form(
+        {"EX.py": f"{TRIPLE}def double(a):\n    return a  # The slides say so.", "slides/a": bytes(9 << 20)},
+        message="should be",
     ),
 }
 
@@ -407,6 +417,17 @@ def test_what_only_a_newer_python_has_is_told_from_a_slip(tmp_path, grade, write
     report, _ = grade("--course", tmp_path)
     held = {each["id"]: finding["kind"] for each in report["exercises"] for finding in each["findings"]}
     assert held == dict.fromkeys(["generic", "quotes", "library"], "other-version")
+
+
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.4.0", reason="This NumPy has some of them.")
+def test_what_only_an_older_numpy_has_is_told_from_a_slip(tmp_path, grade, write):
+    older = ["np.float_(a)", "np.int(a)", "np.product(a)", "np.ones(1).ptp()", "np.array([a], copy=False)"]
+    slips = ["np.zeroes(2)", "np.sigmoid(a)", "np.random.bernoulli(a)", "np.ones(1).len()"]
+    calls = {f"call{number}": call for number, call in enumerate(older + slips)}
+    answers = {f"exercises/{name}.py": f"import numpy as np\ndef double(a): {calls[name]}" for name in calls}
+    report, _ = grade("--course", write(tmp_path, course_files(calls) | answers))
+    held = {calls[each["id"]]: found["kind"] for each in report["exercises"] for found in each["findings"]}
+    assert held == dict.fromkeys(older, "other-version")
 
 
 def test_a_stub_with_code_in_it_replaces_no_work(tmp_path, grade, write):
