@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
-from gradelab.course.source import is_notebook
+from gradelab.course.source import TOO_LARGE, is_notebook
 from gradelab.course.submission import Submission
 from gradelab.findings import Finding, Kind
 from gradelab.intake.finder import Candidates, Finder
@@ -14,7 +14,7 @@ from gradelab.intake.stubs import DEFINITION, read_code
 from gradelab.support.text import printable
 
 _WRITTEN_UP = re.compile(r"\.(?:docx?|pdf|rtf|odt|pages)$", re.IGNORECASE)
-_TEXT = re.compile(r"\.(?:md|txt|html?|(?:py|ipynb)[^/]+)$|(?:^|/)[^./]+$", re.IGNORECASE)
+_TEXT = re.compile(r"\.(?:md|txt|html?|(?:py(?!c$)|ipynb)[^/]+)$|(?:^|/)[^./]+$", re.IGNORECASE)
 _TESTS = re.compile(r"^(?:test_.*|.*_test|conftest)\.py$")
 _NAMES_SHOWN = 5
 
@@ -77,12 +77,23 @@ def _on_other_files(
             mentioned - begun() or (not mentioned and DEFINITION.search(sources[path]))
         ):
             kind, why = Kind.UNMATCHED, "was not graded, as it defines no exercise's functions"
-        elif _WRITTEN_UP.search(name) or (mentioned and _TEXT.search(name)):
+        elif _WRITTEN_UP.search(name) or (
+            _TEXT.search(name) and _may_hold_code(finder, mentioned, submission.files[path])
+        ):
             kind, why = Kind.UNREADABLE, "was not read, as it is no .py file or notebook"
         else:
             continue
         if exercises := tuple(each for each in finder.exercises if each in mentioned or not mentioned):
             yield Finding(kind, printable(f"{origin} {why}."), exercises, (origin,))
+
+
+def _may_hold_code(finder: Finder, exercises: set[str], text: bytes) -> bool:
+    """Text that names none of an exercise's functions is a log or a note, such as `ridge_output.txt`."""
+    plain = text.replace(b"\0", b"")  # UTF-16 has zeros between the letters.
+    return any(
+        text == TOO_LARGE or not names or any(name.encode() in plain for name in names)
+        for names in (finder.stubs[exercise].names for exercise in exercises)
+    )
 
 
 def _on_shared_names(finder: Finder, submission: Submission, sources: Mapping[str, str]) -> Iterator[Finding]:

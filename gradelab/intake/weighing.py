@@ -1,6 +1,6 @@
 """Once the answers are graded, says which doubts about the files could have cost the student points."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -13,12 +13,22 @@ from gradelab.intake.doubts import listing
 _CUT_SHORT = (Kind.MISSING_PACKAGES, Kind.SANDBOX_REFUSED, Kind.STALLED)
 
 
+class Check(Protocol):
+    id: str
+
+    @property
+    def outcome(self) -> str: ...
+
+
 class Result(Protocol):
     """The part of the engine's `ExerciseResult` that is needed here."""
 
     id: str
     score: float | None
     findings: list[Finding]
+
+    @property
+    def checks(self) -> Sequence[Check]: ...
 
     @property
     def is_finished(self) -> bool: ...
@@ -57,11 +67,21 @@ def _on_rivals(submission: Submission, result: Result, rivals: Mapping[Copy, Res
 def _may_beat(rival: Result, result: Result) -> bool:
     if rival.score is None or any(finding.kind in _CUT_SHORT for finding in rival.findings):
         return True
+    if _fills_a_gap(rival, result):
+        return True
     # Practice checks may carry no points, and nor do those that a person has yet to mark.
     return rival.score > (result.score or 0) or (rival.is_finished and not result.score)
+
+
+def _fills_a_gap(rival: Result, result: Result) -> bool:
+    """Whether it has a right function that the answer leaves unwritten, as when work is split over files."""
+    unwritten = {check.id for check in result.checks if check.outcome in ("missing", "not_started")}
+    return any(check.outcome == "passed" and check.id in unwritten for check in rival.checks)
 
 
 def _outcome(rival: Result, result: Result) -> str:
     if rival.score and rival.score > (result.score or 0):
         return f"scores more ({rival.score:g} against {result.score:g})"
-    return "passes every check" if rival.is_finished else "could not be graded to its end"
+    if rival.is_finished:
+        return "passes every check"
+    return "has a part that it lacks" if _fills_a_gap(rival, result) else "could not be graded to its end"

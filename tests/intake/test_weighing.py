@@ -58,6 +58,8 @@ CLASS = {
         "unreadable",
     ),
     "short-and-report": ({"double.py": HALF_DOUBLE, "report.pdf": "%PDF"}, 3, None),
+    "short-and-log": ({"double.py": HALF_DOUBLE, "double_out.txt": "2 2", "double.pyc": "double"}, 3, None),
+    "short-and-markdown": ({"double.py": HALF_DOUBLE, "double.md": f"    {DOUBLE}"}, 3, "unreadable"),
     "solutions-beside": ({"double.py": HALF_DOUBLE, "solutions/double.py": DOUBLE}, 3, None),
     "solutions-only": ({"solutions/double.py": DOUBLE}, 2, "set-aside"),
 }
@@ -118,6 +120,23 @@ def test_a_choice_changes_one_exercise_and_undo_restores_everything(room, gradel
     log.undo([line.id])
     with closing(GradedFolder(room / "out", log)) as folder:
         assert folder.row(folder.scorecard(student)) == before
+
+
+def test_work_that_is_split_over_two_files_is_held(tmp_path, write, gradelab):
+    stubs = [COURSE[f"exercises/{name}.py"] for name in ("double", "triple")]
+    files = {
+        "exercises/both.py": "".join(stubs),
+        "graders/test_both.py": "def test_double(student): assert student.double(1) == 2\n"
+        "def test_triple(student): assert student.triple(1) == 3",
+        "class/parts/q1.py": DOUBLE,
+        "class/parts/q2.py": TRIPLE,
+        "class/beside-the-stub/both.py": DOUBLE + stubs[1],
+        "class/beside-the-stub/q2.py": TRIPLE,
+        "class/draft/both.py": DOUBLE + stubs[1],
+        "class/draft/old.py": DOUBLE,
+    }
+    run = Run(gradelab, write(tmp_path, files), "class", "out")
+    assert run.book == {"parts": ("held", "1"), "beside-the-stub": ("held", "1"), "draft": ("graded", "1")}
 
 
 def test_only_python_can_be_chosen(graded):
