@@ -97,6 +97,20 @@ def test_what_both_kinds_of_check_use_is_refused_until_it_is_public(gradelab, gr
     assert report["score"] == report["max_score"] == 1
 
 
+def test_a_secret_in_the_wrong_folder_is_refused(gradelab, write, tmp_path):
+    solution, test = "def double(a):\n    return 2 * a", "def test_it(student): assert student.double(1) == 2"
+    secrets = {
+        "data/Hidden/key.csv": "SECRET",
+        "data/week1/hidden/key.csv": "SECRET",
+        "graders/test_twice/hidden/test_more.py": test,
+        "graders/test_twice/reference.py": solution,
+    }
+    files = {"exercises/twice.py": "", "solutions/twice.py": solution, "graders/test_twice/test_it.py": test}
+    course = write(tmp_path / "course", files | secrets)
+    refusal = gradelab("handout", "--course", course, "--out", tmp_path / "out", status=2).stderr
+    assert [line.split()[0] for line in refusal.splitlines() if line.startswith("  ")] == list(secrets)
+
+
 def test_a_hidden_check_that_stops_early_lets_nothing_slip(gradelab, write, tmp_path):
     unfinished = "def test_later(student):\n    student.unwritten()\n    from graders.support import late"
     files = COURSE | {"graders/hidden/test_later.py": unfinished, "data/week9.csv": "SECRET"}

@@ -59,17 +59,35 @@ def select_files(course: Course, exercises: Sequence[str]) -> tuple[Files, list[
         if left := ", ".join(_left_by_hidden_tests(python_text(name, allowed[name]), files[name])):
             shared[name] = f" (its hidden tests use {left})"
     if listing := "".join(f"\n  {name}{shared[name]}" for name in sorted(shared)):
-        raise InputError(
-            "No handout was written. Students would get these files whole, and hidden checks use them too:"
-            f"{listing}\nMove what is secret into graders/hidden/ or data/hidden/. If students may read all "
-            f'of a file, say so under [tool.gradelab] in pyproject.toml: public = ["{min(shared)}"]'
-        )
+        why = "Students would get these files whole, and hidden checks use them too:"
+        raise _refusal(why, listing, min(shared))
     data = [name for name in allowed if name.startswith("data/") or (name in public and not is_code(name))]
     if not hidden.is_complete:  # Then any data that practice does without may be theirs.
         secret |= set(data) - public
     files |= {name: allowed[name] for name in data if name not in secret}
+    _refuse_misplaced_secrets({name: files[name] for name in files.keys() - public}, available)
     data += (f"exercises/{name}" for name in course.beside_stubs if f"exercises/{name}" in secret)
     return files, [name for name in data if name not in files]
+
+
+def _refuse_misplaced_secrets(files: Files, available: Files) -> None:
+    """Such as data/week1/hidden/key.csv, or a copy of a solution that practice compares answers with."""
+    solutions = {data for name, data in available.items() if name.startswith("solutions/") and is_code(name)}
+    solutions -= {data for name, data in available.items() if name.startswith("exercises/")}
+    misplaced = {
+        name: "is a copy of a solution" for name in files if files[name].strip() and files[name] in solutions
+    }
+    misplaced |= {name: "is in a folder named hidden" for name in files if "/hidden/" in name.lower()}
+    if listing := "".join(f"\n  {name} {why}" for name, why in sorted(misplaced.items())):
+        raise _refusal("Students would get these files, which look secret:", listing, min(misplaced))
+
+
+def _refusal(why: str, listing: str, example: str) -> InputError:
+    return InputError(
+        f"No handout was written. {why}{listing}\n"
+        "Move what is secret into graders/hidden/ or data/hidden/. If students may read all of a file, "
+        f'say so under [tool.gradelab] in pyproject.toml: public = ["{example}"]'
+    )
 
 
 def _names(course: Course, paths: Iterable[Path]) -> list[str]:
