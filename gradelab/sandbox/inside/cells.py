@@ -1,11 +1,14 @@
 """Runs a notebook's cells and its tests in a child, one to a request. Importing it readies a fork server."""
 
+import ast
 import builtins
 import io
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
+from functools import partial
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NoReturn, cast
 
@@ -64,9 +67,10 @@ class Kernel:
         SHELL.displayhook.compute_format_data = lambda _: ({}, {})
         SHELL.displayhook.write_output_prompt = SHELL.display_pub.publish = lambda *_, **__: None
         SHELL.showtraceback = SHELL.showsyntaxerror = self._note_error
-        for _ in range(
-            3
-        ):  # Python rewrites code that has run a few times, and should do so before the forks.
+        transformer = SHELL.input_transformer_manager
+        transformer.transform_cell = partial(_as_python, transformer.transform_cell)
+        # Python rewrites code that has run a few times, and should do so before the forks.
+        for _ in range(8):
             SHELL.use(ModuleType("rehearsal")).run_cell("def f(x):\n    return [x]\nassert f(1) == 2")
         libraries.patch("matplotlib.pyplot", self._fit_pyplot)
 
@@ -144,6 +148,14 @@ class Kernel:
                         )
                         self._effect["figures"].append(picture.getvalue())
             pyplot.close("all")
+
+
+def _as_python(transform: Callable[[str], str], cell: str) -> str:
+    """A cell that parses has no magics. IPython would take longer to look for them than to run it."""
+    with suppress(SyntaxError, ValueError):
+        ast.parse(cell)
+        return cell.rstrip("\n") + "\n"
+    return transform(cell)
 
 
 def _no_keyboard(*_: object) -> NoReturn:
