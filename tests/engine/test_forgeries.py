@@ -138,7 +138,8 @@ def test_nothing_of_a_hidden_test_reaches_the_student(grade, write, tmp_path):
                 self.assertEqual(f(11223345), 22446690)
     """
     hidden = "from ex import f\n" + "".join(
-        f"def test_{n}():\n    assert f(11223346 + {n}) > 0\n" for n in range(4)
+        f"def test_{n}():\n    print(11223346, flush=True)\n    assert f(11223346 + {n}) > 0\n"
+        for n in range(4)
     )
     prying = """
         import pathlib, sys

@@ -68,7 +68,8 @@ class Placing:
             elif error:
                 checks += self._without_list(exercise, name, error, collected)
             else:
-                checks += _paired(exercise, [test for test in tests if test.position[0] == name], collected)
+                own = [test for test in tests if test.position[0] == name]
+                checks += _paired(exercise, own, collected) or collected  # An empty file may be a fault.
         if exercise in self._solutions.answers:
             suite.adopt(checks := in_order(checks), tests)
             self._try_inside(suite)

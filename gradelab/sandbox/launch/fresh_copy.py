@@ -72,6 +72,8 @@ def _work_as_copy(sandbox: Sandbox, work: Callable[[], object], parent: Connecti
         return ForkClient(socket.socket(fileno=recv_handle(parent)), role)
 
     sandbox.borrow = borrow
+    for stream in (1, 2):  # What a hidden test prints, or a process that it starts, is for nobody.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     known = len(sys.modules)
     try:
         result = work()
