@@ -94,7 +94,7 @@ def student(scene: Scene) -> Figures:
         shutil.copy(scene.course.solution(exercise), folder / "exercises")
     answer = folder / "exercises" / f"{name}.py"
     answer.write_text(answer.read_text().replace("raise NotImplementedError", "return 0"))
-    for command in ("", f"hint {name}", f"debug {name} --trace", "submit"):
+    for command in ("", f"debug {name} --trace", "submit"):
         arguments = [programs("gradelab") / "python", "grade.py", *command.split()]
         seconds = scene.typical(lambda _, arguments=arguments: run(*arguments, cwd=folder).seconds)
         yield f"grade.py {command}".strip() + ", nothing changed", seconds
