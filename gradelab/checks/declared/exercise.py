@@ -29,7 +29,7 @@ class Solution(Protocol):
 class Exercise:
     """`solution` is None in a handout, and when an answer is being debugged in this process.
 
-    `set_aside(discards)` gives a block of which the answer's output is forgotten, and perhaps its process.
+    `set_aside()` gives a block of which the answer's output is forgotten, and perhaps its process.
     """
 
     def __init__(
@@ -38,7 +38,7 @@ class Exercise:
         key: AnswerKey,
         seed: int,
         solution: Solution | None = None,
-        set_aside: Callable[[bool], AbstractContextManager[object]] = nullcontext,
+        set_aside: Callable[[], AbstractContextManager[object]] = nullcontext,
     ) -> None:
         self.student, self.key, self.seed = student, key, seed
         self._solution, self._set_aside = solution, set_aside
@@ -95,7 +95,7 @@ class Exercise:
 
         helped = replacing(self.student, name, **{helper: substitute(helper) for helper in helpers})
         again: BaseException | None = None
-        with self._set_aside(self.key.has_solution):
+        with self._set_aside():
             try:
                 verify(WithRightHelpers(helped, used))
             except (GraderFault, KeyboardInterrupt):

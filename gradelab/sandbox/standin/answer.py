@@ -128,15 +128,15 @@ class RemoteAnswer:
         self._collect_garbage()
 
     @contextmanager
-    def set_aside(self, discards: bool) -> Iterator[None]:
-        """Forget what the answer prints and calls in this block. With `discards`, end its process too."""
+    def set_aside(self) -> Iterator[None]:
+        """Forget what the answer prints and calls in this block. If it met the solution, end its process."""
         assert self._connection
         output, refused = self._connection.output, set(self.loading.refused_in_checks)
         before = self.called[:], self._last_call, self.has_met_solution, self.stopped
         try:
             yield
         finally:
-            if discards:
+            if self.has_met_solution:
                 self.close()
             self._is_discarded = not self._connection.is_open
             self.called, self._last_call, self.has_met_solution, self.stopped = before

@@ -31,7 +31,7 @@ class InProcessAnswer:
     def import_module(self, name: str) -> Any:
         return import_module(name)
 
-    def set_aside(self, discards: bool) -> AbstractContextManager[None]:
+    def set_aside(self) -> AbstractContextManager[None]:
         return nullcontext()
 
     def end(self) -> str:
