@@ -60,7 +60,9 @@ def try_handout(root: Path, files: Mapping[str, bytes], answers: Mapping[str, by
         solved = {name.split("/")[1].partition(".")[0] for name in answers}
         path = folder / "report.json"
         results = [] if run.returncode else msgspec.json.decode(path.read_bytes(), type=Report).exercises
-    if not results or any(each.id in solved and not each.is_finished for each in results):
+    # An existing test may give even the solution only a part of its points.
+    unmet = [check for each in results if each.id in solved for check in each.checks if not check.is_pass]
+    if not results or any(check.verdict_from == "outside" or check.points <= 0 for check in unmet):
         raise InputError(
             "No handout was written, since it would not run by itself. It lacks graders/hidden and the "
             "solutions, and can import only the dependencies in pyproject.toml. If it lacks a data file, add "
