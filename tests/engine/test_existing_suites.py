@@ -394,10 +394,10 @@ HABITS = {
         "import time\ndef f(): time.sleep(600)",
         {"test_first", "test_after_a_hang"},
     ),
-    "linked": (
+    "copied": (
         """
-        import linked, reference
-        def test_agrees(): assert linked.f() == reference.f()
+        import copied, reference
+        def test_agrees(): assert copied.f() == reference.f()
         """,
         "def f(): return 1",
         "def f():\n    import reference\n    return reference.f()",
@@ -418,7 +418,7 @@ def habits(gradelab, write, tmp_path_factory):
     write(folder, {f"{top}/package/__init__.py": "" for top in ("solutions", "mine")})
     write(folder, {"graders/expected.txt": "1", "mine/graders/expected.txt": "2", "exercises/files.py": ""})
     (folder / "graders/large.bin").write_bytes(bytes(9 << 20))
-    (folder / "graders/reference.py").symlink_to("../solutions/linked.py")
+    write(folder, {"graders/reference.py": "def f(): return 2 - 1"})
     gradelab("--course=.", "--submission=mine", "--json=report.json", cwd=folder)
     return {each["id"]: each for each in json.loads((folder / "report.json").read_bytes())["exercises"]}
 

@@ -20,6 +20,7 @@ from gradelab.support.text import decode
 
 # These settings of pytest's say what to run and how to show it, which is for gradelab to decide.
 NOT_PASSED_ON = ("addopts", "testpaths", "pythonpath", "required_plugins", "minversion", "cache_dir")
+DEFINED = re.compile(rb"(?m)^(?:def|class) (?!main\b)([A-Za-z]\w*)")
 
 
 class TestFiles:
@@ -92,9 +93,19 @@ class TestFiles:
         closed = [self._course.root / name for name in ("exercises", "solutions", "gradelab", HIDDEN_DATA)]
         if not any(path.is_relative_to(self._graders / "hidden") for path in paths):
             closed.append(self._graders / "hidden")
-        return file.is_file() and not any(
-            file.is_relative_to(each) or file.resolve().is_relative_to(each) for each in closed
-        )
+        is_closed = any(place.is_relative_to(each) for place in (file, file.resolve()) for each in closed)
+        return file.is_file() and not (is_closed or self._is_like_a_solution(file))
+
+    def _is_like_a_solution(self, file: Path) -> bool:
+        """Tests often compare with a reference beside them. It defines most of what a solution does."""
+        own = set(DEFINED.findall(file.read_bytes() if file.suffix == ".py" else b""))
+        return any(2 * len(own & names) > len(names) for names in self._defined_by_solutions)
+
+    @cached_property
+    def _defined_by_solutions(self) -> list[set[bytes]]:
+        files = self._course.read("solutions")
+        ids = self._course.exercises
+        return [set(DEFINED.findall(files[name])) for name in files if re.split("[./]", name)[0] in ids]
 
     def _is_large(self, file: Path) -> bool:
         return file.suffix != ".py" and file.stat().st_size > MIB and self._is_helper(file, ())

@@ -15,6 +15,7 @@ from gradelab.engine.run import Run
 from gradelab.engine.session import collected_checks
 from gradelab.student.debugging.recording import Quit
 from gradelab.student.session import Session
+from gradelab.support.errors import InputError
 
 
 def rerun(
@@ -36,12 +37,14 @@ def rerun(
 
     course, folder, alarm = session.course, session.answers.path, threading.Timer(stop_after, _interrupt)
     with collected_checks(course, session.exercises, folder) as checks, suppress(Quit):
+        if not (chosen := [check for check in checks if check.id in check_ids and not check.fault]):
+            raise InputError("The debugger cannot run this kind of test. Use print(), and grade again.")
         run = WatchedRun(submission, session.seed, folder, course, Reference(course))
         try:
             if stop_after:
                 signal.signal(signal.SIGINT, signal.default_int_handler)  # It may have come ignored.
                 alarm.start()
-            run.run_checks([check for check in checks if check.id in check_ids])
+            run.run_checks(chosen)
         finally:
             alarm.cancel()
 
