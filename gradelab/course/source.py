@@ -19,6 +19,11 @@ def is_notebook(path: str) -> bool:
     return path.lower().endswith(".ipynb")
 
 
+def has_notebook_text(data: bytes) -> bool:
+    """Whether a file is a notebook, whatever it is called."""
+    return data.startswith(b"{") and b'"cell_type"' in data
+
+
 def is_code(path: str) -> bool:
     return path.lower().endswith((".py", ".ipynb"))
 
@@ -34,7 +39,7 @@ def python_text(path: str, data: bytes) -> str:
         advice = " Clear its outputs and save it again." if is_notebook(path) else ""
         raise InputError(f"{path} is larger than the limit of {size_limit(path) // MIB} MiB.{advice}")
     # A notebook that was renamed to .py, where it should have been exported, is still a notebook.
-    if is_notebook(path) or (data.startswith(b"{") and b'"cell_type"' in data):
+    if is_notebook(path) or has_notebook_text(data):
         source = notebook_source(path, data)
         if len(source) > SOURCE_BYTES:
             raise InputError(f"The code in {path} is larger than the limit of {SOURCE_BYTES // MIB} MiB.")

@@ -28,9 +28,9 @@ ZIP_DEPTH = 4
 
 Links = Literal["refuse", "skip", "follow"]  # Someone else's link could lead to the solutions.
 
-# What tools leave in a folder, and gradelab itself, which comes with each handout.
+# What tools leave in a folder.
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
-_INSTALLED = {"gradelab", "node_modules", "site-packages", "venv"}
+_INSTALLED = {"node_modules", "site-packages", "venv"}
 _SUBMITTY_SETTINGS = "user_assignment_settings.json"
 _ENTRY_SIGNATURE = b"PK\x01\x02"
 
@@ -40,6 +40,9 @@ def is_clutter(node: Node) -> bool:
 
 
 def is_skipped(node: Node) -> bool:
+    if isinstance(node, Folder) and node.name.lower() == "gradelab":
+        # The package comes with each handout. A clone of the course has the same name, and holds the work.
+        return any(child.name == "__init__.py" for child in node.children())
     return is_clutter(node) or node.name.lower() in _INSTALLED
 
 

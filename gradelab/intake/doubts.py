@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
-from gradelab.course.source import TOO_LARGE, is_notebook
+from gradelab.course.limits import SOURCE_BYTES
+from gradelab.course.source import is_notebook
 from gradelab.course.submission import Submission
 from gradelab.findings import Finding, Kind
 from gradelab.intake.finder import Candidates, Finder
@@ -14,7 +15,10 @@ from gradelab.intake.stubs import DEFINITION, read_code
 from gradelab.support.text import printable
 
 _WRITTEN_UP = re.compile(r"\.(?:docx?|pdf|rtf|odt|pages)$", re.IGNORECASE)
-_TEXT = re.compile(r"\.(?:md|txt|html?|(?:py(?!c$)|ipynb)[^/]+)$|(?:^|/)[^./]+$", re.IGNORECASE)
+_TEXT = re.compile(r"\.(?:[qr]?md|txt|html?|(?:py|ipynb)[^/]+)$|(?:^|/)[^./]+$", re.IGNORECASE)
+_PICTURE_OR_LINK = re.compile(r"\.(?:png|jpe?g|heic|txt|url|webloc|html?)$", re.IGNORECASE)
+# At any indentation and in any kind of text, such as Markdown or a web page with coloured code.
+_LOOSE_DEFINITION = re.compile(r"\b(?:def|class)(?: |<[^<>]{1,80}>){1,9}(\w+)|\b(\w{1,80}) ?= ?lambda\b")
 _TESTS = re.compile(r"^(?:test_.*|.*_test|conftest)\.py$")
 _NAMES_SHOWN = 5
 
@@ -69,31 +73,43 @@ def _on_other_files(
     for path in sorted(submission.files.keys() - candidates - printouts - used):
         name, origin = posixpath.basename(path), submission.origin(path)
         mentioned = finder.names.mentioned(path)
+        is_text = path in sources or _TEXT.search(name)
+        written = (
+            _written_in(finder, sources.get(path) or submission.files[path], mentioned) if is_text else set()
+        )
+        doubted = mentioned or set(finder.exercises)
         if is_other_archive(name):
             kind, why = Kind.UNREADABLE, "was not opened, as only zip archives are"
-        elif name in finder.known_names or _TESTS.search(name) or (not mentioned and begun()):
+        elif name in finder.known_names or _TESTS.search(name):
+            continue
+        elif written and (written := written - (begun() - mentioned)):
+            kind, why, doubted = Kind.UNREADABLE, "has an answer in a form that is not graded", written
+        elif not mentioned and begun():
             continue  # Beside a student's answers, a file that names no exercise is a report or a script.
-        elif path in sources and (
-            mentioned - begun() or (not mentioned and DEFINITION.search(sources[path]))
-        ):
+        elif is_text and mentioned and mentioned <= begun():
+            continue  # It has none of the exercise's functions, so it is a script, a log or a note.
+        elif path in sources and (mentioned or DEFINITION.search(sources[path])):
             kind, why = Kind.UNMATCHED, "was not graded, as it defines no exercise's functions"
-        elif _WRITTEN_UP.search(name) or (
-            _TEXT.search(name) and _may_hold_code(finder, mentioned, submission.files[path])
+        elif (
+            _WRITTEN_UP.search(name)
+            or (mentioned and is_text)
+            # Whoever hands in untouched stubs with a picture or a link may have put the work there.
+            or (submission.answers and _PICTURE_OR_LINK.search(name) and not begun())
         ):
             kind, why = Kind.UNREADABLE, "was not read, as it is no .py file or notebook"
         else:
             continue
-        if exercises := tuple(each for each in finder.exercises if each in mentioned or not mentioned):
+        if exercises := tuple(each for each in finder.exercises if each in doubted):
             yield Finding(kind, printable(f"{origin} {why}."), exercises, (origin,))
 
 
-def _may_hold_code(finder: Finder, exercises: set[str], text: bytes) -> bool:
-    """Text that names none of an exercise's functions is a log or a note, such as `ridge_output.txt`."""
-    plain = text.replace(b"\0", b"")  # UTF-16 has zeros between the letters.
-    return any(
-        text == TOO_LARGE or not names or any(name.encode() in plain for name in names)
-        for names in (finder.stubs[exercise].names for exercise in exercises)
-    )
+def _written_in(finder: Finder, text: str | bytes, mentioned: set[str]) -> set[str]:
+    """The exercises whose functions a text defines: all of them, or any if it is named after the exercise."""
+    if isinstance(text, bytes):  # UTF-16 has zeros between the letters.
+        text = text[:SOURCE_BYTES].replace(b"\0", b"").decode(errors="replace")
+    names = {function or assigned for function, assigned in _LOOSE_DEFINITION.findall(text)}
+    due = {name: finder.stubs[name].due for name in finder.exercises} if names else {}
+    return {name for name in due if due[name] & names and (name in mentioned or due[name] <= names)}
 
 
 def _on_shared_names(finder: Finder, submission: Submission, sources: Mapping[str, str]) -> Iterator[Finding]:

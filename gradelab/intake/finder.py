@@ -95,7 +95,7 @@ class Finder:
             explained_by = [other for other in better if has[name] <= has[other]]
             if named in explained_by:
                 continue
-            due = self.stubs[name].to_write or self.stubs[name].names
+            due = self.stubs[name].due
             is_whole, is_most = due <= has[name], 2 * len(due & has[name]) > len(due)
             # In another exercise's file, a few of the names are only helpers that happen to have them.
             if is_whole or (not explained_by and (is_most or named not in has)):

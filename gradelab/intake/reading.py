@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gradelab.course.imports import imported_among
 from gradelab.course.layout import words_in_imports
-from gradelab.course.source import is_code
+from gradelab.course.source import has_notebook_text, is_code
 from gradelab.course.submission import Submission
 from gradelab.findings import Finding, Kind
 from gradelab.intake.contents import Contents, Links
@@ -84,7 +84,7 @@ def _renamed(finder: Finder, submission: Submission) -> Submission:
     for path in sorted(files, key=natural_order, reverse=True):  # The last copy gets the plain name.
         plain = unmarked(path)
         name = posixpath.basename(plain)
-        is_text = _PYTHON_AS_TEXT.search(path) and not is_code(path) and name not in finder.known_names
+        is_other = not is_code(path) and name not in finder.known_names
         if exercise := finder.names.match(path):
             plain = posixpath.join(posixpath.dirname(path), exercise + posixpath.splitext(path)[1])
             is_marked = (
@@ -93,7 +93,10 @@ def _renamed(finder: Finder, submission: Submission) -> Submission:
         else:
             is_asked_for = name.removesuffix(".py") in code or name in finder.known_names
             is_marked = is_asked_for and posixpath.basename(path) not in code
-        if is_text and functions.intersection(DEFINITION.findall(files[path].decode(errors="replace"))):
+        text = files[path].decode(errors="replace") if is_other and _PYTHON_AS_TEXT.search(path) else ""
+        if is_other and has_notebook_text(files[path]) and b'"nbformat"' in files[path]:
+            paths[f"{path}.ipynb"] = paths.pop(path)
+        elif functions.intersection(DEFINITION.findall(text)):
             paths[f"{path}.py"] = paths.pop(path)
         elif is_marked and plain not in paths:
             paths[plain] = paths.pop(path)

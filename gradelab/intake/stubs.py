@@ -47,6 +47,11 @@ class Stub:
         """The functions and classes that are left empty. None are in an exercise to mend or extend."""
         return {name for each in self._statements if is_empty(each) for name in bound_names(each)}
 
+    @property
+    def due(self) -> set[str]:
+        """The names that a whole answer has worked on."""
+        return self.to_write or self.names
+
     @cached_property
     def _statements(self) -> list[ast.stmt]:
         return [each for each in parse(self._text) if not isinstance(each, _IMPORTS)]
@@ -65,8 +70,14 @@ class Stub:
         return sum(
             not is_empty(each) and _bare(each) not in given
             for each in parse(source)
-            if names & bound_names(each) or (self._is_free_form and not isinstance(each, _IMPORTS))
+            if names & _defined_by(each) or (self._is_free_form and not isinstance(each, _IMPORTS))
         )
+
+
+def _defined_by(statement: ast.stmt) -> set[str]:
+    """Also what is defined in a cell that only IPython can read, such as one that begins `%%writefile`."""
+    text = statement.text if isinstance(statement, Skipped) else ""
+    return bound_names(statement).union(DEFINITION.findall(text))
 
 
 def _bare(statement: ast.stmt) -> str:

@@ -10,7 +10,7 @@ from gradelab.findings import Finding, Kind
 from gradelab.intake.doubts import listing
 
 # A copy that met one of these might have scored more on the student's own machine.
-_CUT_SHORT = (Kind.MISSING_PACKAGES, Kind.SANDBOX_REFUSED, Kind.STALLED)
+_CUT_SHORT = (Kind.MISSING_PACKAGES, Kind.SANDBOX_REFUSED, Kind.STALLED, Kind.LOAD_LIMIT, Kind.OTHER_VERSION)
 
 
 class Check(Protocol):

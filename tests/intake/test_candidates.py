@@ -226,6 +226,10 @@ STRAY = {
     "recall_test.py": ("def check(): return 1", ""),
     "toolbox.py": ("def tool(): return 2", ""),
     "ridge.png": ("", ""),
+    "hw.qmd": (f"```{{python}}\n{RECALL}```", "recall"),
+    "page.html": (RECALL.replace("def ", '<b>def</b> <i class="name">'), "recall"),
+    "indented.py": (f"if True:\n  {RECALL}", "recall"),
+    "notes.md": (RIDGE, ""),
 }
 
 
@@ -240,6 +244,26 @@ def test_a_file_that_was_not_graded_puts_in_doubt_what_it_could_answer(find, nam
 
 def test_any_document_could_be_the_work_of_a_student_who_handed_in_no_code(find):
     assert find({"recall.py": stub("recall"), "hw.pdf": "%PDF"}, "recall").findings[0].paths == ("hw.pdf",)
+
+
+def test_so_could_a_picture_or_a_link(find):
+    found = find({"recall.py": stub("recall"), "code.png": "", "link.txt": "", "rows.csv": ""}, "recall")
+    assert [each.paths for each in found.findings] == [("code.png",), ("link.txt",)]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("homework", notebook(RECALL)),
+        ("hw.json", notebook(RECALL)),
+        ("hw.ipynb", notebook(f"%%writefile recall.py\n{RECALL}")),
+        ("gradelab/exercises/recall.py", RECALL),
+    ],
+    ids=["no extension", "saved as JSON", "written by a cell", "in a clone"],
+)
+def test_work_beside_the_untouched_stub_is_found(find, path, text):
+    found = find({"recall.py": stub("recall"), path: text}, "recall")
+    assert found.origin(found.answers["recall"]) == path
 
 
 def test_the_modules_of_an_untouched_package_are_no_strays(find):

@@ -58,6 +58,11 @@ CLASS = {
         "unreadable",
     ),
     "short-and-report": ({"double.py": HALF_DOUBLE, "report.pdf": "%PDF"}, 3, None),
+    "copy-for-another-python": (
+        {"double.py": HALF_DOUBLE, "new/double.py": "import math\ndef double(x): return math.twice(x)"},
+        3,
+        "ambiguous",
+    ),
     "short-and-log": ({"double.py": HALF_DOUBLE, "double_out.txt": "2 2", "double.pyc": "double"}, 3, None),
     "short-and-markdown": ({"double.py": HALF_DOUBLE, "double.md": f"    {DOUBLE}"}, 3, "unreadable"),
     "solutions-beside": ({"double.py": HALF_DOUBLE, "solutions/double.py": DOUBLE}, 3, None),

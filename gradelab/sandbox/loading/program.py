@@ -1,6 +1,7 @@
 """What the grader and the child tell each other about a load."""
 
 import posixpath
+import re
 from enum import IntEnum
 
 from msgspec import Struct
@@ -38,7 +39,8 @@ class Program(Struct, array_like=True):
     @property
     def writes_own_module(self) -> bool:
         """Whether it is a notebook with a cell that begins `%%writefile EXERCISE.py`."""
-        return not self.path.endswith(".py") and f"%%writefile {self.name}.py" in self.sources[self.path]
+        magic = rf"%%(?:writefile|file) +(?:-a +)?(?:\./)?{re.escape(self.name)}\.py"
+        return not self.path.endswith(".py") and bool(re.search(magic, self.sources[self.path]))
 
     @property
     def folder(self) -> str:

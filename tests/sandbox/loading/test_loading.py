@@ -118,6 +118,7 @@ NOTEBOOKS = {
     "bad_line_in_timed_cell": notebook(f"%%time\n{TRIPLE}{LOOP}{DOUBLE}", skipped=(LOOP.strip(),)),
     "writes_data": notebook("%%writefile two.txt\n2", "TWO = int(open('two.txt').read())", USES_TWO),
     "writes_answer": notebook(f"%%writefile EX.py\n{RIGHT}"),
+    "appends_answer": notebook(f"%%file ./EX.py\n{TRIPLE}", f"%%file -a ./EX.py\n{DOUBLE}"),
     "imports_written_answer": notebook(STUB, f"%%writefile EX.py\n{RIGHT}", "from EX import *"),
     "rewrites_helper": Form(
         {
