@@ -169,7 +169,7 @@ class Run:
             exercise.findings = list(dict.fromkeys([*exercise.findings, finding]))
         if answer.has_met_solution:
             answer.close()
-        elif error is not None:
+        elif error is not None and result.outcome != "blocked":  # The check that blocks it has the cause.
             note_failure(exercise, answer, error, check.hidden)
 
     def close(self) -> None:

@@ -431,6 +431,17 @@ def test_what_only_an_older_numpy_has_is_told_from_a_slip(tmp_path, grade, write
     assert held == dict.fromkeys(older, "other-version")
 
 
+def test_a_blocked_check_blames_no_skipped_line(tmp_path, grade):
+    wrong = (ROOT / "solutions/l2_regularization.py").read_text() + "\ndef gradient(*_): return 0"
+    mounting = "from absent.colab import drive\ndrive.mount('/content/drive')"
+    (tmp_path / "l2_regularization.ipynb").write_bytes(make_notebook([mounting, wrong]))
+    report, _ = grade("l2_regularization", "--submission", tmp_path)
+    (exercise,) = report["exercises"]
+    assert "blocked" in [check["outcome"] for check in exercise["checks"]]
+    assert [line["cost_points"] for line in exercise["skipped_lines"]] == [False, False]
+    assert not exercise["missing_packages"]
+
+
 def test_a_stub_with_code_in_it_replaces_no_work(tmp_path, grade, write):
     buggy = "def double(a):\n    return a + 2\n"
     stubs = {f"exercises/{name}.py": buggy for name in ("copied", "second_try")}
