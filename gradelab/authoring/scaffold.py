@@ -4,13 +4,13 @@ import keyword
 import re
 import sys
 from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from gradelab.authoring.audit import update_examples
 from gradelab.authoring.project import HOME, pyproject, rendered, require_vacant, write_new
 from gradelab.course.layout import STUBS, Course
 from gradelab.course.settings import Settings
-from gradelab.course.stubs import original_stub
+from gradelab.course.stubs import original_file
 from gradelab.support.errors import InputError
 
 TEMPLATES = {
@@ -42,8 +42,8 @@ def write_course(folder: Path) -> str:
     course = Course.load(HOME)
     files = course.files()
     for name in [name for name in files if re.fullmatch(r"exercises/\w+\.py", name)]:
-        stub = PurePosixPath(name)
-        files[f"{STUBS}/{stub.name}"] = original_stub(course, stub.stem) or files[name]
+        stub = name.removeprefix("exercises/")
+        files[f"{STUBS}/{stub}"] = original_file(course, stub) or files[name]
     for path in [HOME / "grade.py", *HOME.glob("samples/**/*")]:
         if path.is_file() and path.suffix != ".pyc":
             files[path.relative_to(HOME).as_posix()] = path.read_bytes()

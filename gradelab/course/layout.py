@@ -171,8 +171,8 @@ class Course:
     def find(self, name: str) -> str:
         """The exercise that a user means by its id or by the path of its stub."""
         known = {exercise.casefold(): exercise for exercise in self.exercises}
-        stem = PureWindowsPath(name).stem.casefold()  # Understands both kinds of slash.
-        stem = name.casefold() if name.casefold() in known else stem  # A master's name may have a dot.
+        # A master's name may have a dot in it. PureWindowsPath understands both kinds of slash.
+        stem = (name if name.casefold() in known else PureWindowsPath(name).stem).casefold()
         if stem in known:
             return known[stem]
         close = difflib.get_close_matches(stem, known, n=1) or [

@@ -7,10 +7,6 @@ from contextlib import suppress
 from gradelab.course.layout import STUBS, Course
 
 
-def original_stub(course: Course, module: str) -> bytes | None:
-    return original_file(course, f"{module}.py")
-
-
 def original_file(course: Course, path: str) -> bytes | None:
     """The copy in `.stubs` comes first, since a student may have committed their answers."""
     with suppress(FileNotFoundError):

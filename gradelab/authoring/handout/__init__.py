@@ -79,7 +79,8 @@ def write_handout(
     report = Report.of([*report.exercises, *masters.stubs], None, {})
     has_notebooks = as_notebooks or any(path.endswith(".ipynb") for path in stubs)
     engine, added = requirements(course, with_hidden=False)
-    marking = describe_marking([*engine, *added], added)
+    data = {name: crc32(files[name]) for name in files if name.startswith("data/")}
+    marking = replace(describe_marking([*engine, *added], added), data=data)
     unneeded = INSTRUCTOR_PACKAGES + (() if has_notebooks else NOTEBOOK_PACKAGES)
     needed = [each for each in engine if not each.startswith(unneeded)] + added
     files |= {
@@ -98,8 +99,6 @@ def write_handout(
         files |= {f"{folder}/{exercise}.ipynb": notebook for folder in ("exercises", STUBS)}
     if as_notebooks:
         files["exercises/grade.py"] = FORWARDING.encode()
-    data = {name: crc32(files[name]) for name in files if name.startswith("data/")}
-    files[MARKING] = replace(marking, data=data).to_json()
     if out.suffix.lower() == ".zip":
         write_atomically(out, zipped(files))
     else:

@@ -25,12 +25,12 @@ def may_work_in_another_version(error: BaseException, message: str) -> bool:
             return error.name in DROPPED_FUNCTIONS or not NUMPY_IS_RECENT
         # Of other libraries we know no history, so any name that they lack is in doubt.
         case AttributeError(obj=ModuleType() as module):
-            return _is_library(module)
+            return _is_installed(module)
         case ImportError(name=str(name)) if name in sys.modules:
-            return _is_library(sys.modules[name])
+            return _is_installed(sys.modules[name])
     return False
 
 
-def _is_library(module: ModuleType) -> bool:
+def _is_installed(module: ModuleType) -> bool:
     name, file = (str(getattr(module, each, "")) for each in ("__name__", "__file__"))
     return name.partition(".")[0] in sys.stdlib_module_names or "-packages" in file

@@ -45,7 +45,7 @@ class OwnModules:
         if (path := on_disk or self._index.find(name)) is None:
             return None
         if on_disk or top in (ROOT_PACKAGE, "exercises") or self._index.is_beside_answer(top):
-            return None if _is_library(top) else path
+            return None if _is_imported_library(top) else path
         is_installed = top in sys.stdlib_module_names or PathFinder.find_spec(top, _library_folders())
         return None if is_installed else path
 
@@ -104,14 +104,16 @@ class OwnModules:
         """The imported modules, libraries aside, that have a name by which one of ours could be imported."""
         endings = (ROOT_PACKAGE, "exercises", *self._index.last_names)
         likely = [name for name in list(sys.modules) if name.endswith(endings)]
-        return [name for name in likely if self._index.find(name) is not None and not _is_library(name)]
+        return [
+            name for name in likely if self._index.find(name) is not None and not _is_imported_library(name)
+        ]
 
 
 def _library_folders() -> list[str]:
     return [path for path in sys.path if str(path).endswith(("site-packages", "dist-packages"))]
 
 
-def _is_library(name: str) -> bool:
+def _is_imported_library(name: str) -> bool:
     """Whether Python's or an installed package's module is imported by this name. No file may displace it."""
     if not isinstance(module := sys.modules.get(name), ModuleType):
         return False
