@@ -68,15 +68,18 @@ def _on_other_files(
     """Archives, documents, and code that is neither a candidate nor a part of an answer."""
     notebooks = [without_suffix(path) for path in submission.answers.values() if is_notebook(path)]
     printouts = {f"{stem}.{suffix}" for stem in notebooks for suffix in ("pdf", "html")}
+    # A handout's lesson comes back with its pictures.
+    lessons = b"".join(data for path, data in submission.files.items() if path.endswith("README.md"))
     begun = cache(lambda: {name for name in finder.exercises if finder.has_begun(submission, name)})
     used = {path for name in submission.answers for path in submission.readable_sources(name)}
     for path in sorted(submission.files.keys() - candidates - printouts - used):
         name, origin = posixpath.basename(path), submission.origin(path)
         mentioned = finder.names.mentioned(path)
         is_text = path in sources or _TEXT.search(name)
-        written = (
-            _written_in(finder, sources.get(path) or submission.files[path], mentioned) if is_text else set()
-        )
+        text = (sources.get(path) or submission.files[path]) if is_text else ""
+        written = _written_in(finder, text, mentioned)
+        # Whoever hands in untouched stubs with a picture or a link may have put the work there.
+        may_show_work = submission.answers and _PICTURE_OR_LINK.search(name) and name.encode() not in lessons
         doubted = mentioned or set(finder.exercises)
         if is_other_archive(name):
             kind, why = Kind.UNREADABLE, "was not opened, as only zip archives are"
@@ -90,12 +93,7 @@ def _on_other_files(
             continue  # It has none of the exercise's functions, so it is a script, a log or a note.
         elif path in sources and (mentioned or DEFINITION.search(sources[path])):
             kind, why = Kind.UNMATCHED, "was not graded, as it defines no exercise's functions"
-        elif (
-            _WRITTEN_UP.search(name)
-            or (mentioned and is_text)
-            # Whoever hands in untouched stubs with a picture or a link may have put the work there.
-            or (submission.answers and _PICTURE_OR_LINK.search(name) and not begun())
-        ):
+        elif _WRITTEN_UP.search(name) or (mentioned and is_text) or (may_show_work and not begun()):
             kind, why = Kind.UNREADABLE, "was not read, as it is no .py file or notebook"
         else:
             continue

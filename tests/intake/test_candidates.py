@@ -247,7 +247,8 @@ def test_any_document_could_be_the_work_of_a_student_who_handed_in_no_code(find)
 
 
 def test_so_could_a_picture_or_a_link(find):
-    found = find({"recall.py": stub("recall"), "code.png": "", "link.txt": "", "rows.csv": ""}, "recall")
+    handed_out = {"recall.py": stub("recall"), "README.md": "![](curve.png)", "curve.png": "", "rows.csv": ""}
+    found = find(handed_out | {"code.png": "", "link.txt": ""}, "recall")
     assert [each.paths for each in found.findings] == [("code.png",), ("link.txt",)]
 
 
