@@ -91,6 +91,8 @@ def theirs(
         whole = run("nbgrader", "autograde", "hw", **options)
     else:
         shutil.copytree(assignment / "master", course)
+        # With this setting alone, Otter 7 refuses the notebook that it has released.
+        (course / name).write_bytes((course / name).read_bytes().replace(b" assignment_name:", b" # name:"))
         run("otter", "assign", "--no-pdfs", "--no-run-tests", name, "dist", **options)
         write_class(assignment, name, course / "class", count)
         start_up = run("python", "-c", OTTER, 0, **options) if sample else None
