@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from gradelab.sandbox.wire.kinds.objects import Scripted
     from gradelab.student.notebook import check, show_plot, submit
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Inputs",
     "Mistake",
