@@ -1,8 +1,6 @@
 """An output folder opened without its download, to look at students and to apply decisions."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 from gradelab.classroom.batch.decisions.log import DecisionLog
@@ -44,7 +42,6 @@ class GradedFolder:
         self.roll = Roll(state, download.restored(), roster, adjustments, log or DecisionLog(root))
         self.publisher = Publisher(root, self.store, self.roll)
         self.publisher.maximum = download.maximum
-        self._lock = threading.RLock()
 
     def scorecard(self, student: str) -> Scorecard:
         """The student as they stand now, with every decision that the log has read. Nothing is written."""
@@ -55,29 +52,23 @@ class GradedFolder:
 
     def publish_class(self) -> PublishedClass:
         """Bring every file in the folder up to date."""
-        with self._writing():
+        with self.folder.locked():
             self.publisher.rows.clear()
             published = self.publisher.publish_class(self._download.notes)
             baselines = {id: Baseline.of(row) for id, row in published.rows.items()}
             self.store.put("class", "baselines at the desk", baselines)
         return published
 
-    def regrade(self, student: str, course: Course | None = None) -> None:
-        """Grade the files that the student's decisions choose as answers, if they have no result yet.
-
-        By default the course is where the last batch found it.
-        """
-        state, work, choices = (
-            self.roll.state,
-            self.store.work(student),
-            self.roll.decisions_on(student).files,
-        )
+    def regrade(self, student: str) -> None:
+        """Grade the files that the student's decisions choose as answers, if they have no result yet."""
+        state, work = self.roll.state, self.store.work(student)
+        choices = self.roll.decisions_on(student).files
         if not (work and work.ungraded(choices)):
             return
-        course, exercises = course or Course.load(Path(state.course)), state.terms.exercises
+        course, exercises = Course.load(Path(state.course)), state.terms.exercises
         seed, own = state.seed if self._download.seed is None else self._download.seed, [self.folder.root]
         with (
-            self._writing(),
+            self.folder.locked(),
             closing(LocalWorkers(grading_setup(course, exercises, False, own), 1)) as workers,
         ):
             confined, unconfined = (
@@ -96,8 +87,3 @@ class GradedFolder:
 
     def close(self) -> None:
         self.store.close()
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        with self._lock, self.folder.locked():
-            yield

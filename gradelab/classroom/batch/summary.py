@@ -4,13 +4,13 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import mean
 
 from click import style
 
 from gradelab.classroom.batch.grading import ClassGrading
 from gradelab.classroom.batch.publish.attention import Section
 from gradelab.classroom.batch.publish.changes import Change
-from gradelab.classroom.batch.publish.overview import mean
 from gradelab.classroom.batch.publish.published import PublishedClass
 from gradelab.classroom.batch.publish.rows import Row
 from gradelab.classroom.batch.roll import Roll
@@ -61,11 +61,8 @@ def describe_results(
         others = read - grading.students_graded
         graded += f" The other {others:,} were graded before, match a classmate or hold no answer."
     lines = ["", style(f"Students: {statuses}. {graded}", bold=True)]
-    average = mean(
-        [row.tally.total for row in rows if row.status == "graded" and row.tally.total is not None]
-    )
-    if average is not None and published.maximum is not None:
-        lines.append(f"Mean score: {average:.1f} of {plain(published.maximum)}")
+    if published.totals and published.maximum is not None:
+        lines.append(f"Mean score: {mean(published.totals):.1f} of {plain(published.maximum)}")
     if changes:
         lines += ["", style(f"Totals that changed ({len(changes):,})", bold=True)]
         for student, before, after, cause in changes[:SHOWN]:
@@ -75,8 +72,7 @@ def describe_results(
         lines += ["", style("Needs attention", fg="yellow", bold=True)]
         lines += [line for section in published.attention for line in _section(section, published.rows)]
         lines += ["", f"To settle them one by one, run the review command on {printable(str(out))}."]
-    written = {"Overview": out / "class.html", "Scores": out / "gradebook.csv"}
-    files = {label: str(path) for label, path in written.items()}
+    files = {"Overview": str(out / "class.html"), "Scores": str(out / "gradebook.csv")}
     if published.uploaded is not None:
         left_out = f" (without the {counts['held']:,} held)" if counts["held"] else ""
         files["To upload"] = f"{out / 'upload.csv'}{left_out}" if published.uploaded else "nothing yet"
@@ -98,11 +94,8 @@ def _section(section: Section, rows: dict[str, Row]) -> Iterator[str]:
 def _who(student: str, row: Row | None) -> str:
     if not row:
         return student
-    return (
-        f"{row.name} ({student}, {row.standing})"
-        if row.name not in ("", student)
-        else f"{student} ({row.standing})"
-    )
+    is_named = row.name not in ("", student)
+    return f"{row.name} ({student}, {row.standing})" if is_named else f"{student} ({row.standing})"
 
 
 def wrapped(text: str, indent: int) -> list[str]:

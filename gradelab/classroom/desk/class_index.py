@@ -1,6 +1,6 @@
 """What the desk knows of the whole class, kept so that no page has to go through every student."""
 
-from bisect import bisect_left, insort
+from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,11 +9,11 @@ from functools import cache, cached_property
 from gradelab.classroom.batch.graded_folder import GradedFolder
 from gradelab.classroom.batch.publish.pages import other_names
 from gradelab.classroom.batch.scorecard import Scorecard
-from gradelab.classroom.desk.groups import Group, find_groups
+from gradelab.classroom.desk.groups import find_groups
 from gradelab.classroom.platforms.roster.matching import free_rows
 from gradelab.classroom.platforms.roster.names import Index, squashed, words
 from gradelab.classroom.platforms.roster.reading import Entry
-from gradelab.engine.report import CheckResult, ExerciseResult
+from gradelab.engine.report import CheckResult
 from gradelab.findings import Kind
 from gradelab.support.text import natural_order
 from gradelab.workers.versions import fingerprint
@@ -28,15 +28,15 @@ class Pile:
     students: list[str] = field(default_factory=list)  # One of each team. By handle, which hides their names.
     unmarked: set[str] = field(default_factory=set)
 
-    def position_of(self, student: str) -> int | None:
-        position = bisect_left(self.students, handle_of(student), key=handle_of)
-        return position if self.students[position : position + 1] == [student] else None
+    def place(self, student: str, has_answer: bool, is_unmarked: bool) -> None:
+        at = bisect_left(self.students, handle_of(student), key=handle_of)
+        was_here = self.students[at : at + 1] == [student]
+        self.students[at : at + was_here] = [student] if has_answer else []
+        (self.unmarked.add if has_answer and is_unmarked else self.unmarked.discard)(student)
 
     def next_unmarked(self, start: int, end: int) -> int | None:
         """A position in `students`."""
-        return next(
-            (position for position in range(start, end) if self.students[position] in self.unmarked), None
-        )
+        return next((at for at in range(start, end) if self.students[at] in self.unmarked), None)
 
 
 @cache
@@ -51,9 +51,9 @@ class ClassIndex:
         self.queue: defaultdict[Kind, dict[str, None]] = defaultdict(dict)
         self.held: set[str] = set()
         self._totals: dict[str, Decimal] = {}
+        self.groups = cache(lambda: find_groups(folder))  # By exercise.
         self._folder, self._people = folder, folder.roll.people
         self.students = sorted(self._people, key=natural_order)
-        self.positions = {student: position for position, student in enumerate(self.students)}
         self.by_handle = {handle_of(student): student for student in self.students}
         self.free_rows = free_rows(self._people.values())
         # By id: all that a search may match.
@@ -61,42 +61,30 @@ class ClassIndex:
             id: squashed(f"{id} {each.name} {other_names(each)}") for id, each in self._people.items()
         }
         for student in self.students:
-            self.update(folder.scorecard(student), has_new_answers=True)
-        self._groups: dict[str, list[Group]] | None = find_groups(folder)
+            self.update(folder.scorecard(student))
 
     def merge(self, absent: str, into: str) -> None:
         """A row of the roster has become a submitter's, and is no longer a person of its own."""
         self.students.remove(absent)
-        self.positions = {student: position for position, student in enumerate(self.students)}
         del self.by_handle[handle_of(absent)], self.free_rows[absent]
         self._place(absent, set(), is_held=False)
         self._names[into] += self._names[absent]
 
-    def update(self, card: Scorecard, has_new_answers: bool = False) -> None:
+    def update(self, card: Scorecard) -> None:
         student = card.person.id
-        if has_new_answers:
-            graded = card.answered if student == self._folder.roll.team(student)[0] else []
-            self._place_in_piles(student, [card.results[each.id].exercise for each in graded])
-            self._groups = None
         self._totals[student] = Decimal(-1) if card.tally.total is None else card.tally.total
         # Answers to mark have a page of their own.
         trays: set[Kind] = {item.kind for item in card.findings if item.kind is not Kind.UNMARKED}
         self._place(student, trays, card.status == "held")
-        unmarked = {
-            check.id for each in card.answered for check in each.checks if check.outcome == "unmarked"
-        }
+        by_hand = {}  # Whether each such check is still unmarked.
+        for exercise in card.answered if student == self._folder.roll.team(student)[0] else ():
+            for check, now in zip(card.results[exercise.id].exercise.checks, exercise.checks, strict=True):
+                if check.outcome == "unmarked":
+                    self.piles.setdefault(check.id, Pile(exercise.id, check))
+                    by_hand[check.id] = now.outcome == "unmarked"
         for id, pile in self.piles.items():
-            (
-                pile.unmarked.add
-                if id in unmarked and pile.position_of(student) is not None
-                else pile.unmarked.discard
-            )(student)
-
-    @property
-    def groups(self) -> dict[str, list[Group]]:
-        if self._groups is None:
-            self._groups = find_groups(self._folder)
-        return self._groups
+            pile.place(student, id in by_hand, by_hand.get(id, False))
+        self.piles = {id: pile for id, pile in self.piles.items() if pile.students}
 
     @property
     def trays(self) -> dict[Kind, dict[str, None]]:
@@ -135,16 +123,3 @@ class ClassIndex:
                 self.queue[tray][student] = None
             else:
                 self.queue[tray].pop(student, None)
-
-    def _place_in_piles(self, student: str, graded: list[ExerciseResult]) -> None:
-        for id, pile in list(self.piles.items()):
-            if pile.position_of(student) is not None:
-                pile.students.remove(student)
-                pile.unmarked.discard(student)
-            if not pile.students:
-                del self.piles[id]
-        for exercise in graded:
-            for check in exercise.checks:
-                if check.outcome == "unmarked":
-                    pile = self.piles.setdefault(check.id, Pile(exercise.id, check))
-                    insort(pile.students, student, key=handle_of)

@@ -2,8 +2,9 @@
 
 import threading
 import time
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import takewhile
 from pathlib import Path
 
 from gradelab.classroom.batch.decisions import kinds
@@ -27,11 +28,9 @@ class Desk:
         self.log = DecisionLog(root, marker)
         self.folder = GradedFolder(root, self.log)
         self.index = ClassIndex(self.folder)
-        self._waiting: deque[Iterator[str]] = deque()  # Students whose place in the index may be out of date.
-        self._has_waiting = threading.Event()
+        self._later, self._is_open = ThreadPoolExecutor(1), True
         self.publisher = BackgroundPublisher(root)
         self.publisher.request()
-        threading.Thread(target=self._update_waiting, daemon=True).start()
 
     def catch_up(self) -> None:
         """Take in what happened meanwhile: a batch, another desk's decisions, or files copied in."""
@@ -53,9 +52,8 @@ class Desk:
 
     def decide(self, decisions: list[Decision], seen: Collection[str]) -> list[LogLine]:
         """`seen` are the ids of the lines that the page showed. Any others become a conflict."""
-        Circumstances.of(
-            None, Decisions(decisions), self.folder.roll.policy
-        )  # Refuses a time it cannot judge.
+        # Refuses a time that the policy cannot judge.
+        Circumstances.of(None, Decisions(decisions), self.folder.roll.policy)
         return self._apply(self.log.add(decisions, seen))
 
     def undo(self, ids: Iterable[str]) -> None:
@@ -68,13 +66,10 @@ class Desk:
         """The decisions that a finding is about: a conflict's, those on its exercises, or else the total."""
         if finding.paths:
             return [self.log.lines[id] for id in finding.paths]
+        lines = self.lines_on(card)
         if finding.exercises:
-            return [
-                line
-                for line in self.lines_on(card)
-                if getattr(line.decision, "exercise", "") in finding.exercises
-            ]
-        return [line for line in self.lines_on(card) if isinstance(line.decision, kinds.ScoreGiven)]
+            return [line for line in lines if getattr(line.decision, "exercise", "") in finding.exercises]
+        return [line for line in lines if isinstance(line.decision, kinds.ScoreGiven)]
 
     def on_subject_of(self, line: LogLine) -> list[LogLine]:
         """The lines in force that answer the same question as this one, for the same people."""
@@ -97,11 +92,13 @@ class Desk:
                     f"The choice of a file for {student} is saved, and the next batch will grade it. "
                     f"It could not be graded now: {error}"
                 ) from error
-            self.index.update(self.folder.scorecard(student), has_new_answers=True)
+            self.card(student)
+            self.index.groups.cache_clear()
             self.publisher.request()
 
     def close(self) -> None:
         with self.lock:
+            self._is_open = False
             self.publisher.close()
             self.folder.close()
 
@@ -126,28 +123,22 @@ class Desk:
         choosers: list[str] = []
         for each in decisions:
             if isinstance(each, kinds.GroupAnswered):
-                self._update_later(each.members)
+                self._later.submit(self._update_slowly, list(each.members))
             elif isinstance(each, kinds.RubricChanged):
-                self._update_later(self.index.students)
-            elif isinstance(each, kinds.OnStudent) and each.student in self.index.positions:
-                for student in self.folder.roll.team(each.student):
-                    self.index.update(self.folder.scorecard(student), isinstance(each, kinds.FileChosen))
-                    choosers += [student] if isinstance(each, kinds.FileChosen) else []
+                self._later.submit(self._update_slowly, list(self.index.students))
+            elif isinstance(each, kinds.OnStudent) and each.student in self.folder.roll.people:
+                for student in (team := self.folder.roll.team(each.student)):
+                    self.card(student)
+                if isinstance(each, kinds.FileChosen):
+                    self.index.groups.cache_clear()
+                    choosers += team
         self.grade_chosen_files(choosers)  # Last, since it may fail.
         return lines
 
-    def _update_later(self, students: Iterable[str]) -> None:
-        self._waiting.append(iter(students))
-        self._has_waiting.set()
-
-    def _update_waiting(self) -> None:
+    def _update_slowly(self, students: list[str]) -> None:
         """Takes the lock for one student at a time, so that a page never waits for a whole group."""
-        while self._has_waiting.wait():
+        for student in takewhile(lambda _: self._is_open, students):
             time.sleep(0.002)
             with self.lock:
-                if not self._waiting:
-                    self._has_waiting.clear()
-                elif (student := next(self._waiting[0], None)) is None:
-                    self._waiting.popleft()
-                elif student in self.index.positions:
+                if self._is_open and student in self.folder.roll.people:
                     self.card(student)

@@ -9,6 +9,7 @@ import click
 
 from gradelab.classroom.batch.decisions.log import LogLine
 from gradelab.classroom.batch.graded_folder import GradedFolder
+from gradelab.classroom.batch.policy.findings import remarks_on_loading
 from gradelab.classroom.batch.scorecard import Scorecard
 from gradelab.classroom.desk.groups import unsealed_checks
 from gradelab.classroom.platforms.roster.cells import exact, plain
@@ -57,12 +58,9 @@ def _on_exercise(card: Scorecard, exercise: ExerciseResult) -> Iterator[str]:
     yield _styled(f"{exercise.id}: {score}", bold=True) + printable(
         f"  (from {card.work.origins.get(files[0], files[0])})"
     )
+    yield from (_indented(remark, 2) for remark in remarks_on_loading(exercise))
     if exercise.load_error:
-        yield _indented(f"The answer did not load. {exercise.load_error}", 2)
         return
-    for line in exercise.skipped_lines:
-        cost = "which cost points" if line.cost_points else "at no cost"
-        yield _indented(f"{line.where} was skipped, {cost}: {line.text}\n  {line.reason}", 2)
     for check, marked in zip(unsealed_checks(result), exercise.checks, strict=True):
         if check.outcome != "passed" or check.verdict_from == "unconfirmed":
             yield from _on_check(check, marked)

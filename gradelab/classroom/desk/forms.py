@@ -41,6 +41,8 @@ def acceptance_of(desk: Desk, kind: Kind) -> tuple[Acceptance, str]:
 
 
 class DecisionForm:
+    """A form of each kind is read by the method `_read_<kind>`."""
+
     def __init__(self, desk: Desk, fields: "MultiDict[str, str]") -> None:
         self._desk, self._fields = desk, fields
 
@@ -48,27 +50,10 @@ class DecisionForm:
         if self._text("kind") == "accept-all":
             acceptance, effect = acceptance_of(self._desk, Kind(self._text("finding")))
             return [*_known(acceptance if effect == self._text("effect") else None).decisions]
-        readers: dict[str, Callable[[], Decision]] = {
-            "mark": self._mark,
-            "points": self._points,
-            "comment": self._comment,
-            "group": self._group,
-            "leave": self._leave,
-            "rubric": self._rubric,
-            "time": self._time,
-            "extension": self._extension,
-            "score": self._score,
-            "accept": self._accept,
-            "file": self._file,
-            "roster": self._roster,
-            "late-by": self._late_by,
-            "dismiss": self._dismiss,
-            "again": self._again,
-        }
-        decision = _known(readers.get(self._text("kind")))()
+        decision = _known(getattr(self, f"_read_{self._text('kind').replace('-', '_')}", None))()
         return [replace(decision, for_team=True) if self._text("team") else decision]
 
-    def _mark(self) -> Decision:
+    def _read_mark(self) -> Decision:
         pile, (card, exercise, answer) = self._pile(), self._answer()
         chosen = self._fields.getlist("item")
         # A browser changes line breaks in a value, so the form names items by their words alone.
@@ -82,7 +67,7 @@ class DecisionForm:
             card.person.id, exercise, answer, pile.check.id, items, self._text("comment"), points
         )
 
-    def _points(self) -> Decision:
+    def _read_points(self) -> Decision:
         card, exercise, answer = self._answer()
         graded = card.results[exercise].exercise
         if graded.score is None:
@@ -100,7 +85,7 @@ class DecisionForm:
             card.person.id, exercise, answer, points, reason, exact(graded.score), settles
         )
 
-    def _comment(self) -> Decision:
+    def _read_comment(self) -> Decision:
         card, exercise, answer = self._answer()
         text, file, line = self._needed("text", "a comment"), self._text("file"), self._text("line")
         if not line:
@@ -114,9 +99,9 @@ class DecisionForm:
             card.person.id, exercise, answer, text, file, int(line), code.place(int(line))
         )
 
-    def _group(self) -> Decision:
+    def _read_group(self) -> Decision:
         exercise = self._text("exercise")
-        groups = self._desk.index.groups.get(exercise, [])
+        groups = self._desk.index.groups().get(exercise, [])
         group = _known(next((each for each in groups if each.id == self._text("group")), None))
         maximum = self._desk.card(next(iter(group.members))).results[exercise].exercise.max_score
         points = self._change_of_points(maximum) if self._text("points") else Decimal(0)
@@ -136,10 +121,10 @@ class DecisionForm:
             id: key for id, key in earlier.items() if all(each.get(id) != key for each in members.values())
         }
 
-    def _leave(self) -> Decision:
+    def _read_leave(self) -> Decision:
         return kinds.GroupLeft(self._card().person.id, self._text("exercise"), self._text("group"))
 
-    def _rubric(self) -> Decision:
+    def _read_rubric(self) -> Decision:
         pile, wording = self._pile(), " ".join(self._needed("wording", "the item's wording").split())
         rubric = rubric_of(self._desk, pile)
         item = next((name for name in rubric if name.split() == self._text("item").split()), None)
@@ -151,37 +136,37 @@ class DecisionForm:
             pile.check.id, item, points, is_graders, "" if wording == item else wording
         )
 
-    def _time(self) -> Decision:
+    def _read_time(self) -> Decision:
         card, moment = self._card(), self._parsed("time", "a time", parse_submitted)
         given = kinds.TimeGiven.at(card.person.id, self._needed("reason", "a reason"), moment)
         return replace(given, work=card.attempt)
 
-    def _extension(self) -> Decision:
+    def _read_extension(self) -> Decision:
         student, given = self._card().person.id, self._parsed("extension", "an extension", parse_extension)
         policy = _known(self._desk.folder.roll.policy)
         if isinstance(given, datetime) and policy.local(given) < policy.local(policy.deadline):
             raise InputError("That is before the deadline, so it would extend nothing.")
         return kinds.ExtensionGiven.of(student, self._needed("reason", "a reason"), given)
 
-    def _score(self) -> Decision:
+    def _read_score(self) -> Decision:
         card, score = self._card(), self._parsed("score", "a total", parse_number)
         maximum = self._desk.folder.row(card).maximum
         if score < 0 or (maximum is not None and score > maximum):
             raise InputError(f"Give a total from 0 to {plain(maximum) or 'the maximum'}.")
         return kinds.ScoreGiven(card.person.id, self._needed("reason", "a reason"), score, card.attempt)
 
-    def _accept(self) -> Decision:
+    def _read_accept(self) -> Decision:
         card, token = self._card(), self._text("token")
         finding = _known(next((item for item in card.findings if card.token(item) == token), None))
         return kinds.FindingAccepted(card.person.id, token, finding.detail)
 
-    def _file(self) -> Decision:
+    def _read_file(self) -> Decision:
         card, exercise, path = self._card(), self._text("exercise"), self._fields.get("path", "")
         if exercise not in card.work.answers or path not in card.work.choices(exercise):
             raise InputError(OUT_OF_DATE)
         return kinds.FileChosen(card.person.id, exercise, path)
 
-    def _roster(self) -> Decision:
+    def _read_roster(self) -> Decision:
         person, name = self._card().person, self._needed("row", "a name or an id from the roster")
         rows, people = self._desk.index.roster.best(name), self._desk.folder.roll.people.values()
         if len(rows) != 1:
@@ -193,14 +178,14 @@ class DecisionForm:
             )
         return kinds.RosterMatched(person.id, rows[0].id)
 
-    def _late_by(self) -> Decision:
+    def _read_late_by(self) -> Decision:
         return kinds.LatePolicyAssigned("platform" if self._text("to") == "platform" else "gradelab")
 
-    def _dismiss(self) -> Decision:
+    def _read_dismiss(self) -> Decision:
         pairs = {each.id: each for each in read_ranking(self._desk.folder.store).pairs}
         return replace(_known(pairs.get(self._text("pair"))).dismissal, reason=self._text("reason"))
 
-    def _again(self) -> Decision:
+    def _read_again(self) -> Decision:
         """An earlier decision once more: one side of a conflict, or one that was undone."""
         return _known(_known(self._desk.log.lines.get(self._text("line"))).decision)
 

@@ -1,7 +1,7 @@
 """The desk's pages, and the two requests that change anything."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from io import BytesIO
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
@@ -43,13 +43,10 @@ def _desk() -> Desk:
     return desk
 
 
-def _page(total: int, items: Iterable[object], size: int) -> ListPart:
-    start = max(0, min(request.args.get("from", 0, type=int), total - 1)) // size * size
-    return ListPart(list(islice(items, start, start + size)), start, size, total)
-
-
-def _page_of(items: Collection[object], size: int) -> ListPart:
-    return _page(len(items), items, size)
+def _page_of(items: Iterable[object], size: int) -> ListPart:
+    items = list(items)
+    start = max(0, min(request.args.get("from", 0, type=int), len(items) - 1)) // size * size
+    return ListPart(items[start : start + size], start, size, len(items))
 
 
 def _found(item: Item | None) -> Item:
@@ -76,7 +73,7 @@ def students() -> ResponseReturnValue:
 @pages.get("/student/<handle>")
 def student(handle: str) -> str:
     desk, card = _desk(), _card(handle)
-    row, position = desk.folder.row(card), desk.index.positions[card.person.id]
+    row, position = desk.folder.row(card), desk.index.students.index(card.person.id)
     exercises = {each.id: each for each in card.report.exercises}
     with_losses = (each.id for each in card.answered if each.score != each.max_score)
     first = next(with_losses, next((each.id for each in (*card.answered, *exercises.values())), ""))
@@ -123,11 +120,11 @@ def file(handle: str) -> ResponseReturnValue:
 @pages.get("/groups")
 def groups() -> str:
     desk = _desk()
-    exercises = [name for name in desk.folder.roll.terms.exercises if name in desk.index.groups]
+    exercises = [name for name in desk.folder.roll.terms.exercises if name in desk.index.groups()]
     if not exercises:
         return render(desk, "groups.html", exercises=[])
     exercise = request.args.get("exercise", exercises[0])
-    found = _found(desk.index.groups.get(exercise))
+    found = _found(desk.index.groups().get(exercise))
     position = next((at for at, each in enumerate(found) if each.id == request.args.get("group")), 0)
     group, start = found[position], position // 20 * 20
     number = max(0, min(request.args.get("example", 0, type=int), len(group.members) - 1))
@@ -161,9 +158,8 @@ def mark() -> str:
     last = max(1, min(request.args.get("last", count, type=int), count))  # The end of the marker's share.
     after = max(0, request.args.get("after", 0, type=int))
     if "student" in request.args:
-        position = _found(
-            pile.position_of(desk.folder.roll.team(_card(request.args["student"]).person.id)[0])
-        )
+        first_member = desk.folder.roll.team(_card(request.args["student"]).person.id)[0]
+        position = pile.students.index(first_member) if first_member in pile.students else abort(404)
     elif (number := request.args.get("number", type=int)) is not None:
         position = max(1, min(number, count)) - 1
     elif (unmarked := pile.next_unmarked(after, last)) is not None or not after:
@@ -210,8 +206,7 @@ def similar() -> str:
 
 @pages.get("/history")
 def history() -> str:
-    lines = _desk().log.lines
-    return render(_desk(), "history.html", page=_page(len(lines), reversed(lines.values()), 50))
+    return render(_desk(), "history.html", page=_page_of(reversed(_desk().log.lines.values()), 50))
 
 
 @pages.get("/status")
@@ -241,7 +236,7 @@ def undo() -> ResponseReturnValue:
 def _result(lines: list[LogLine]) -> str:
     """What a decision on one student has led to. It names nobody, as names may be hidden."""
     desk, decision = _desk(), lines[0].decision if len(lines) == 1 else None
-    if not (isinstance(decision, OnStudent) and decision.student in desk.index.positions):
+    if not (isinstance(decision, OnStudent) and decision.student in desk.folder.roll.people):
         return ""
     row = desk.folder.row(desk.card(decision.student))
     return "" if row.tally.total is None else f" The student {'is ' * (row.status == 'held')}{row.standing}."

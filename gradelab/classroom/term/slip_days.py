@@ -131,9 +131,9 @@ def _spend(
 
 
 def _total(row: Row) -> Decimal | str:
-    if row.status == "graded" and row.tally.total is not None:
-        return row.tally.total
-    return "" if row.status == "missing" else "held"
+    if row.final is None:
+        return "" if row.status == "missing" else "held"
+    return row.final
 
 
 def _table(names: list[str], totals: dict[str, dict[str, Decimal | str]], used: Counter[str]) -> bytes:

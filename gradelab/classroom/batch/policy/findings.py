@@ -12,20 +12,29 @@ from gradelab.support.text import printable
 
 def findings_on(answer: StoredAnswer, result: AnswerResult, marked: ExerciseResult) -> list[Finding]:
     """`marked` is the result's exercise with the marks that people gave."""
-    found = list(_on_grading(answer, result))
-    if answer.files and marked.score is not None:
-        found += causes_in(answer.files[0], marked)
+    found = list(causes_in(answer.files[0], marked)) if answer.files and marked.score is not None else []
+    if marked.score is None:
+        found.append((Kind.GRADER_ERROR, result.fault or f"{marked.id} has no score."))
+    if answer.fault:
+        found.append((Kind.GRADER_ERROR, f"The earlier score stands. {answer.fault}"))
+    if result.plot_fault:
+        found.append((Kind.PLOT, result.plot_fault))
     own = [Finding(kind, printable(" ".join(detail.split()), 400)) for kind, detail in found]
     return [replace(each, exercises=each.exercises or (marked.id,)) for each in (*marked.findings, *own)]
 
 
-def _on_grading(answer: StoredAnswer, result: AnswerResult) -> Iterator[tuple[Kind, str]]:
-    if result.exercise.score is None:
-        yield Kind.GRADER_ERROR, result.fault or f"{result.exercise.id} has no score."
-    if answer.fault:
-        yield Kind.GRADER_ERROR, f"The earlier score stands. {answer.fault}"
-    if result.plot_fault:
-        yield Kind.PLOT, result.plot_fault
+def remarks_on_loading(exercise: ExerciseResult, only_costly: bool = False) -> Iterator[str]:
+    """What kept parts of an answer from running, as plain text."""
+    if exercise.load_error:
+        yield exercise.load_error
+    for name in exercise.missing_packages:
+        yield f"The answer imports {name}, which the grader does not have."
+    for what in exercise.refused:
+        yield f"The answer tried to {what}, which the grader does not allow."
+    for line in exercise.skipped_lines:
+        cost = "which cost points" if line.cost_points else "at no cost"
+        if line.cost_points or not only_costly:
+            yield f"{line.where} was skipped, {cost}: {line.text}\n{line.reason}"
 
 
 def causes_in(file: str, exercise: ExerciseResult) -> Iterator[tuple[Kind, str]]:

@@ -109,19 +109,12 @@ class Circumstances(msgspec.Struct, frozen=True):
             steps.append(Step(words, -tally.late_penalty, due=self.late.deadline))
         if given := next((each for each in self.adjustments if each.score is not None), None):
             instead = "" if tally.earned is None else f", in place of {plain(so_far)}"
-            steps.append(
-                Step(
-                    f"Score set to {plain(given.score)}{instead}",
-                    (given.score or ZERO) - so_far,
-                    given.reason,
-                )
-            )
+            words = f"Score set to {plain(given.score)}{instead}"
+            steps.append(Step(words, (given.score or ZERO) - so_far, given.reason))
             so_far = given.score or ZERO
-        steps += [
-            Step("Adjustment", each.points, each.reason)
-            for each in self.adjustments
-            if each.points is not None
-        ]
+        for each in self.adjustments:
+            if each.points is not None:
+                steps.append(Step("Adjustment", each.points, each.reason))
         if (below := -so_far - self.added_points) > 0:
             steps.append(Step("A total does not go below 0", below))
         return steps

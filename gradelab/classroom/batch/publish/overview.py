@@ -120,11 +120,3 @@ def histogram(totals: list[Decimal], maximum: Decimal | None) -> list[int]:
     """Students in each tenth of the maximum. The last tenth includes full marks."""
     counts = Counter(min(int(total * BINS / maximum), BINS - 1) for total in totals if maximum)
     return [counts[tenth] for tenth in range(BINS)]
-
-
-def mean(totals: list[Decimal]) -> Decimal | None:
-    return round(sum(totals, Decimal(0)) / len(totals), 2) if totals else None
-
-
-def median(totals: list[Decimal]) -> Decimal | None:
-    return mean(sorted(totals)[(len(totals) - 1) // 2 : len(totals) // 2 + 1])

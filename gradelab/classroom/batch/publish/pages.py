@@ -8,6 +8,7 @@ from datetime import datetime, time
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
+from statistics import mean, median
 
 from anyascii import anyascii
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
@@ -97,7 +98,7 @@ def scaled_total(roll: Roll, row: Row) -> tuple[Decimal, Decimal] | None:
 
 def class_page(roll: Roll, published: PublishedClass, outlines: dict[str, Outline]) -> bytes:
     rows, exercises = list(published.rows.values()), roll.terms.exercises
-    totals = [row.tally.total for row in rows if row.status == "graded" and row.tally.total is not None]
+    totals = published.totals
     rates = overview.check_rates(rows, outlines)
     by_exercise = defaultdict(list)
     for rate in rates:
@@ -112,8 +113,8 @@ def class_page(roll: Roll, published: PublishedClass, outlines: dict[str, Outlin
         graded=len(totals),
         held=sum(row.status == "held" for row in rows),
         answering=sum(bool(row.scores) for row in rows),
-        mean=overview.mean(totals),
-        median=overview.median(totals),
+        mean=totals and round(mean(totals), 2),
+        median=totals and round(median(totals), 2),
         histogram=overview.histogram(totals, published.maximum),
         rates=by_exercise,
         hardest=overview.hardest(rates),

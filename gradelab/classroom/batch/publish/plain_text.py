@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gradelab.classroom.batch.policy.findings import remarks_on_loading
 from gradelab.classroom.batch.publish.pages import scaled_total
 from gradelab.classroom.batch.publish.rows import Row
 from gradelab.classroom.batch.roll import Roll
@@ -43,11 +44,6 @@ def _remarks(card: Scorecard, exercise: ExerciseResult) -> Iterator[str]:
     for comment in decisions.comments:
         if comment.exercise == exercise.id:
             yield f"{comment.where}: {comment.text}" if comment.line else comment.text
-    if exercise.load_error:
-        yield exercise.load_error
-    yield from (
-        f"{line.where} was skipped. {line.reason}" for line in exercise.skipped_lines if line.cost_points
-    )
-    yield from (
-        f"Not passed: {check.title}. {check.hint_line or check.message}" for check in causes(exercise)
-    )
+    for check in causes(exercise):
+        yield f"Not passed: {check.title}. {check.hint_line or check.message}"
+    yield from remarks_on_loading(exercise, only_costly=True)

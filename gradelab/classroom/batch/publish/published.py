@@ -15,3 +15,8 @@ class PublishedClass:
     attention: list[Section]
     notes: list[Finding]  # The findings that are on no student's scorecard.
     uploaded: int | None  # How many totals upload.csv holds. None if there is no such file.
+
+    @property
+    def totals(self) -> list[Decimal]:
+        """Those that are settled."""
+        return [row.final for row in self.rows.values() if row.final is not None]

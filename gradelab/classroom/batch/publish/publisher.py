@@ -97,10 +97,8 @@ class Publisher:
         maxima = Counter(row.maximum for row in rows.values() if row.maximum is not None)
         self.maximum = maxima.most_common(1)[0][0] if maxima else None
         # Those who handed in nothing come last, as their pages need the maximum.
-        for id in [
-            *(id for id in rows if not rows[id].answers),
-            *(each.id for each in people if not each.submitter),
-        ]:
+        absent = [person.id for person in people if not person.submitter]
+        for id in [id for id in rows if not rows[id].answers] + absent:
             rows[id] = self.publish_student(id)
         waiting = [id for id in submitters if id not in stored]
         return {id: rows[id] for id in sorted(rows, key=natural_order)}, waiting
@@ -136,13 +134,8 @@ class Publisher:
     def _write_upload(self, rows: list[Row], items: list[Finding]) -> int | None:
         """Adds to `items` what there is to know about the upload."""
         path, data = self.out / "upload.csv", None
-        scores = [
-            (row.id, entry, row.tally.total)
-            for row in rows
-            if row.status == "graded"
-            and row.tally.total is not None
-            and (entry := self.roll.people[row.id].entry)
-        ]
+        entries = ((row, self.roll.people[row.id].entry) for row in rows)
+        scores = [(row.id, entry, row.final) for row, entry in entries if entry and row.final is not None]
         if self.roll.upload and not any(
             stops_upload(item) and not self.roll.is_accepted(item) for item in items
         ):

@@ -46,6 +46,11 @@ class Row(Struct, array_like=True, gc=False):
     questions: list[tuple[str, str, float, float]] = []  # Exercise, question, points, maximum; once marked.
 
     @property
+    def final(self) -> Decimal | None:
+        """The total, unless it is held."""
+        return self.tally.total if self.status == "graded" else None
+
+    @property
     def standing(self) -> str:
         """What the student gets now, in a few words."""
         if self.tally.total is None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from gradelab.classroom.batch.policy.findings import causes_in
+from gradelab.classroom.batch.policy.findings import causes_in, remarks_on_loading
 from gradelab.course.submission import Submission
 from gradelab.engine.report import CheckResult, ExerciseResult, Report, total
 from gradelab.findings import Finding, Kind
@@ -85,14 +85,7 @@ def _notices(report: Report, submission: Submission) -> list[str]:
             notices.append(f"For {each.id}, {path or 'no file'} counts, and not {others}.")
         elif path and PurePosixPath(path).stem != each.id:
             notices.append(f"{path} was graded as your answer to {each.id}.")
-        notices += [each.load_error] if each.load_error else []
-        notices += [
-            f"Your answer imports {name}, which the grader does not have." for name in each.missing_packages
-        ]
-        notices += [f"Your answer tried to {what}, which the grader does not allow." for what in each.refused]
-        for line in each.skipped_lines:
-            cost = "That cost points." if line.cost_points else "That cost no points."
-            notices.append(f"Skipped {line.where}: {line.text}\n{line.reason}\n{cost}")
+        notices += remarks_on_loading(each)
     return list(dict.fromkeys(notices))
 
 
