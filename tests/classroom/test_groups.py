@@ -40,6 +40,7 @@ def test_answers_are_grouped_by_what_they_do_and_not_by_how_they_are_written(tmp
         "odd1 odd2": False,
         "floors": True,
         "wrong": True,
+        "unwritten": True,
     }
-    assert [len(group.members) for group in groups] == [3, 2, 2, 1, 1]
+    assert [len(group.members) for group in groups] == [3, 2, 2, 1, 1, 1]
     assert "test_none" in groups[0].title and "ZeroDivisionError" in groups[0].variants[0][0]

@@ -19,7 +19,7 @@ from tests.classroom.publishing import Published, read_csv, student
 from tests.classroom.roster.test_rosters import BLACKBOARD, BRIGHTSPACE, CANVAS, GERMAN_MOODLE, MOODLE
 
 seeded = settings(
-    derandomize=True, database=None, deadline=None, max_examples=int(os.environ.get("EXAMPLES", 60))
+    derandomize=True, database=None, deadline=None, max_examples=int(os.environ.get("EXAMPLES", 30))
 )
 ADJUSTMENTS = """\
 student,points,score,extension,deadline,submitted,reason

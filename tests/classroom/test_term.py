@@ -208,7 +208,7 @@ def test_a_canvas_group_is_regraded_together_and_reads_nothing_personal(room, ba
     run = batch("teams", "out", "--assignment=week2", "--roster=canvas.csv", "--adjustments=ill.csv")
     assert {id: total for id, (_, total) in run.book.items()} == {"11": "2", "12": "2", "13": "4", "14": "4"}
     shared = ZipFile(run.out / "feedback.zip").read("teamred_11_901_c.py").decode()
-    assert "Total: 1 of 4" in shared and "Was ill" not in shared
+    assert "Total: 2 of 4" in shared and "Was ill" not in shared
 
     write(room, {"teams/teamred_11_901_c.py": RIGHT, "teams/teamblue_13_902_c.py": HALF_RIGHT})
     assert batch("teams", "out", "--student=Bo").changes.keys() == {"11", "12"}

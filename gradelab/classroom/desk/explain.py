@@ -61,6 +61,8 @@ def _on_exercise(card: Scorecard, exercise: ExerciseResult) -> Iterator[str]:
     yield from (_indented(remark, 2) for remark in remarks_on_loading(exercise))
     if exercise.load_error:
         return
+    if inside := sum(each.outcome == "passed" and each.verdict_from == "inside" for each in exercise.checks):
+        yield _indented(f"{inside} passed in the answer's own process, with no repeat outside it.", 2)
     for check, marked in zip(unsealed_checks(result), exercise.checks, strict=True):
         if check.outcome != "passed" or check.verdict_from == "unconfirmed":
             yield from _on_check(check, marked)

@@ -31,7 +31,7 @@ def render_error(message: str) -> str:
 @cache
 def _environment() -> Environment:
     loader = ChoiceLoader([FileSystemLoader(TEMPLATES), FileSystemLoader(pages.TEMPLATES)])
-    templates = pages.environment().overlay(loader=loader, bytecode_cache=None)
+    templates = pages.environment().overlay(loader=loader)
     templates.filters = templates.filters | {"whole": lambda text: printable(text, 10**6)}
     templates.globals = {
         **templates.globals,

@@ -56,7 +56,7 @@ def test_a_messy_canvas_download(batch, tmp_path):
     assert hashlib.sha256(RIGHT.encode()).hexdigest() in report
 
 
-def test_moodle_teams_get_their_own_grades_and_feedback(tmp_path, write, gradelab):
+def test_moodle_teams_get_their_own_grades_and_no_files(tmp_path, write, gradelab):
     header = (
         "Identifier,Full name,Status,Group,Grade,Maximum grade,"
         "Last modified (submission),Last modified (grade)"
@@ -86,8 +86,7 @@ def test_moodle_teams_get_their_own_grades_and_feedback(tmp_path, write, gradela
     assert grades == {"Participant 11": "2", "Participant 12": "6", "Participant 13": "8"}
     assert gradebook(tmp_path / "out")["14"]["status"] == "held"
     with zipfile.ZipFile(tmp_path / "out/feedback.zip") as feedback:
-        assert len(feedback.namelist()) == 3
-        assert b"Bo Baker" in feedback.read("Bo Baker_12_assignsubmission_file/feedback.html")
+        assert not feedback.namelist()  # No folder's number is sure to reach the right team.
 
 
 def test_batch_and_submission_find_the_same_answers(batch, grade, tmp_path, write):

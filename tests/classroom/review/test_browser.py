@@ -170,6 +170,7 @@ def test_two_tabs_lose_nothing_and_show_their_conflict(page, desk):
 def test_keys_typed_while_an_answer_loads_count_and_a_share_has_an_end(browser, room):
     with RunningDesk(room / "out") as desk, browser.new_context() as context:
         page = context.new_page()
+        page.clock.install()
         page.goto(desk.address + "mark")
         second = "bo" if "Ann" in page.inner_text("#answer") else "ann"
         # The first answer is saved only after the last key.
@@ -184,7 +185,9 @@ def test_keys_typed_while_an_answer_loads_count_and_a_share_has_an_end(browser, 
         )
         assert "Names overfitting (+2)" in feedback and "Well put" in feedback
 
-        page.wait_for_selector("#saved", state="hidden")
+        assert page.is_visible("#saved")
+        page.clock.fast_forward(7000)
+        assert page.is_hidden("#saved")
         go(page, "u")
         page.goto(desk.address + "mark?number=1&last=1")
         type_into(page, "n", "Too long", "-0.5\n3\n1\n")

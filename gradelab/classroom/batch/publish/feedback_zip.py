@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from gradelab.classroom.batch.decisions.folding import Decisions
-from gradelab.classroom.batch.decisions.kinds import Decision, OnStudent
+from gradelab.classroom.batch.decisions.kinds import Decision, OnAnswer, OnStudent
 from gradelab.classroom.batch.publish.pages import feedback_page
 from gradelab.classroom.batch.publish.plain_text import feedback_text
 from gradelab.classroom.batch.publish.rows import Row, summarize
@@ -77,7 +77,9 @@ def _for_whole_team(store: Store, roll: Roll, member: Person, group: str) -> tup
 
 
 def _impersonal(decision: Decision) -> Decision:
-    is_personal = isinstance(decision, OnStudent)
-    return (
-        msgspec.structs.replace(decision, student="", source="", for_team=False) if is_personal else decision
-    )
+    """Without whose it is. Members who each got the same extension must not learn each other's reason."""
+    if not isinstance(decision, OnStudent):
+        return decision
+    is_private = hasattr(decision, "reason") and not (decision.for_team or isinstance(decision, OnAnswer))
+    blank = {"reason": ""} if is_private else {}
+    return msgspec.structs.replace(decision, student="", source="", for_team=False, **blank)
