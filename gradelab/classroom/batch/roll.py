@@ -91,6 +91,11 @@ class Roll:
         for each in everyone:
             if each.submitter:
                 self._teams.setdefault(each.submitter.uploads, []).append(each.id)
+        self._former_teammates: dict[str, set[str]] = {}  # Those who have left the class, by who stayed.
+        for id in log.on_student.keys() - self.people.keys():
+            for line in log.on_student[id]:
+                for stayed in getattr(line.decision, "teammates", ()):
+                    self._former_teammates.setdefault(stayed, set()).add(id)
         self._granted, unused = read_adjustments(adjustments, everyone)
         self.general: list[Finding] = []  # On the download and the adjustments, and of nobody in the class.
         for item in (*download.attention, *unused):
@@ -137,7 +142,8 @@ class Roll:
         return [each for each in self.team(student) if each != student]
 
     def lines_on(self, student: str) -> dict[Question, list[LogLine]]:
-        return lines_on(self.log, student, self.teammates(student) if student in self.people else ())
+        teammates = self.teammates(student) if student in self.people else []
+        return lines_on(self.log, student, [*teammates, *self._former_teammates.get(student, ())])
 
     def decisions_on(self, student: str) -> Decisions:
         """From every source. What was decided at the desk overrides the adjustments."""
@@ -191,10 +197,8 @@ class Roll:
     def attention(self) -> list[Finding]:
         """The findings that concern no single student: on the download, the decisions and the late policy."""
         found = list(self.general)
-        unknown = {
-            id: self.decisions_on(id) for id in sorted(self.log.on_student.keys() - self.people.keys())
-        }
-        if strangers := [id for id, each in unknown.items() if each.made != each.of(kinds.FindingAccepted)]:
+        gone = sorted(self.log.on_student.keys() - self.people.keys())
+        if strangers := [id for id in gone if not all(map(_may_outlive_student, self.decisions_on(id).made))]:
             detail = f"Decisions name students who are not in the class: {', '.join(strangers)}."
             found.append(Finding(Kind.ADJUSTMENT_UNUSED, detail))
         if self.policy is None and any(self.decisions_on(id).of(kinds.ExtensionGiven) for id in self.people):
@@ -222,6 +226,10 @@ class Roll:
         if lines and isinstance(said := lines[-1].decision, kinds.LatePolicyAssigned):
             return None if disagree(lines) else said.to
         return None if platform_may_deduct and self.has_penalty else "gradelab"
+
+
+def _may_outlive_student(decision: kinds.Decision) -> bool:
+    return isinstance(decision, kinds.FindingAccepted) or bool(getattr(decision, "teammates", ()))
 
 
 def name_of(decision: kinds.Decision) -> str:

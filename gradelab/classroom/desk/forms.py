@@ -51,7 +51,10 @@ class DecisionForm:
             acceptance, effect = acceptance_of(self._desk, Kind(self._text("finding")))
             return [*_known(acceptance if effect == self._text("effect") else None).decisions]
         decision = _known(getattr(self, f"_read_{self._text('kind').replace('-', '_')}", None))()
-        return [replace(decision, for_team=True) if self._text("team") else decision]
+        if self._text("team") or self._text("kind") == "mark":
+            teammates = tuple(self._desk.folder.roll.teammates(decision.student))
+            decision = replace(decision, for_team=True, teammates=teammates)
+        return [decision]
 
     def _read_mark(self) -> Decision:
         pile, (card, exercise, answer) = self._pile(), self._answer()

@@ -15,7 +15,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import click
-from flask import Flask, Response, abort, g, redirect, request
+from flask import Flask, Response, g, redirect, request, send_from_directory
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
@@ -37,13 +37,6 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
-}
-ASSETS = {
-    "desk.css": (
-        "text/css",
-        [SHARED_TEMPLATES / "base.css", SHARED_TEMPLATES / "feedback.css", TEMPLATES / "desk.css"],
-    ),
-    "desk.js": ("text/javascript", [TEMPLATES / "desk.js"]),
 }
 
 
@@ -82,9 +75,8 @@ def make_app(desk: Desk, token: str, tickets: set[str]) -> Flask:
 
     @app.get(f"/{token}/assets/<name>")
     def asset(name: str) -> Response:
-        kind, files = ASSETS.get(name) or abort(404)
-        text = "".join(file.read_text(encoding="utf-8") for file in files)
-        return Response(text, mimetype=kind, headers={"Cache-Control": "private, max-age=86400"})
+        folder = TEMPLATES if name.startswith("desk.") else SHARED_TEMPLATES
+        return send_from_directory(folder, name, max_age=86400)
 
     @app.before_request
     def admit() -> ResponseReturnValue | None:

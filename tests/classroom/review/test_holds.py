@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shutil
 import subprocess
 import sys
@@ -115,7 +116,7 @@ def test_a_terminal_is_asked_once_who_is_late_and_before_anything_is_accepted(ro
     assert book_of(room / "out")["16"][0] == "held"
 
 
-def test_a_team_is_one_answer_and_gets_one_total_unless_the_marker_says_otherwise(room):
+def test_a_team_is_one_answer_and_gets_one_total_unless_the_marker_says_otherwise(room, gradelab, write):
     with RunningDesk(room / "out") as desk:
         assert "0 of 1 marked" in desk.send("mark")[1]
         first, second = desk.form("mark", "mark"), desk.form("mark", "mark")
@@ -137,6 +138,13 @@ def test_a_team_is_one_answer_and_gets_one_total_unless_the_marker_says_otherwis
         assert desk.published()["11"] == ("graded", "3.6") and "Total: 3.6 of 7" in team_file(desk)
         desk.decide(desk.student("12"), "extension", extension="1", reason="Ill")
         assert "late" not in team_file(desk) and "Ill" not in team_file(desk)
+        desk.send("undo", {"line": desk.form(desk.student("12"), "extension")["seen"]})
+        desk.decide(desk.student("12"), "points", points="1", reason="Close after all", team="on")
+
+    # Bo, on whose page the team's points were given, leaves the class.
+    write(room, {"roster.csv": re.sub(".*Bo.*\n", "", ROSTER)})
+    run = Run(gradelab, room, "first", "out")
+    assert run.book["11"] == ("graded", "3.6") and "12" not in run.book
 
 
 def team_file(desk):

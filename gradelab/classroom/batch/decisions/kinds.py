@@ -35,6 +35,7 @@ class _Kind(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="ki
 
 class _Shareable(_Kind, frozen=True, kw_only=True):
     for_team: bool = False  # Whether it counts for everyone who is graded on the same submission.
+    teammates: tuple[str, ...] = ()  # At the time. They keep the decision if its student leaves the class.
 
 
 class OnStudent(_Shareable, frozen=True):

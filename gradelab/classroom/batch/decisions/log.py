@@ -186,9 +186,8 @@ def disagree(lines: list[LogLine]) -> bool:
     """Whether these lines, all in force on one subject, are a conflict."""
     decided = (line.decision for line in lines if line.decision and line.decision.about)
     # Two marks with the same items agree, whatever their comments say and whichever teammate they name.
-    fields = [
-        msgspec.structs.asdict(each) | {"student": "", "comment": "", "for_team": ""} for each in decided
-    ]
+    ignored = dict.fromkeys(["student", "comment", "for_team", "teammates"])
+    fields = [msgspec.structs.asdict(each) | ignored for each in decided]
     return any(each != fields[0] for each in fields[1:])
 
 
