@@ -90,7 +90,7 @@ def test_a_three_week_term(room, batch, write, validate):
     write_download(room / "cy.zip", {"cy": (4, {"a.py": RIGHT, "b.py": RIGHT})})
     run = batch("cy.zip", "w1", "--student=cy")
     assert run.upload == {"HW 1": week1 | {"cy": "8.5"}}
-    assert run.changes == {"cy": ("5.5", "8.5", "b 1 to 4: the student's files changed")}
+    assert run.changes == {"cy": ("5.5", "8.5", "b 1 to 4: another answer was handed in or chosen")}
     assert "This folder keeps deadline = 2026-02-04 23:59 (the course now says 2026-02-11" in run.screen
 
     # Week 3: totals in doubt are held, and each is then mended or accepted.
@@ -128,7 +128,7 @@ def test_a_three_week_term(room, batch, write, validate):
     write(room, {"graders/hidden/test_b.py": HIDDEN.replace("call(np.array([8675309.0]))", "call(0.0)")})
     run = batch("1.zip", "w1")
     assert "Only b needed grading" in run.screen
-    assert run.changes == {"cy": ("8.5", "6.5", "b 4 to 2: the student's files changed")}
+    assert run.changes == {"cy": ("8.5", "6.5", "b 4 to 2: another answer was handed in or chosen")}
     run = batch("1.zip", "w1", "--update-terms")
     assert run.changes == {"bo": ("5.6", "8", "late penalty 2.4 to 0")}
 

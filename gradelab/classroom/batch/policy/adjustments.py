@@ -112,9 +112,8 @@ def _read_file(path: Path, index: Index[Person], granted: defaultdict[str, list[
         values, names = _read_row(table, number, fields), _names_in(table, number, who)
         reason = values.pop("reason", "")
         if not values:  # A class list may have only some rows filled in.
-            unused += [_unused(f"Row {number} of {path.name} has a reason, but changes nothing.")] * bool(
-                reason
-            )
+            if reason:
+                unused.append(_unused(f"Row {number} of {path.name} has a reason, but changes nothing."))
         elif not names:
             raise InputError(f"{table.where(number)} names no student.")
         elif len(found := _meant(names, index)) == 1:

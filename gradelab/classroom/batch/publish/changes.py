@@ -43,10 +43,10 @@ def changes_between(earlier: list[dict[str, Baseline]], after: dict[str, Baselin
     for before in earlier:
         for student in before | after:
             old, new = before.get(student, nobody), after.get(student, nobody)
-            if old.tally.total != new.tally.total or (old.status == "held") != (new.status == "held"):
-                found[student] = Change(
-                    student, old.tally.total, new.tally.total, "; ".join(_causes(old, new))
-                )
+            totals = old.tally.total, new.tally.total
+            hold_changed = new.tally.total is not None and (old.status == "held") != (new.status == "held")
+            if totals[0] != totals[1] or hold_changed:
+                found[student] = Change(student, *totals, "; ".join(_causes(old, new)))
     return [found[student] for student in sorted(found, key=natural_order)]
 
 
@@ -90,14 +90,12 @@ def _exercise_cause(name: str, old: Baseline, new: Baseline) -> str:
     if (name in old.answers) != (name in new.answers):
         return "the exercise now counts" if name in new.answers else "the exercise no longer counts"
     if old.answers.get(name) not in ("", new.answers.get(name)):  # A folder from 0.1.0 has no keys.
-        return "the student's files changed"
+        return "another answer was handed in or chosen"
     before, after = (
         number_or_none(each.reviewed.get(name, plain(each.scores.get(name)))) for each in (old, new)
     )
     regraded = "graded again, after a change to the graders or settings"
-    if (
-        before is None or after is None or before == after
-    ):  # Release 0.2.0 did not keep the grader's own score.
+    if before is None or after is None or before == after:  # 0.2.0 did not keep the grader's own score.
         return "points given in review" if name in old.reviewed | new.reviewed else regraded
     is_same_review = old.scores.get(name, 0) - before == new.scores.get(name, 0) - after
     return regraded if is_same_review else f"{regraded}, and points given in review"

@@ -69,8 +69,8 @@ def environment() -> Environment:
     templates.globals |= {
         "asset": _asset,
         "causes": causes,
-        "check_items": _check_items,
         "percent": overview.percent,
+        "shown_outcome": _shown_outcome,
         "with_outcome": _with_outcome,
     }
     return templates
@@ -170,17 +170,3 @@ def _with_outcome(exercise: ExerciseResult, outcome: str) -> list[CheckResult]:
 def _shown_outcome(check: CheckResult) -> str:
     """Less than full marks from a person is no failure."""
     return "marked" if check.rubric and check.outcome == "failed" and not check.message else check.outcome
-
-
-def _check_items(exercise: ExerciseResult) -> Markup:
-    items = [
-        _check_item(c.title, c.hidden, _shown_outcome(c), c.points, c.max_points) for c in exercise.checks
-    ]
-    return Markup("".join(items))
-
-
-@cache
-def _check_item(title: str, hidden: bool, outcome: str, points: float, max_points: float) -> str:
-    """A line in the list of all checks. A class repeats the same few hundred."""
-    template = environment().get_template("check.html")
-    return template.render(title=title, hidden=hidden, outcome=outcome, points=points, max_points=max_points)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from gradelab.classroom.platforms.downloads.attempts import Piece
@@ -54,7 +53,6 @@ def blackboard(nodes: Sequence[Node], exercises: ExerciseNames) -> tuple[list[Pi
     return pieces, others
 
 
-@lru_cache(maxsize=64)
 def _time(text: str) -> datetime | None:
     with suppress(ValueError):
         return datetime.fromisoformat(text[:10] + "T" + text[11:].replace("-", ":"))

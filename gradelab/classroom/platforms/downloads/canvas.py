@@ -36,14 +36,8 @@ def canvas(nodes: Sequence[Node], exercises: ExerciseNames) -> tuple[list[Piece]
 
     def likelihood(split: _Split) -> tuple[int, ...]:
         """Settles `team_1_4821_99107_a.py` and `park_4821_99107_2026_a.zip`. In a tie the first pair wins."""
-        is_answer = exercises.match(split.file) is not None
-        return (
-            split.late,
-            (split.name, split.user) in known,
-            len(split.user) > 2,
-            is_answer,
-            widths[len(split.upload)],
-        )
+        is_known, is_answer = (split.name, split.user) in known, exercises.match(split.file) is not None
+        return split.late, is_known, len(split.user) > 2, is_answer, widths[len(split.upload)]
 
     chosen = [
         (node, max(splits, key=likelihood) if splits[1:] else splits[0]) for node, splits in options if splits
@@ -51,13 +45,7 @@ def canvas(nodes: Sequence[Node], exercises: ExerciseNames) -> tuple[list[Piece]
     if not _is_plausible(chosen):
         return [], list(nodes)
     pieces = [
-        Piece(
-            split.user,
-            [renamed(node, split.file)],
-            split.name,
-            late=split.late,
-        )
-        for node, split in chosen
+        Piece(each.user, [renamed(node, each.file)], each.name, late=each.late) for node, each in chosen
     ]
     return pieces, [node for node, splits in options if not splits]
 
