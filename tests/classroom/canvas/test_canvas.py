@@ -1,7 +1,6 @@
 """`canvas pull`, `batch` and `canvas push`, over HTTP."""
 
 import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -205,43 +204,41 @@ def test_a_groups_one_grade_is_posted_only_if_it_suits_every_member(room, canvas
     assert ["A private matter" in canvas.pages(user)[0] for user in (3, 4)] == [False, True]
 
 
-def test_lateness_on_which_canvas_and_the_course_differ_is_held(room, canvas, write):
+def test_lateness_is_agreed_with_canvas_and_paid_for_once(room, canvas, write):
     canvas.settings["due_at"] = moved = "2026-02-06T23:59:59Z"
-    dues = [moved, moved, "2026-02-02T23:59:59Z", moved]  # The third is in a section with an earlier date.
-    for user, (due, day) in enumerate(zip(dues, (3, 5, 3, 9), strict=True), 1):
+    dues = [moved, moved, "2026-02-02T23:59:59Z", moved, moved]  # The third's section has an earlier date.
+    for user, (due, day) in enumerate(zip(dues, (3, 5, 3, 9, 8), strict=True), 1):
         canvas.enrol(user, f"Sample{user} Student", cached_due_date=due)
         canvas.hand_in(user, {"a.py": RIGHT}, f"2026-02-0{day}T12:00:00Z")
     canvas.submissions[4] |= {"late_policy_status": "late", "seconds_late": 86400}
     room.pull()
-    assert room.batch() == {1: ("graded", "4"), 2: ("held", "3"), 3: ("held", "4"), 4: ("graded", "3")}
-    write(room.folder, {"pyproject.toml": SETTINGS + LATE.replace("02-04", "02-06")})
+    book = room.batch()
+    assert [book[user] for user in (1, 2, 3, 4)] == [
+        ("graded", "4"),
+        ("held", "3"),
+        ("held", "4"),
+        ("graded", "3"),
+    ]
+
+    write(room.folder, {"pyproject.toml": f"{SETTINGS}{LATE.replace('02-04', '02-06')}slip_days = 1\n"})
     assert room.batch("--update-terms")[2] == ("graded", "4")
+    assert "Held, so not posted" in room.push() and canvas.scores() == {1: 8, 2: 8}
+    room.run("term", ".")
+    room.push()
+    assert canvas.scores() == {1: 8, 2: 8, 4: 8, 5: 6} and "1 used on this assignment" in canvas.pages(5)[0]
 
-
-def test_lateness_is_paid_for_once(room, canvas):
-    enrol_all(canvas, [1])
-    canvas.enrol(2, "Late Sample")
-    canvas.hand_in(2, {"a.py": RIGHT}, TWO_DAYS_LATE)
-    room.pull()
-    room.batch()
     canvas.late_percent = 12.5  # Turned on after the pull.
-    assert "late policy of" in room.push(status=2) and not canvas.scores()
-
+    assert "late policy of" in room.push(status=2)
+    write(room.folder, {"pyproject.toml": SETTINGS + LATE})
     room.pull()
-    assert room.batch()[2] == ("graded", "4")
+    assert room.batch("--update-terms")[5] == ("graded", "4")
     assert "less Canvas's late penalty" in room.push()
-    assert canvas.scores() == {1: 8, 2: 6}
+    assert (canvas.scores()[3], canvas.scores()[5]) == (7, 6)
     assert "nothing new to post" in room.push("")
 
 
-def test_an_unconfined_answer_is_not_given_the_token(room, canvas):
+def test_bad_input_is_named_and_the_token_goes_nowhere_else(room, canvas, write):
     enrol_all(canvas, [1], RIGHT.replace("2 * a", "a if 'CANVAS_API_TOKEN' in os.environ else 2 * a"))
-    room.pull()
-    assert room.batch("--unconfined") == {1: ("graded", "4")}
-
-
-def test_bad_input_is_named_and_nothing_is_written(room, canvas, write):
-    enrol_all(canvas, [1])
     for token, cause in [("", "Put an access token"), (f"{TOKEN}\nx", "nothing else"), ("7~old", "refused")]:
         assert cause in room.pull(status=2, env=ENVIRONMENT | {"CANVAS_API_TOKEN": token})
     for url, cause in [(canvas.site.url, "not an assignment's address"), (f"{canvas.url}6", "Canvas failed")]:
@@ -256,22 +253,11 @@ def test_bad_input_is_named_and_nothing_is_written(room, canvas, write):
     assert "not this assignment's" in room.run("canvas", "pull", canvas.url, "graders", status=2)
 
     room.pull()
-    room.batch()
+    assert room.batch("--unconfined") == {1: ("graded", "4")}
     canvas.settings["points_possible"] = 10
     assert "have changed" in room.push(status=2)
-    shutil.rmtree(room.folder / "out")
-    room.batch("--roster", write(room.folder, {"list.csv": "id\n1\n"}) / "list.csv")
+    room.batch(
+        "--unconfined", "--column=HW", "--roster", write(room.folder, {"list.csv": "id\n1\n"}) / "list.csv"
+    )
     assert "not graded from a folder that canvas pull wrote" in room.push(status=2)
     assert not canvas.scores()
-
-
-def test_push_carries_no_penalty_that_slip_days_remove(room, canvas, write):
-    write(room.folder, {"pyproject.toml": f"{SETTINGS}{LATE}slip_days = 1\n"})
-    canvas.enrol(1, "Late Sample")
-    canvas.hand_in(1, {"a.py": RIGHT}, TWO_DAYS_LATE)
-    room.pull()
-    room.batch()
-    assert "Held, so not posted" in room.push() and not canvas.scores()
-    room.run("term", ".")
-    room.push()
-    assert canvas.scores() == {1: 6} and "1 used on this assignment" in canvas.pages(1)[0]

@@ -143,7 +143,7 @@ def test_a_team_is_one_answer_and_gets_one_total_unless_the_marker_says_otherwis
 
     # Bo, on whose page the team's points were given, leaves the class.
     write(room, {"roster.csv": re.sub(".*Bo.*\n", "", ROSTER)})
-    run = Run(gradelab, room, "first", "out")
+    run = Run(gradelab, room, "first", "out", "--roster=roster.csv")
     assert run.book["11"] == ("graded", "3.6") and "12" not in run.book
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 from gradelab.classroom.batch.decisions.kinds import GroupAnswered
 from gradelab.classroom.batch.decisions.log import DecisionLog
 from gradelab.classroom.batch.graded_folder import GradedFolder
+from gradelab.classroom.desk.groups import find_groups
 from tests.answers import HIDDEN, RIGHT
 from tests.classroom.review.desks import ATTEMPTS, ESSAY, RunningDesk, book_of
 from tests.classroom.review.test_server import mark
@@ -50,10 +51,8 @@ def test_the_desk_keeps_a_runs_notes_and_grades_nobody_under_other_graders(room,
 
 
 def test_saving_a_group_again_takes_nothing_from_those_who_left_it(room):
-    with RunningDesk(room / "out") as desk:
-        [group] = desk.form("groups", "group")["group"]
     with closing(GradedFolder(room / "out")) as folder:
-        key = folder.scorecard("di").work.answers["a"].key
+        key, group = folder.scorecard("di").work.answers["a"].key, find_groups(folder)["a"][0].id
     earlier = GroupAnswered("a", group, "Nearly", Decimal(1), None, {"di": key})
     DecisionLog(room / "out", "lee").add([earlier], [])
     with RunningDesk(room / "out") as desk:
