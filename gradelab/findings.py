@@ -19,9 +19,11 @@ class Remedy(Flag):
     MARK = auto()  # Marking the answer by hand.
     REDECIDE = auto()  # Keeping or undoing the decisions that it is about.
     LATE_BY = auto()  # Saying who applies the late policy.
+    OPTIONAL = auto()  # Nothing has to: the finding is a note, and holds no total.
 
     ONE_BY_ONE = POINTS | ACCEPT
     ROUTINE = POINTS | ACCEPT | ACCEPT_ALL
+    NOTE = OPTIONAL | POINTS | ACCEPT
 
 
 class Kind(StrEnum):
@@ -35,17 +37,10 @@ class Kind(StrEnum):
     holds: bool  # Whether the total stays out of the upload. If it is nobody's finding, no upload is written.
     settled_by: Remedy
 
-    def __new__(
-        cls,
-        value: str,
-        heading: str = "",
-        advice: str = "",
-        holds: bool = False,
-        settled_by: Remedy = Remedy.ONE_BY_ONE,
-    ) -> Self:
+    def __new__(cls, value: str, heading: str = "", advice: str = "", remedy: Remedy = Remedy.NOTE) -> Self:
         kind = str.__new__(cls, value)
         kind._value_, kind.heading, kind.advice = value, heading, advice
-        kind.holds, kind.settled_by = holds, settled_by
+        kind.holds, kind.settled_by = Remedy.OPTIONAL not in remedy, remedy
         return kind
 
     @classmethod
@@ -60,40 +55,37 @@ class Kind(StrEnum):
         "unmatched",
         "Files that may be answers",
         "Read the file, and have it graded if it is the answer.",
-        True,
         Remedy.FILE | Remedy.ONE_BY_ONE,
     )
     AMBIGUOUS = (
         "ambiguous",
         "Another copy of an answer scores more",
         "Choose the copy that counts.",
-        True,
         Remedy.FILE | Remedy.ROUTINE,
     )
     SET_ASIDE = (
         "set-aside",
         "Work that is only in an earlier attempt, or in a folder of the course",
         "Read the file. If it is the student's own and should count, choose it.",
-        True,
         Remedy.FILE | Remedy.ONE_BY_ONE,
     )
     SHARED_FILE = (
         "shared-file",
         "One file for exercises that share a function's name",
         "Ask the student for a file for each exercise, or read the code and give the points.",
-        True,
+        Remedy.ONE_BY_ONE,
     )
     WITHDRAWN = (
         "withdrawn",
         "Submissions that the student withdrew",
         "Accept the total if the work counts. If it does not, set the total to 0.",
-        True,
+        Remedy.ONE_BY_ONE,
     )
     UNREADABLE = (
         "unreadable",
         "Files that could not be read",
         "Open the files and give the points yourself, or have the student hand in .py files or notebooks.",
-        True,
+        Remedy.ONE_BY_ONE,
     )
     UNSAFE = (
         "unsafe",
@@ -108,52 +100,49 @@ class Kind(StrEnum):
         "Passes that could not be confirmed",
         "A test passed beside the answer, and failed from outside its process. Read the code. "
         "If it is honest, accept the total. If not, set the points yourself.",
-        True,
+        Remedy.ONE_BY_ONE,
     )
     CROSSING_LIMIT = (
         "crossing-limit",
         "Answers that passed too much to their checks",
         "Read the code. If it is right, raise value_mib or cpu_seconds and grade again, or give its points.",
-        True,
+        Remedy.ONE_BY_ONE,
     )
     TAMPERED = (
         "tampered",
         "Answers that interfered with their tests",
         "Read the code. If it is honest, accept the total. If not, set the points yourself.",
-        True,
+        Remedy.ONE_BY_ONE,
     )
     REARRANGED = (
         "rearranged",
         "Notebooks whose cells were rearranged",
         "Read the notebook. If the work is there, give its points. If not, accept the total.",
-        True,
+        Remedy.ONE_BY_ONE,
     )
     CUT_SHORT = (
         "cut-short",
         "Notebook cells that met a limit of grading",
         "Read the cell. If it is right, give its points, or raise the limit or install the package and grade "
         "again. If it is wrong, accept the total.",
-        True,
+        Remedy.ONE_BY_ONE,
     )
     MISSING_PACKAGES = (
         "missing-packages",
         "Answers that need a package which is not installed",
         "Install the package and run batch again. If it is the student's own module, ask them for the file.",
-        True,
         Remedy.ROUTINE,
     )
     SANDBOX_REFUSED = (
         "sandbox-refused",
         "Answers that tried something which the sandbox forbids",
         "Read the code, and give its points if it is right.",
-        True,
         Remedy.ROUTINE,
     )
     STALLED = (
         "stalled",
         "Answers that waited too long",
         "A busy machine can cause this. Run batch again on a quiet one.",
-        True,
         Remedy.ROUTINE,
     )
     TIMEOUT = (
@@ -167,50 +156,43 @@ class Kind(StrEnum):
         "unmarked",
         "Answers to mark by hand",
         "Mark each against its rubric.",
-        True,
         Remedy.MARK | Remedy.ACCEPT,
     )
     LOAD_LIMIT = (
         "load-limit",
         "Answers that passed a limit while loading",
         "Read the code. If the limit is too tight, raise it and run batch again.",
-        True,
         Remedy.ROUTINE,
     )
     REUSED_NAME = (
         "reused-name",
         "Functions whose name was given to something else",
         "The function could not be checked. Read it, and give its points if it is right.",
-        True,
         Remedy.ROUTINE,
     )
     OTHER_VERSION = (
         "other-version",
         "Answers that may be for another version of Python or of a package",
         "Read the line. If it is a slip, accept the total. If it is right elsewhere, give the points.",
-        True,
         Remedy.ROUTINE,
     )
     MERGE_CONFLICT = (
         "merge-conflict",
         "Files with an unresolved merge conflict",
         "Where both sides define a function, the later one was graded. Accept that, or give the points.",
-        True,
         Remedy.ROUTINE,
     )
     GRADER_ERROR = (
         "grader-error",
         "The grader failed",
         "Mend the grader or the machine, and run batch again.",
-        False,
-        Remedy.ACCEPT,
+        Remedy.OPTIONAL | Remedy.ACCEPT,
     )
     PLOT = (
         "plot",
         "Plots that were not drawn",
         "No score is affected. Mend the script, and run batch again.",
-        False,
-        Remedy.ACCEPT,
+        Remedy.OPTIONAL | Remedy.ACCEPT,
     )
 
     # From the download and the roster.
@@ -218,15 +200,13 @@ class Kind(StrEnum):
         "collision",
         "Submissions that share an id",
         "Unzip the download, rename or delete one of them, and run batch on the folder.",
-        True,
         Remedy.ACCEPT | Remedy.ACCEPT_ALL,
     )
     LAYOUT = (
         "layout",
         "Folders that may not be students",
         "If that is wrong, name each student's folder by their id, and run batch again.",
-        False,
-        Remedy.ACCEPT,
+        Remedy.OPTIONAL | Remedy.ACCEPT,
     )
     STRAY_FILE = (
         "stray-file",
@@ -238,43 +218,37 @@ class Kind(StrEnum):
         "draft",
         "Drafts that were never submitted",
         "Accept the total if the draft counts. If it does not, set the total to 0.",
-        True,
         Remedy.ROUTINE,
     )
     GROUPS = (
         "groups",
         "Group submissions",
         "Add a column named Group to the roster, with each student's group, and run batch again.",
-        True,
         Remedy.MATCH | Remedy.ACCEPT,
     )
     ANONYMOUS = (
         "anonymous",
         "Anonymous submissions",
         "Turn off anonymous grading for the assignment, and download the submissions again.",
-        True,
         Remedy.MATCH | Remedy.ACCEPT,
     )
     OTHER_ROSTER = (
         "other-roster",
         "The roster does not fit the download",
         "Give this assignment's roster. For groups, add a column named Group with each student's group.",
-        True,
         Remedy.MATCH | Remedy.ACCEPT,
     )
     AMBIGUOUS_MATCH = (
         "ambiguous-match",
         "Submissions whose student is uncertain",
         "Say whose each is, or put the download's ids and names into the roster and run batch again.",
-        True,
         Remedy.MATCH | Remedy.ACCEPT | Remedy.ACCEPT_ALL,
     )
     NOT_ON_ROSTER = (
         "not-on-roster",
         "Submitters who are not on the roster",
         "Add the student to the roster, or download a new one, and run batch again.",
-        False,
-        Remedy.MATCH | Remedy.ACCEPT,
+        Remedy.OPTIONAL | Remedy.MATCH | Remedy.ACCEPT,
     )
     NO_SUBMISSION = "no-submission", "Students who submitted nothing", "To give a grade, set their total."
 
@@ -284,28 +258,24 @@ class Kind(StrEnum):
         "Work that may be late, without a time",
         "Give the time at which it was handed in. "
         "An extension will do if it had not ended when batch first saw the work.",
-        True,
         Remedy.TIME | Remedy.ROUTINE,
     )
     LATE_POLICY = (
         "late-policy",
         "Late work that might be penalized twice",
         "Say who applies the late policy: Canvas, if the course has one there, or else gradelab.",
-        True,
         Remedy.LATE_BY,
     )
     SLIP_DAYS = (
         "slip-days",
         "Late work that waits for slip days",
         "Run `gradelab term` on the folder that holds the term's output folders.",
-        True,
         Remedy.NONE,
     )
     EARLIER_ASSIGNMENT = (
         "earlier-assignment",
         "Late work whose slip days an earlier assignment may need",
         "Grade that assignment into a folder beside this one, and settle it. If it uses no days, accept.",
-        True,
         Remedy.ACCEPT,
     )
     DUE_DATE = (
@@ -313,35 +283,30 @@ class Kind(StrEnum):
         "Work that is more or less late by Canvas's due date",
         "If Canvas is right, mend the course's deadline and run batch with --update-terms, or give the "
         "student an extension or a total. If not, accept.",
-        True,
         Remedy.TIME | Remedy.ONE_BY_ONE,
     )
     STALE_TIME = (
         "stale-time",
         "Times that were given for an earlier upload",
         "Give the time of the new upload, unless the earlier time still holds.",
-        True,
         Remedy.TIME | Remedy.ONE_BY_ONE,
     )
     LATE_FREE = (
         "late-free",
         "Late work that cost nothing",
         "To take points off, set a late policy, and run batch with --update-terms.",
-        False,
-        Remedy.ACCEPT,
+        Remedy.OPTIONAL | Remedy.ACCEPT,
     )
     UNTIMED = (
         "untimed",
         "Work without a time",
         "If any was late, give the time at which it was handed in.",
-        False,
-        Remedy.TIME | Remedy.ACCEPT,
+        Remedy.OPTIONAL | Remedy.TIME | Remedy.ACCEPT,
     )
     ADJUSTMENT_UNMATCHED = (
         "adjustment-unmatched",
         "Adjustments whose student is uncertain",
         "A total may lack this row. Mend the row and run batch again, or go without it.",
-        True,
         Remedy.ROUTINE,
     )
     ADJUSTMENT_UNUSED = (
@@ -353,21 +318,18 @@ class Kind(StrEnum):
         "answer-changed",
         "Decisions on answers that have since changed",
         "They no longer apply. Read the new answer, and then undo them or dismiss this.",
-        False,
-        Remedy.REDECIDE | Remedy.ACCEPT,
+        Remedy.OPTIONAL | Remedy.REDECIDE | Remedy.ACCEPT,
     )
     DECISION_STALE = (
         "decision-stale",
         "Decisions that may be out of date",
         "Undo the decision, or take it out of the adjustments. If the total is still right, accept it.",
-        True,
         Remedy.REDECIDE | Remedy.ACCEPT | Remedy.ACCEPT_ALL,
     )
     CONFLICT = (
         "conflict",
         "Markers who disagree",
         "Keep one of their decisions.",
-        True,
         Remedy.REDECIDE | Remedy.ACCEPT | Remedy.ACCEPT_ALL,
     )
 
@@ -376,14 +338,12 @@ class Kind(StrEnum):
         "exercises-not-done",
         "Exercises that may not have been set",
         "Run batch again, and say which exercises were set.",
-        True,
         Remedy.NONE,
     )
     UNANSWERED = (
         "unanswered",
         "Exercises that nobody handed in",
         "They count toward the maximum. Check that this is the right download, and the right --exercise.",
-        True,
         Remedy.ACCEPT | Remedy.ACCEPT_ALL,
     )
     TERMS_KEPT = (
@@ -401,7 +361,6 @@ class Kind(StrEnum):
         "no-upload",
         "Totals that the platform would misread",
         "Mend the cause, or enter the grades from gradebook.csv.",
-        True,
         Remedy.NONE,
     )
     UPLOAD = "upload", "Before you upload", "Check the preview that the platform shows before you confirm."

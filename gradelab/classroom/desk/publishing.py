@@ -101,10 +101,11 @@ def _publish_on_request(root: Path, desk: Connection) -> None:
 
 
 def _publish(root: Path) -> Publication:
+    notes: Sequence[Finding] = ()
     try:
         with closing(GradedFolder(root)) as folder:
-            published = folder.publish_class()
+            notes = folder.publish_class().notes
         update_term_of(root)
     except (InputError, OSError) as error:
-        return Publication(error=str(error), was_busy=isinstance(error, FolderBusy))
-    return Publication(published.notes)
+        return Publication(notes, str(error), was_busy=isinstance(error, FolderBusy))
+    return Publication(notes)
