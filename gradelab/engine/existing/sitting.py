@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -104,12 +104,14 @@ class Sitting:
             self.forgeries += ["did not fail a test that must fail"] * (ending.outcome != "failed")
             self._note_changes(ending)
 
-    def load_line_by_line(self) -> None:
-        """Have `answer.loading` tell what each line does, which a plain import does not show."""
-        if not self._is_loaded_first:
-            self._load_first()
-            with suppress(Stopped):
-                self.answer.begin(Conditions(None, self._limits))
+    def why_not_callable(self) -> str | None:
+        """Which line took a function's name. Only loading line by line shows that, so this ends the child."""
+        self.close()
+        with closing(self._open_answer(True)) as probe, suppress(Stopped):
+            probe.begin(Conditions(None, self._limits))
+        if reason := probe.loading.why_not_callable(list(self.answer.used_names)):
+            self.answer.loading.findings |= probe.loading.findings
+        return reason
 
     def close(self) -> None:
         self.is_running = False

@@ -100,23 +100,19 @@ class PytestSuite:
         return result
 
     def _sit(self, sitting: Sitting, checks: Sequence[Check], exercise: ExerciseResult) -> None:
-        uncallable = []
+        uncallable, hangs = [], sum(each.outcome == "timeout" for each in exercise.checks)
         for check, following in _with_following(checks):
-            hangs = sum(each.outcome == "timeout" for each in exercise.checks)
             limits = self._limits(check, hangs, is_first=not sitting.is_running)
             seen = sitting.run(check.position, following, limits)
             exercise.checks.append(self._result(check, seen, sitting, limits, exercise))
+            hangs += exercise.checks[-1].outcome == "timeout"
             if seen.ending.raised and seen.ending.raised.message.endswith("is not callable"):
                 uncallable.append(exercise.checks[-1])
         sitting.run_decoy()
         if uncallable:  # A line such as `loss = loss(X, y)` may have taken a function's name.
-            names, loading = list(sitting.answer.used_names), sitting.answer.loading
-            sitting.load_line_by_line()
-            if reason := sitting.answer.loading.why_not_callable(names):
-                for result in uncallable:
-                    result.message = reason
-            else:
-                sitting.answer.loading = loading
+            reason = sitting.why_not_callable()
+            for result in uncallable:
+                result.message = reason or result.message
 
     def _own_limits(self, check: Check) -> Limits:
         return replace(self._course.settings.limits, **check.own_limits)

@@ -31,6 +31,7 @@ WATCHED = {
     "_pytest.assertion.rewrite": "rewrite_asserts",
     "pluggy._callers": "_multicall",
 }
+# The usual bases of a class that lies about equality, and how many subclasses of each are looked at.
 COMPARED, NEWEST_CLASSES = (object, int, float, str, list), 20
 
 
