@@ -19,6 +19,7 @@ from gradelab.masters.reading import (
     folder_files,
     imported_packages,
     read_master,
+    without_exports,
 )
 from gradelab.support.errors import InputError
 
@@ -75,7 +76,7 @@ def _companions(source: Path, root: Path) -> dict[str, Path]:
         other_work |= {*FOLDERS, "grade.py", *(top for top in tops if top.removesuffix(".py") not in text)}
     files = {
         name: path
-        for name, path in files.items()
+        for name, path in without_exports(source, files).items()
         if name.partition("/")[0] not in other_work
         and (root == source.parent or not path.is_relative_to(root))
     }

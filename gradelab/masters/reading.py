@@ -27,7 +27,8 @@ OTTER_QUESTION = re.compile(r"(?im)^#\s+begin\s+question")
 MARKER = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)|# ?SOLUTION\b")
 IMPORT = re.compile(r"(?m)^[ \t]*((?:from [\w.]+ )?import (?:\([^)]*\)|[\w., *]+))")
 DRAWING = re.compile(r"%matplotlib|%pylab|\.(plot|hist)[.(]")  # pandas imports Matplotlib only to draw.
-EXPORTS = (".html", ".md", ".pdf", ".py", ".tex")
+# What follows a notebook's name in an export or a backup of it, or in the folder of an export's figures.
+EXPORT = r"(\.slides)?\.(html?|md|pdf|py|tex|rst|docx|[Rq]md)|\.ipynb.*|_files/.*"
 FOR_INSTRUCTORS = (nbgrader.CONFIG, "autotests.yml")
 
 
@@ -91,27 +92,33 @@ def files_beside(path: Path) -> dict[str, dict[str, Path]]:
     """
     master, found = read_master(path), defaultdict[str, dict[str, Path]](dict)
     text = "\n".join(cell.text for cell in master.released)
+    imported = {name.partition(".")[0] for name in _imports(text)}
     # What an Otter master lists outside its folder, `init` has copied into it.
     listed = {
         PurePosixPath(name).name if name.startswith(("..", "/")) else name: who
         for name, who in (master.files or {}).items()
     }
-    for name, file in folder_files(path.parent).items():
-        if file.suffix == ".ipynb" or name in FOR_INSTRUCTORS:
+    for name, file in without_exports(path, folder_files(path.parent)).items():
+        if name in FOR_INSTRUCTORS:
             continue
         readers = [listed[each] for each in (name, *map(str, PurePosixPath(name).parents)) if each in listed]
-        module = re.escape(name.partition("/")[0].removesuffix(".py"))
-        is_export = file.stem == path.stem and file.suffix in EXPORTS  # It would show the answers.
-        if (
-            (master.files is None and not is_export)
-            or name in text
-            or re.search(rf"(?m)^\s*(from|import) {module}\b", text)
-        ):
+        is_named = name in text and re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-]|\.\w)", text)
+        if master.files is None or is_named or name.partition("/")[0].removesuffix(".py") in imported:
             readers.append("students")
         if readers:
             is_marked = file.suffix in (".py", ".md", ".Rmd", ".qmd") and MARKER.search(file.read_bytes())
             found["solution" if is_marked else readers[0]][name] = file
     return found
+
+
+def without_exports(path: Path, files: dict[str, Path]) -> dict[str, Path]:
+    """Leaves out notebooks and their exports, which show answers, unless the master lists or imports one."""
+    master = read_master(path)
+    wanted = {f"{name}.py" for cell in master.released for name in _imports(cell.text)}
+    wanted.update(name for name in master.files or () if not name.endswith(".ipynb"))
+    notebooks = "|".join(re.escape(name.removesuffix(".ipynb")) for name in files if name.endswith(".ipynb"))
+    export = re.compile(f"({notebooks})({EXPORT})")
+    return {name: file for name, file in files.items() if name in wanted or not export.fullmatch(name)}
 
 
 def starter_modules(path: Path) -> dict[str, bytes]:
@@ -143,8 +150,13 @@ def imported_packages(path: Path) -> list[str]:
         for name, file in beside.items()
         if name.endswith(".py") and any(file.stem in text for text in texts)
     ]
-    modules = {name for text in texts for line in IMPORT.findall(text) for name in imported_modules(line)}
+    modules = {name for text in texts for name in _imports(text)}
     if any(DRAWING.search(text) for text in texts):
         modules.add("matplotlib.pyplot")
     own = {name.partition("/")[0].removesuffix(".py") for name in beside} | {"otter", "gradelab", ""}
     return sorted(name for name in modules if name.partition(".")[0] not in own | sys.stdlib_module_names)
+
+
+def _imports(code: str) -> set[str]:
+    """Line by line, since a cell with magics does not parse."""
+    return {name for line in IMPORT.findall(code) for name in imported_modules(line)}

@@ -96,13 +96,13 @@ OTTER = [
         cell("code", "0 <= drawn < 100", "True"),
         cell("code", "# HIDDEN\ndrawn == int(open('truth.txt').read())", "True"),
     ),
-    *question("name: q3\nmanual: true\npoints: 2", "Plot a line.", cell("code", """
+    *question("name: q3\nmanual: true\npoints: 2", "Plot a line, as in some_labels.csv.", cell("code", """
         import matplotlib.pyplot as plt
         plt.plot([1, 2]);  # SOLUTION
         """)),
     *question("name: q4\nmanual: true", "Explain it.", cell("markdown", "SECRET-SOLUTION")),
 ]  # fmt: skip
-OTTER_FILES = {"truth.txt": "51", "unlisted.txt": "SECRET"}
+OTTER_FILES = {"truth.txt": "51", "unlisted.txt": "SECRET", "labels.csv": "SECRET"}
 OTTER_ANSWERS = {3: "def mean(v):\n    return np.mean(v)", 6: "drawn = np.random.randint(100)"}
 
 
