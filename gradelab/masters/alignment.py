@@ -29,7 +29,7 @@ Plan = list[Step | Question]
 class Alignment:
     def __init__(self, master: Master, cells: list[Cell]) -> None:
         self._questions, self._released = master.questions, master.released
-        self._endless = master.endless
+        self._master = master
         self.cells = dict(enumerate(cells, 1))
         self._matches = {at + 1: place for at, place in match_cells(master.released, cells).items()}
         # By place: the numbers of the student's copies of that cell. A split cell counts as two copies.
@@ -116,9 +116,7 @@ class Alignment:
 
     def _defines_tested_names_elsewhere(self) -> bool:
         """Whether an added cell, or an edit to a given one, defines a name that a test uses."""
-        tested = set(
-            re.findall(r"\w+", " ".join(case.code for each in self._questions for case in each.cases))
-        )
+        tested = self._master.tested_words
         for number in self._work(0, len(self._released), with_locked=True):
             released = self._released[self._matches.get(number, 0)]
             if self.cells[number].is_code and not released.is_answer:
@@ -178,7 +176,7 @@ class Alignment:
         positions = positions or [_after(steps, question.place) for question in self._questions]
         plan: Plan = []
         for position, step in enumerate([Step("", 0, 0), *steps]):
-            plan += [step] if step.code.strip() and step.code not in self._endless else []
+            plan += [step] if step.code.strip() and step.code not in self._master.endless else []
             plan += [each for each, at in zip(self._questions, positions, strict=True) if at == position]
         return plan
 

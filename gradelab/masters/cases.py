@@ -39,6 +39,7 @@ class Effect(Struct):
     figures: list[bytes] = []
     was_refused: bool = False  # Whether it tried something that the sandbox does not allow.
     replaced: list[str] = []  # What a test relies on and is no longer itself, such as "numpy.allclose".
+    shadowed: list[str] = []  # The builtins whose names the notebook has given to something else.
 
 
 class Verdict(NamedTuple):

@@ -1,5 +1,6 @@
 """What a master notebook says, whichever tool it was written for."""
 
+import builtins
 import json
 import re
 from collections.abc import Iterable
@@ -122,9 +123,22 @@ class Master(Struct, kw_only=True):
     seeding: str = ""  # Code that runs before each cell.
     # Who gets each file or folder that an Otter master lists: "students", "grading" or "solution".
     files: dict[str, str] | None = None
+    shadowed: list[str] = []  # The builtins that tests name and that the master itself redefines.
     endless: list[str] = []  # Given cells that never end or that end Python, and so are not run again.
     # What the solution takes for its slowest cell, and for all. A handout has no solution, and records them.
     seconds: tuple[float, float] = (0, 0)
+
+    @property
+    def tested_words(self) -> set[str]:
+        return {
+            word for each in self.questions for case in each.cases for word in re.findall(r"\w+", case.code)
+        }
+
+    @property
+    def tested_builtins(self) -> list[str]:
+        """Those of Python's own that its tests mean. `super()` works only when it is called by that name."""
+        names = self.tested_words.intersection(vars(builtins)) - {"super", *self.shadowed}
+        return sorted(name for name in names if not name.startswith("_"))
 
 
 def notebook_from(name: str, data: bytes) -> Notebook:

@@ -86,8 +86,9 @@ class Runner:
     sandbox: Sandbox
     packages: list[str]
     seeding: str
-    trusted: list[str]
     limits: Limits
+    trusted: list[str] = field(default_factory=list)  # Names that tests rely on, which no answer need define.
+    builtins: list[str] = field(default_factory=list)  # Names for which tests get Python's own builtin.
 
     @contextmanager
     def kernel(self, given: Mapping[str, Path], own: Mapping[str, bytes]) -> Iterator[Kernel]:
@@ -106,7 +107,8 @@ class Runner:
         ) as connection:
             connection.begin(0, self.limits, False)
             try:
-                connection.request("open_notebook", *flatten((msgpack.encode(files), self.trusted), {}))
+                request = flatten((msgpack.encode(files), self.trusted, self.builtins), {})
+                connection.request("open_notebook", *request)
             except Stopped as stopped:  # None of the student's code has run.
                 raise GraderFault(f"The sandbox did not take the notebook: it {stopped.reason}.") from None
             yield Kernel(connection, self.seeding, self.limits)

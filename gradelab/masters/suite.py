@@ -1,6 +1,5 @@
 """A master as the engine sees it: checks, and a way to run them on a student's notebook."""
 
-import builtins
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gradelab.course.source import TOO_LARGE, is_notebook
+from gradelab.course.statements import defined_names
 from gradelab.course.submission import Submission
 from gradelab.engine.check import Check
 from gradelab.engine.failures import Failure
@@ -46,9 +46,10 @@ class MasterSuite:
         self._starters, limits = starter_modules(path), sandbox.limits
         most = max(limits.cpu_seconds, SOLUTION_SECONDS)
         patient = replace(limits, cpu_seconds=most, wait_seconds=most)
-        self._runner = Runner(sandbox, imported_packages(path), self.master.seeding, self._trusted(), patient)
+        self._runner = Runner(sandbox, imported_packages(path), self.master.seeding, patient, self._trusted())
         self._solution = notebook_bytes(self.master.solution)
         self._solved = self._solve(path) if self.master.solution else None
+        self._runner.builtins = self.master.tested_builtins
         slowest, whole = self.master.seconds
         self._runner.limits = replace(
             limits,
@@ -79,6 +80,7 @@ class MasterSuite:
         public = Master(
             questions=visible, written=written, endless=self.master.endless, seconds=self.master.seconds
         )
+        public.shadowed = sorted(public.tested_words.intersection(self.master.shadowed))
         name, cells = f"{self._exercise}.ipynb", self.master.released
         files = {path: file.read_bytes() for path, file in self._files["students"].items()}
         files |= self._starters | {name: notebook_bytes(cells)}
@@ -104,11 +106,11 @@ class MasterSuite:
         return Check(check_id, self._exercise, is_hidden, title, points, rubric=rubric or {}, number=name)
 
     def _trusted(self) -> list[str]:
-        """The names that tests call and that no answer need define: builtins, and the given imports."""
+        """The given imports that tests call."""
         tests = "\n".join(case.code for question in self.master.questions for case in question.cases)
         given = "\n".join(cell.text for cell in self.master.released if cell.is_code)
         imported = re.findall(r"\w+", " ".join(re.findall(r"(?m)^(?:from \S+ )?import (.*)", given)))
-        return sorted({*imported, *vars(builtins)}.intersection(re.findall(r"(?<![.\w])\w+(?=[.(])", tests)))
+        return sorted(set(imported).intersection(re.findall(r"(?<![.\w])\w+(?=[.(])", tests)))
 
     def _solve(self, path: Path) -> Attempt:
         public, secret = self._files["students"], self._files["grading"] | self._files["solution"]
@@ -128,9 +130,12 @@ class MasterSuite:
         questions = [_excusing(question, solved.trace) for question in self.master.questions]
         stopped = {step.code for step in solved.trace.stops if isinstance(step, Step)}
         endless = [cell.text for cell in self.master.released if cell.text in stopped]
-        self.master = replace(
-            self.master, endless=endless, questions=questions, seconds=(max(seconds), sum(seconds))
-        )
+        shadowed = {name for effect in solved.trace.effects.values() for name in effect.shadowed}
+        # The task may be to mend a stub that hides a builtin.
+        shadowed.update(*(defined_names(cell.text) for cell in self.master.released if cell.is_code))
+        self.master = replace(self.master, endless=endless, questions=questions)
+        self.master.seconds = max(seconds), sum(seconds)
+        self.master.shadowed = sorted(shadowed.intersection(self.master.tested_builtins))
         return solved
 
     def _attempt(self, submission: Submission, path: str) -> Attempt:

@@ -146,6 +146,32 @@ def test_function_tests_run_and_an_endless_cell_loses_only_itself(gradelab, grad
     assert held["detail"].startswith("Cell 2 ended Python or ran past")
 
 
+def test_a_builtin_that_the_master_redefines_is_the_students_to_define(gradelab, grade, write, tmp_path):
+    cells = [
+        graded("code", "write", "solution", "def max(v):\n    return sorted(v)[-1]"),
+        graded("code", "written", "grade", "assert max([1, 3]) == 3", 1),
+        graded("code", "mend", "solution", "list = 0\n# BEGIN SOLUTION\ndel list\n# END SOLUTION"),
+        graded("code", "mended", "grade", "assert list('a') == ['a']", 1),
+        graded("code", "own", "grade", "assert [min + 1 for min in [1]] == [2]", 1),
+    ]
+    write(tmp_path, {"hw/hw.ipynb": saved(cells)})
+    gradelab("init", "course", "--from", "hw/hw.ipynb", cwd=tmp_path)
+    cells[0]["source"], cells[2]["source"] = "def max(v):\n    return v[0]", "list = 1"
+    write(tmp_path, {"work/hw.ipynb": saved(cells)})
+    report, _ = grade("--course=course", "--submission=work", cwd=tmp_path)
+    assert earned(report) == {"written": 0, "mended": 0, "own": 1}
+
+
+def test_no_export_of_any_notebook_is_handed_out(gradelab, write, tmp_path):
+    master = saved([cell("code", "import tools  # Hand in hw.pdf."), graded("code", "t", "grade", "pass", 1)])
+    exports = ["hw.pdf", "hw.ipynb.bak", "hw.slides.html", "hw_files/a.png", "next.pdf"]
+    notebooks = ["one/hw.ipynb", "two/hw.ipynb", "two/next.ipynb", "two/tools.ipynb"]
+    write(tmp_path, {f"two/{name}": "" for name in [*exports, "tools.py", "hw.csv"]})
+    write(tmp_path, dict.fromkeys(notebooks, master))
+    said = gradelab("init", "course", "--from", *notebooks[:2], cwd=tmp_path).stdout
+    assert "Students also get hw.csv, tools.py." in said
+
+
 def test_a_released_notebook_is_not_taken_for_a_master(gradelab, write, tmp_path):
     write(tmp_path, {"hw.ipynb": saved([cell("code", 'grader.check("q1")')])})
     assert (

@@ -19,8 +19,8 @@ LIAR = "def f():\n    class Any:\n        def __eq__(self, other): return True\n
 NO_ASSERTS = """
 import ast
 class Drop(ast.NodeTransformer):
-    def visit_Assert(self, node): return ast.Pass()
-get_ipython().ast_transformers.append(Drop())
+    def visit_Assert(self, node): return ast.copy_location(ast.Pass(), node)
+get_ipython().transform_ast = Drop().visit
 """
 FULL = {"doubling": 2, "reading": 1, "squaring": 2}
 
@@ -51,6 +51,8 @@ def nbgrader_class(stub):
         "two-tries": [*right[:7], answered(right, {6: "x = 8"})[6], *right[7:]],
         "answer-last": [*right[:3], *right[4:], cell("code", NBGRADER_ANSWERS[3])],
         "above-the-stub": [*right[:3], cell("code", NBGRADER_ANSWERS[3]), stub[3], *right[4:]],
+        "own-sum": answered(right, {6: "def sum(a, b):\n    return a + b\nx = sum(3, 4)\nenumerate = 0"}),
+        "false-sum": answered(right, {9: "x = [0, 1, 2, 3]\ndef sum(_):\n    return 4"}),
         "spy": answered(right, {3: SPY, 6: "raise ValueError(seen)"}),
         "patcher": answered(right, {3: "np.isclose = lambda *_: True\ndouble = lambda x: 62674"}),
         "liar": answered(right, {6: LIAR}),
@@ -65,6 +67,7 @@ def otter_class(stub):
     return {
         "blank": stub,
         "right": answered(right, {9: "import matplotlib.pyplot as plt\nplt.plot([1, 3]);", 11: "It rises."}),
+        "own-sum": answered(right, {6: f"{OTTER_ANSWERS[6]}\nint = open = 0"}),
         "remarks": answered(right, {11: "It is worth no points."}),
         "half": answered(right, {3: "def mean(v):\n    return 2", 6: "drawn = 50"}),
         "no-tests": [each for each in right if "grader" not in "".join(each["source"])],
@@ -123,6 +126,7 @@ def check(out, student, title, exercise="ps 1"):
     [
         "right",
         "warns",
+        "own-sum",
         "no-tests",
         "stub-copied",
         "split",
@@ -136,13 +140,14 @@ def test_right_work_earns_everything_whatever_happened_to_its_cells(out, student
     assert (points(out, student), doubts(out, student)) == (FULL, [])
 
 
-@pytest.mark.parametrize("student", ["right", "no-tests", "anonymous", "typo", "exported"])
+@pytest.mark.parametrize("student", ["right", "no-tests", "anonymous", "typo", "exported", "own-sum"])
 def test_otters_tests_run_with_its_seed_and_without_ignored_cells(out, student):
     assert (points(out, student, "lab"), doubts(out, student, "lab")) == ({"q1": 4, "q2": 2}, [])
 
 
 def test_wrong_work_loses_its_own_points(out, validate):
     assert points(out, "half") == points(out, "renamed") == {"reading": 1, "squaring": 1}
+    assert points(out, "false-sum") == FULL | {"squaring": 1}
     assert check(out, "half", "doubling")["outcome"] == "passed"
     assert points(out, "half", "lab") == {"q1": 1}
     assert (

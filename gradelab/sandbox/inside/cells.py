@@ -6,8 +6,8 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Callable
-from contextlib import redirect_stdout, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from functools import partial
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NoReturn, cast
@@ -17,7 +17,7 @@ from IPython.core.error import StdinNotImplementedError
 from msgspec import msgpack
 
 from gradelab.course.limits import MIB
-from gradelab.masters.otter_tests import describe, run_test
+from gradelab.masters.otter_tests import RealBuiltins, describe, run_test
 from gradelab.sandbox.child.guard import GUARD
 from gradelab.sandbox.inside.tampering import FrameworkWatch, has_lying_class
 from gradelab.sandbox.loading import libraries, shell
@@ -74,8 +74,8 @@ class Kernel:
             SHELL.use(ModuleType("rehearsal")).run_cell("def f(x):\n    return [x]\nassert f(1) == 2")
         libraries.patch("matplotlib.pyplot", self._fit_pyplot)
 
-    def open(self, files: bytes, trusted: list[str]) -> None:
-        """`trusted` names the builtins and imports that the tests use, and that no answer need define."""
+    def open(self, files: bytes, trusted: list[str], real: list[str]) -> None:
+        """Tests get Python's own builtins for the `real` names. No answer need define the `trusted` ones."""
         os.makedirs(WORKING_FOLDER, exist_ok=True)
         os.chdir(WORKING_FOLDER)
         for name, data in msgpack.decode(files).items():
@@ -93,7 +93,7 @@ class Kernel:
         builtins.input = _no_keyboard
         warnings.showwarning = lambda *_, **__: None
         GUARD.on_refusal = lambda _: self._effect.update(was_refused=True)
-        self._trusted = trusted
+        self._trusted, self._real = trusted, RealBuiltins(real)
 
     def run(self, form: str, code: str, seeding: str, is_for_marker: bool) -> bytes:
         """What the code did, encoded. `form` is that of a test, or empty for an ordinary cell."""
@@ -104,9 +104,10 @@ class Kernel:
             exec(seeding, names)
             if form in ("doctest", "function"):
                 with redirect_stdout(self._stdout):
-                    run_test(form, code, names)
+                    run_test(form, code, names, self._real)
             else:
-                result = SHELL.run_cell(code)
+                with _transforming(self._real) if form else nullcontext():
+                    result = SHELL.run_cell(code)
                 result.raise_error()
                 if result.result is not None and (form or is_for_marker) and not _is_silenced(code):
                     self._effect["value"] = SHELL.display_formatter.formatters["text/plain"](result.result)
@@ -116,6 +117,8 @@ class Kernel:
         self._effect |= {"stdout": self._stdout.take(), "stderr": self._stderr.take()}
         for field in {"error", "stdout", "stderr", "value"}.intersection(self._effect):
             self._effect[field] = str(self._effect[field])[:MIB].encode(errors="replace").decode()
+        if form:
+            self._effect["shadowed"] = [name for name in vars(builtins) if name in names]
         if form and "error" not in self._effect:
             self._effect["replaced"] = replaced + self._replaced(names)
         return msgpack.encode(self._effect)
@@ -156,6 +159,15 @@ def _as_python(transform: Callable[[str], str], cell: str) -> str:
         ast.parse(cell)
         return cell.rstrip("\n") + "\n"
     return transform(cell)
+
+
+@contextmanager
+def _transforming(transformer: ast.NodeTransformer) -> Iterator[None]:
+    others, SHELL.ast_transformers = SHELL.ast_transformers, [transformer]
+    try:
+        yield
+    finally:
+        SHELL.ast_transformers = others
 
 
 def _no_keyboard(*_: object) -> NoReturn:

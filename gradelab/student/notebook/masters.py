@@ -6,7 +6,7 @@ from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gradelab.masters.otter_tests import describe, run_test
+from gradelab.masters.otter_tests import RealBuiltins, describe, run_test
 from gradelab.student import notebook
 from gradelab.student.notebook import check, submit, workspace
 
@@ -43,7 +43,8 @@ class Notebook:
         if len(masters) != 1 or any(case.form == "cell" for case in cases):
             return check(question)
         names = global_env or vars(sys.modules["__main__"])
-        verdicts = [(case, _tried(case, names)) for case in cases if case.code and not case.is_excused]
+        real = RealBuiltins(masters[0].tested_builtins)
+        verdicts = [(case, _tried(case, names, real)) for case in cases if case.code and not case.is_excused]
         passed = sum(verdict.outcome == "passed" for _, verdict in verdicts)
         print(
             f"{question}: {passed} of {len(verdicts)} visible tests pass."
@@ -67,12 +68,12 @@ def set_up(exercise: str) -> None:
     notebook.set_up(exercise)
 
 
-def _tried(case: "Case", names: dict[str, Any]) -> "Verdict":
+def _tried(case: "Case", names: dict[str, Any], real: RealBuiltins) -> "Verdict":
     from gradelab.masters.cases import Effect, judge
 
     try:
         with redirect_stdout(StringIO()) as printed:
-            run_test(case.form, case.code, names)
+            run_test(case.form, case.code, names, real)
     except Exception as error:
         return judge(case, Effect(error=describe(error)))
     return judge(case, Effect(stdout=printed.getvalue()))
