@@ -111,6 +111,8 @@ def checks_from(
         error = next((text for broken, text in errors.items() if name.startswith(broken)), "")
         # In a folder of tests, a file such as test_utils.py may well hold none.
         is_needed = path.stem == f"test_{exercise}" and path.parent.name in ("graders", "hidden")
+        if is_needed and not by_file.get(path) and path.with_suffix("").is_dir():
+            error = error or "Python cannot import both it and the folder of its name. Move it into that."
         if error or (is_needed and not by_file.get(path)):
             checks.append(uncollected(exercise, name, error or "It holds no check."))
         else:

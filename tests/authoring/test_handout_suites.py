@@ -107,7 +107,7 @@ FOLDER_SUITE = {
         def test_marked():
             assert "SECRET" not in inspect.getsource(Layer)
     """,
-    "graders/hidden/test_layer/test_more.py": "import hypothesis, layer\n\ndef test_more(): assert layer",
+    "graders/hidden/test_layer/test_more.py": "import hypothesis, layer\n\ndef test_more(): layer.Layer",
 }
 
 

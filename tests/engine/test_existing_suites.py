@@ -152,6 +152,7 @@ def test_what_cannot_work_is_refused_with_the_reason(grade, write, tmp_path):
         "marked": "import pytest\n@pytest.mark.hidden\ndef test_it(): pass",
         "returns": "def test_it(student):\n    return student.f(1) == 2",
         "inside": "from inside import f\ndef test_it():\n    return f(1) == 2",
+        "twice": "def test_it(student): pass",
         "method": "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): return False",
     }
     for name, grader in graders.items():
@@ -160,6 +161,7 @@ def test_what_cannot_work_is_refused_with_the_reason(grade, write, tmp_path):
             {f"graders/test_{name}.py": grader}
             | {f"{folder}/{name}.py": "def f(x): pass" for folder in ("exercises", "solutions")},
         )
+    write(tmp_path, {"graders/test_twice/test_more.py": graders["twice"]})
     report, _ = grade("--course", tmp_path, status=3)
     messages = {
         each["id"]: each["checks"][0]["message"] for each in report["exercises"] if each["score"] is None
@@ -169,6 +171,7 @@ def test_what_cannot_work_is_refused_with_the_reason(grade, write, tmp_path):
         "module": "passes a module",
         "marked": "Move the check to graders/hidden",
         "returns": "returns a value",
+        "twice": "the folder of its name",
         "method": "to return a value",
     }
     assert {name: reason for name, reason in reasons.items() if reason in messages[name]} == reasons
@@ -342,6 +345,7 @@ HABITS = {
         from package.sub import f, g
         def test_f(): assert f() == 1
         def test_g(): assert g() == 2
+        def test_unwritten(): import package.other
         """,
         "def f(): return 1\ndef g(): return 2",
         "def f(): return 1",
@@ -416,6 +420,7 @@ def habits(gradelab, write, tmp_path_factory):
             folder, {f"graders/test_{name}.py": tests, f"solutions/{file}": solution, f"mine/{file}": answer}
         )
     write(folder, {f"{top}/package/__init__.py": "" for top in ("solutions", "mine")})
+    write(folder, {"solutions/package/other.py": ""})
     write(folder, {"graders/expected.txt": "1", "mine/graders/expected.txt": "2", "exercises/files.py": ""})
     (folder / "graders/large.bin").write_bytes(bytes(9 << 20))
     write(folder, {"graders/reference.py": "def f(): return 2 - 1"})
@@ -427,6 +432,7 @@ def habits(gradelab, write, tmp_path_factory):
 def test_habits_of_real_suites_cost_nothing_and_hold_nobody(habits, name):
     passed = {test for test, each in checks({"exercises": [habits[name]]}).items() if each["points"]}
     assert (passed, habits[name]["score"], habits[name]["findings"]) == (HABITS[name][3], len(passed), [])
+    assert habits[name]["missing_packages"] == ["reference"] * (name == "copied")
 
 
 def test_a_test_that_would_read_the_stub_outside_confirms_nothing(habits):

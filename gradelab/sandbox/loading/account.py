@@ -147,6 +147,7 @@ class Loading:
         if raised and raised.missing_module:
             missing += [*self._absent_imports()][:PACKAGES_LISTED] if hidden else [raised.missing_module]
         packages = (printable(name.partition(".")[0], 60) for name in missing if name)
+        packages = (name for name in packages if name != self.program.name)  # An unwritten part of its own.
         self.missing_packages = list(dict.fromkeys([*self.missing_packages, *packages]))
 
     def _absent_imports(self) -> Iterator[str]:
