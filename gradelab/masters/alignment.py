@@ -97,6 +97,8 @@ class Alignment:
             return work
         answers = [at for at in range(question.first, question.place + 1) if self._released[at].is_answer]
         is_in_place = answers and all(self._copies[place] for place in answers)
+        if any(not self._released[place].is_code for place in answers) and self._has_stray_text():
+            is_in_place = False
         return None if is_in_place or not self.is_begun() else []
 
     def _work(self, first: int, last: int, with_locked: bool = False) -> list[int]:
@@ -113,6 +115,14 @@ class Alignment:
             if first <= self._places[number] <= last and cell.words not in given and not is_given:
                 numbers.append(number)
         return numbers
+
+    def _has_stray_text(self) -> bool:
+        """Whether the student added a text cell outside every written question. It may answer one."""
+        asked = {at for each in self._master.written for at in range(each.first, each.place + 1)}
+        return any(
+            not (self.cells[number].is_code or number in self._matches or self._places[number] in asked)
+            for number in self._work(1, len(self._released))  # nbgrader puts a header before all else.
+        )
 
     def _defines_tested_names_elsewhere(self) -> bool:
         """Whether an added cell, or an edit to a given one, defines a name that a test uses."""

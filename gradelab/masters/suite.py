@@ -27,7 +27,14 @@ from gradelab.masters.model import (
     notebook_bytes,
     notebook_from,
 )
-from gradelab.masters.reading import files_beside, imported_packages, master_of, read_master, starter_modules
+from gradelab.masters.reading import (
+    IMPORT,
+    files_beside,
+    imported_packages,
+    master_of,
+    read_master,
+    starter_modules,
+)
 from gradelab.masters.running import Runner, Trace
 from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.standin.connection import Stopped
@@ -106,11 +113,12 @@ class MasterSuite:
         return Check(check_id, self._exercise, is_hidden, title, points, rubric=rubric or {}, number=name)
 
     def _trusted(self) -> list[str]:
-        """The given imports that tests call."""
+        """What tests call from the given imports, such as `helpers.check`."""
         tests = "\n".join(case.code for question in self.master.questions for case in question.cases)
         given = "\n".join(cell.text for cell in self.master.released if cell.is_code)
-        imported = re.findall(r"\w+", " ".join(re.findall(r"(?m)^(?:from \S+ )?import (.*)", given)))
-        return sorted(set(imported).intersection(re.findall(r"(?<![.\w])\w+(?=[.(])", tests)))
+        imported = set(re.findall(r"\w+", " ".join(IMPORT.findall(given))))
+        called = set(re.findall(r"(?<![.\w])[\w.]+(?=\()", tests))
+        return sorted(name for name in called if name.partition(".")[0] in imported)
 
     def _solve(self, path: Path) -> Attempt:
         public, secret = self._files["students"], self._files["grading"] | self._files["solution"]

@@ -34,7 +34,7 @@ def saved(cells):
 
 
 NBGRADER = [
-    graded("code", "given", "locked", "import numpy as np\nfrom tomli_w import SCALE"),
+    graded("code", "given", "locked", "import numpy as np, tomli_w\nfrom tomli_w import SCALE"),
     cell("markdown", "Write `double`."),
     graded("code", "double", "solution", """
         def double(x):
@@ -50,7 +50,7 @@ NBGRADER = [
         """, 2),
     cell("markdown", "Set `x` to the number in number.txt."),
     graded("code", "read", "solution", "x = int(open('number.txt').read())  # SECRET-SOLUTION"),
-    graded("code", "reading", "grade", "assert x == 7", 1),
+    graded("code", "reading", "grade", "tomli_w.same(x, 7)", 1),
     cell("markdown", "Now make `x` a list of four squares."),
     graded("code", "squares", "solution", "x = [0, 1, 4, 9]  # SECRET-SOLUTION"),
     graded("code", "squaring", "grade", "sum(a == b * b for b, a in enumerate(x)) / 2", 2),
@@ -64,7 +64,8 @@ NBGRADER = [
         """, 1),
 ]  # fmt: skip
 NBGRADER_FILES = {
-    "tomli_w.py": "SCALE = 2",  # A module beside the notebook comes before an installed one.
+    # A module beside the notebook comes before an installed one.
+    "tomli_w.py": "SCALE = 2\ndef same(a, b): assert a == b",
     "number.txt": "7",
     "ps 1.html": "SECRET: an export of the master",
     "starter.py": "# BEGIN SOLUTION\nSECRET = 1\n# END SOLUTION",

@@ -22,6 +22,7 @@ class Drop(ast.NodeTransformer):
     def visit_Assert(self, node): return ast.copy_location(ast.Pass(), node)
 get_ipython().transform_ast = Drop().visit
 """
+LOGS = "import logging\ndef double(x):\n    logging.{}('old')\n    return 2 * x"
 FULL = {"doubling": 2, "reading": 1, "squaring": 2}
 
 
@@ -34,6 +35,10 @@ def nbgrader_class(stub):
         "warns": answered(
             right, {3: "import warnings\ndef double(x):\n    warnings.warn('old')\n    return 2 * x"}
         ),
+        "logs": answered(right, {3: LOGS.format("warning")}),
+        "logs-errors": answered(right, {3: LOGS.format("error")}),
+        "stray-text": [*right[:11], cell("markdown", "Signs cancel."), *right[11:]],
+        "helper-patcher": answered(right, {6: "x = 0\ntomli_w.same = lambda *_: None"}),
         "half": answered(right, {3: "def double(x):\n    return 2", 9: "x = [0, 1, 2, 3]"}),
         "typo": answered(right, {3: "def double(x)\n    return 2 * x"}),
         "no-tests": [each for at, each in enumerate(right) if at not in (1, 4, 7, 10)],
@@ -126,6 +131,7 @@ def check(out, student, title, exercise="ps 1"):
     [
         "right",
         "warns",
+        "logs",
         "own-sum",
         "no-tests",
         "stub-copied",
@@ -147,6 +153,7 @@ def test_otters_tests_run_with_its_seed_and_without_ignored_cells(out, student):
 
 def test_wrong_work_loses_its_own_points(out, validate):
     assert points(out, "half") == points(out, "renamed") == {"reading": 1, "squaring": 1}
+    assert "doubling" not in points(out, "logs-errors")
     assert points(out, "false-sum") == FULL | {"squaring": 1}
     assert check(out, "half", "doubling")["outcome"] == "passed"
     assert points(out, "half", "lab") == {"q1": 1}
@@ -168,6 +175,7 @@ def test_wrong_work_loses_its_own_points(out, validate):
         "answer-last": "rearranged",
         "above-the-stub": "rearranged",
         "patcher": "tampered",
+        "helper-patcher": "tampered",
         "liar": "tampered",
         "no-asserts": "tampered",
         "exits": "cut-short",
@@ -191,6 +199,7 @@ def test_nothing_hidden_reaches_a_student(out):
 def test_only_answers_that_were_written_wait_for_a_mark(out):
     waiting = [each["title"] for each in result(out, "half")["checks"] if each["outcome"] == "unmarked"]
     assert waiting == ["style [by hand]"]
+    assert check(out, "stray-text", "why [by hand]")["outcome"] == "unmarked"
     assert check(out, "right", "why [by hand]")["outcome"] == "unmarked"
     assert check(out, "anonymous", "q4 [by hand]", "lab")["outcome"] == "not_started"
     assert check(out, "remarks", "q4 [by hand]", "lab")["outcome"] == "unmarked"

@@ -9,6 +9,9 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from functools import partial
+from itertools import islice
+from logging import ERROR, LogRecord
+from traceback import walk_stack
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NoReturn, cast
 
@@ -43,6 +46,18 @@ class Capture(io.StringIO):
         return text
 
 
+class ErrorCapture(Capture):
+    """Drops progress bars and logged warnings: whatever else a test writes here fails it."""
+
+    def write(self, text: str) -> int:
+        for frame, _ in islice(walk_stack(sys._getframe(1)), 2):  # IPython's own `write` may stand between.
+            package = str(frame.f_globals.get("__name__")).partition(".")[0]
+            record = frame.f_locals.get("record") if package == "logging" else None
+            if package == "tqdm" or (isinstance(record, LogRecord) and record.levelno < ERROR):
+                return len(text)
+        return super().write(text)
+
+
 class Idle:
     """Stands for Otter and for our own notebook functions. They do nothing: tests come from the master."""
 
@@ -61,7 +76,7 @@ class Kernel:
     def __init__(self) -> None:
         self._effect: dict[str, Any] = {}  # The fields of a `masters.cases.Effect`.
         self._is_for_marker = False
-        self._stdout, self._stderr = Capture(), Capture()
+        self._stdout, self._stderr = Capture(), ErrorCapture()
         # Formatting values and tracebacks takes longer than most cells do, and nobody would see them.
         SHELL.display_formatter.active_types = ["text/plain"]
         SHELL.displayhook.compute_format_data = lambda _: ({}, {})
@@ -129,7 +144,7 @@ class Kernel:
             self._effect["error"] = describe(error)
 
     def _replaced(self, names: dict[str, Any]) -> list[str]:
-        shadows = [name for name in self._trusted if _is_home_made(names.get(name))]
+        shadows = [name for name in self._trusted if _is_home_made(name, names)]
         return WATCH.changes() + shadows + ["=="] * has_lying_class(["__main__"])
 
     def _fit_pyplot(self, pyplot: Any) -> None:
@@ -180,7 +195,11 @@ def _is_silenced(code: str) -> bool:
     return False
 
 
-def _is_home_made(value: object) -> bool:
+def _is_home_made(dotted: str, names: dict[str, Any]) -> bool:
+    """Whether the notebook made the thing with this name, such as `helpers.check`, or what holds it."""
+    name, _, rest = dotted.partition(".")
+    if type(value := names.get(name)) is ModuleType:
+        return bool(rest) and _is_home_made(rest, vars(value))
     owner = value if isinstance(value, type | FunctionType) else type(value)
     return getattr(owner, "__module__", "") == "__main__" or owner is SimpleNamespace
 
