@@ -115,7 +115,11 @@ class Attempt:
         lacks_a_name = any(
             trace.verdict(question, at).message.startswith("NameError") for at in range(len(question.cases))
         )
-        for step in own or (above if lacks_a_name else []):
+        # A failed import leaves names undefined in every later cell, the question's own included.
+        imports = [step for step in above if errors[step].startswith("ModuleNotFoundError")]
+        if lacks_a_name and all(errors[step].startswith("NameError") for step in own):
+            own = imports or own or above
+        for step in own:
             return f"\n\n{_named([step])} did not run to its end. {errors[step]}"
         return ""
 

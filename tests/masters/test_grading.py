@@ -64,6 +64,7 @@ def nbgrader_class(stub):
         "no-asserts": answered(right, {6: NO_ASSERTS}),
         "exits": answered(right, {6: "import os\nos._exit(0)"}),
         "needs-package": answered(right, {6: "import no_such_package\nx = 7"}),
+        "imports-above": answered(right, {3: "import no_such_package as p", 6: "x = p.seven"}),
     }
 
 
@@ -162,6 +163,7 @@ def test_wrong_work_loses_its_own_points(out, validate):
         == "Try one item.\nmean([5]) == 5\nExpected: True\nGot: False"
     )
     assert "Cell 4 did not run to its end. SyntaxError" in check(out, "typo", "doubling")["message"]
+    assert "No module named 'no_such_package'" in check(out, "imports-above", "reading")["message"]
     assert points(out, "edited-tests") == points(out, "blank") == points(out, "blank", "lab") == {}
     assert {each["outcome"] for each in result(out, "blank")["checks"]} == {"not_started"}
     assert not doubts(out, "half") + doubts(out, "typo") + doubts(out, "blank")
