@@ -65,7 +65,7 @@ class Kind(StrEnum):
     )
     SET_ASIDE = (
         "set-aside",
-        "Work that is only in an earlier attempt, or in a folder of the course",
+        "Work that is only in an earlier attempt, or in a folder of the course or of a tool",
         "Read the file. If it is the student's own and should count, choose it.",
         Remedy.FILE | Remedy.ONE_BY_ONE,
     )
@@ -168,6 +168,12 @@ class Kind(StrEnum):
         "reused-name",
         "Functions whose name was given to something else",
         "The function could not be checked. Read it, and give its points if it is right.",
+        Remedy.ROUTINE,
+    )
+    RUN_ORDER = (
+        "run-order",
+        "Answers that may work as a script, or with their cells in another order",
+        "Read the code. If it is right when run that way, give its points. If not, accept the total.",
         Remedy.ROUTINE,
     )
     OTHER_VERSION = (

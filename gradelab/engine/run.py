@@ -1,7 +1,7 @@
 """A run: one submission on its way through the checks, as they run outside the sandbox."""
 
 from collections.abc import Container, Mapping, Sequence
-from contextlib import chdir, closing, suppress
+from contextlib import ExitStack, chdir, closing, suppress
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
@@ -66,6 +66,7 @@ class Run:
         self.is_reported = False  # Whether pytest's terminal and pytest-json-report follow this run.
         self._answer: Answer | None = None
         self._solution: ConfinedSolution | None = None
+        self._workspaces = ExitStack()  # Of the solution, when it runs in this process.
         self._exercise = ""
         self._opened: Any = None
         self._unmet: dict[tuple[str, str], CheckResult] = {}  # By exercise and test name.
@@ -108,7 +109,9 @@ class Run:
         if name == "rng":
             return np.random.default_rng(check.seed(self.seed, "inputs"))
         if name == "solution":
-            return self._solution.module if self._solution else self.reference.module(check.exercise)
+            if self._solution:
+                return self._solution.module
+            return self.reference.among_its_files(check.exercise, self._workspaces)
         if name == "source":
             self._answer.was_used = True
             return next(iter(self.submission.sources(check.exercise).values()))
@@ -173,6 +176,7 @@ class Run:
             note_failure(exercise, answer, error, check.hidden)
 
     def close(self) -> None:
+        self._workspaces.close()
         if self._imports:
             self._imports.unbind()
         for process in (self._answer, self._solution):

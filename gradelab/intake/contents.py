@@ -1,7 +1,8 @@
 """Everything that one student handed in, with zips opened, clutter dropped and the limits enforced."""
 
 import posixpath
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -10,9 +11,10 @@ import msgspec
 
 from gradelab.course.limits import MIB
 from gradelab.course.source import TOO_LARGE, is_code, is_notebook, size_limit
-from gradelab.course.submission import DATA_BYTES, Submission, as_kept
+from gradelab.course.submission import DATA_BYTES, Files, Submission, as_kept
 from gradelab.findings import Finding, Kind
 from gradelab.intake.names import code_name
+from gradelab.intake.stubs import read_code
 from gradelab.intake.tree import File, Folder, Hazard, Node, Problem, list_zip, open_zip
 
 # Each limit is for one student. They leave room for a handout zipped with its virtual environment.
@@ -31,6 +33,8 @@ Links = Literal["refuse", "skip", "follow"]  # Someone else's link could lead to
 # What tools leave in a folder.
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
 _INSTALLED = {"node_modules", "site-packages", "venv"}
+_MAY_HIDE_WORK = {".ipynb_checkpoints", ".venv", "venv"}
+_LIBRARIES = {"lib", "lib64", "library", "pkgs", "share", "tools"}  # In a virtual or conda environment.
 _SUBMITTY_SETTINGS = "user_assignment_settings.json"
 _ENTRY_SIGNATURE = b"PK\x01\x02"
 
@@ -44,6 +48,12 @@ def is_skipped(node: Node) -> bool:
         # The package comes with each handout. A clone of the course has the same name, and holds the work.
         return any(child.name == "__init__.py" for child in node.children())
     return is_clutter(node) or node.name.lower() in _INSTALLED
+
+
+def may_be_read(node: Node) -> bool:
+    """Some of what is skipped is still searched for work, or for data that the code names."""
+    is_hidden = node.name.startswith(".") and node.name != ".git"
+    return is_hidden or node.name.lower() in _MAY_HIDE_WORK or not is_skipped(node)
 
 
 def is_zip(node: Node) -> bool:
@@ -63,6 +73,7 @@ class Contents:
         self._course, self._links = course, links
         self._found: dict[str, File] = {}  # By path within the submission.
         self._aside: tuple[str, ...] = ()  # The folders whose files are not the student's present work.
+        self._hidden: list[tuple[Node, str]] = []  # What has a dot before its name, and the folder of each.
         self._handouts: list[str] = []
         self._findings: list[Finding] = []
         self._used: dict[str, int] = {}
@@ -70,7 +81,12 @@ class Contents:
     def add(self, nodes: Sequence[Node], prefix: str = "", depth: int = 0, zips: int = 0) -> None:
         self._spend(len(nodes), ENTRIES, f"{ENTRIES:,} files")
         if depth and _is_environment(nodes):
-            return
+            return self._set_code_aside(nodes, prefix)
+        for node in nodes:
+            if isinstance(node, Folder) and node.name.lower() in _MAY_HIDE_WORK:
+                self._set_code_aside(node.children(), f"{prefix}{node.name}/")
+            elif is_clutter(node) and may_be_read(node):
+                self._hidden.append((node, prefix))
         aside = self._to_set_aside(nodes, prefix) if depth else set()
         for node in (node for node in nodes if not is_skipped(node)):
             # An outermost folder or zip may be named after the student, and is no part of a file's path.
@@ -96,6 +112,36 @@ class Contents:
                 self.add(self.unzip(node), inside, depth + 1, zips + 1)
                 if (depth or len(nodes) > 1) and node.path not in self.unread:
                     self._keep_data_zip(node, prefix, list(self._found)[before:])
+
+    def _set_code_aside(self, nodes: Sequence[Node], prefix: str) -> None:
+        """A tool's folder may hold the only copy of a student's work."""
+        for file, folder in self._files_in([n for n in nodes if n.name.lower() not in _LIBRARIES], prefix):
+            if is_code(file.name):
+                self._keep(file, folder)
+                self._aside += (folder + (code_name(file.name) or file.name),)
+
+    def _files_in(self, nodes: Sequence[Node], prefix: str, depth: int = 3) -> Iterator[tuple[File, str]]:
+        """Each plain file with its folder. Links and deeper folders are passed over, and refuse nobody."""
+        for node in nodes:
+            if isinstance(node, File):
+                yield node, prefix
+            elif isinstance(node, Folder) and depth:
+                children = [child for child in node.children() if not is_skipped(child)]
+                self._spend(len(children), ENTRIES, f"{ENTRIES:,} files")
+                yield from self._files_in(children, f"{prefix}{node.name}/", depth - 1)
+
+    def _paths(self, read: Files) -> Iterator[str]:
+        """The order of reading. Hidden data comes last, and only if the code in `read` names it."""
+        yield from sorted(
+            self._found, key=lambda path: (path.startswith(self._aside), self._found[path].size)
+        )
+        code, known = "\n".join(read_code(read)[0].values()) if self._hidden else "", len(self._found)
+        named = set(re.findall(r"""(?<=["'/\\])\.[^"'/\\\n]+(?=["'/\\])""", code))
+        for node, prefix in self._hidden:
+            for file, folder in self._files_in([node] if node.name in named else [], prefix):
+                if not is_code(file.name):
+                    self._keep(file, folder)
+        yield from list(self._found)[known:]
 
     def _keep_data_zip(self, file: File, prefix: str, members: list[str]) -> None:
         """A zip without code may be data that an answer opens, so it is kept whole as well."""
@@ -139,9 +185,7 @@ class Contents:
         """The files, without answers. The smallest go first, so that a large one crowds nothing out."""
         files, aside = dict[str, bytes](), dict[str, bytes]()
         room = {False: DATA_BYTES, True: OUTPUT_BYTES}  # For data, and for notebooks.
-        for path in sorted(
-            self._found, key=lambda path: (path.startswith(self._aside), self._found[path].size)
-        ):
+        for path in self._paths(files):
             file, is_aside = self._found[path], path.startswith(self._aside)
             limit = size_limit(path) if is_code(path) else min(size_limit(path), room[False])
             try:

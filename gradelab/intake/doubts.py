@@ -42,7 +42,7 @@ def doubts_about(
     }
     findings = [
         *submission.findings,
-        *_on_unread(finder, {**unread, **reasons}),
+        *_on_unread(finder, submission, {**unread, **reasons}),
         *_on_other_files(finder, submission, sources, set(faults).union(*candidates.values())),
         *_on_shared_names(finder, submission, sources),
     ]
@@ -54,11 +54,17 @@ def doubts_about(
     ]
 
 
-def _on_unread(finder: Finder, unread: Mapping[str, str]) -> Iterator[Finding]:
+def _on_unread(finder: Finder, submission: Submission, unread: Mapping[str, str]) -> Iterator[Finding]:
     """A file's name may tell which exercise it is for. Otherwise it could be for any."""
+    empty = {submission.origin(path) for path, data in submission.files.items() if not data}
     for origin, reason in unread.items():
         named = finder.names.match(origin)
-        if exercises := tuple(name for name in finder.exercises if named in (None, name)):
+        exercises = tuple(name for name in finder.exercises if named in (None, name))
+        if origin in empty and not finder.names.mentioned(
+            origin
+        ):  # At most, a failed upload of what is absent.
+            exercises = tuple(name for name in exercises if not finder.has_begun(submission, name))
+        if exercises:
             yield Finding(Kind.UNREADABLE, printable(reason), exercises, (origin,))
 
 
@@ -87,6 +93,9 @@ def _on_other_files(
             continue
         elif written and (written := written - (begun() - mentioned)):
             kind, why, doubted = Kind.UNREADABLE, "has an answer in a form that is not graded", written
+        elif not mentioned and begun() and _is_other_work(finder, sources.get(path, "")):
+            kind, why = Kind.UNMATCHED, "was not graded, as it defines no exercise's functions"
+            doubted -= submission.answers.keys()
         elif not mentioned and begun():
             continue  # Beside a student's answers, a file that names no exercise is a report or a script.
         elif is_text and mentioned and mentioned <= begun():
@@ -99,6 +108,12 @@ def _on_other_files(
             continue
         if exercises := tuple(each for each in finder.exercises if each in doubted):
             yield Finding(kind, printable(f"{origin} {why}."), exercises, (origin,))
+
+
+def _is_other_work(finder: Finder, source: str) -> bool:
+    """Whether it has functions of its own and, unlike a script that tries an answer, uses no exercise's."""
+    words = set(re.findall(r"\w+", source)) if DEFINITION.search(source) else set()
+    return bool(words) and all(words.isdisjoint(stub.names) for stub in finder.stubs.values())
 
 
 def _written_in(finder: Finder, text: str | bytes, mentioned: set[str]) -> set[str]:

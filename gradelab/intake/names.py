@@ -11,7 +11,7 @@ _CODE = re.compile(r"(.+)(\.py|\.ipynb)(?: ?\((\d+)\))?(?:\.txt|\.json)?", re.IG
 # What Canvas, browsers and file managers add to the name of a second copy.
 _COPY_MARK = re.compile(
     r"(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[- ]\d+|[ _+]?\(\d+\)|(?: -)? copy|-copy\d+"
-    r"|\.py|\.ipynb|\s)$",
+    r"|-checkpoint|\.py|\.ipynb|\s)$",
     re.IGNORECASE,
 )
 _OTHER_ARCHIVE = re.compile(r"\.(?:rar|7z|tgz|tar|zipx|(?:tar\.)?(?:gz|bz2|xz|zst))$", re.IGNORECASE)

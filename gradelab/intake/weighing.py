@@ -10,7 +10,14 @@ from gradelab.findings import Finding, Kind
 from gradelab.intake.doubts import listing
 
 # A copy that met one of these might have scored more on the student's own machine.
-_CUT_SHORT = (Kind.MISSING_PACKAGES, Kind.SANDBOX_REFUSED, Kind.STALLED, Kind.LOAD_LIMIT, Kind.OTHER_VERSION)
+_CUT_SHORT = (
+    Kind.MISSING_PACKAGES,
+    Kind.SANDBOX_REFUSED,
+    Kind.STALLED,
+    Kind.LOAD_LIMIT,
+    Kind.OTHER_VERSION,
+    Kind.RUN_ORDER,
+)
 
 
 class Check(Protocol):

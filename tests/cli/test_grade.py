@@ -157,6 +157,33 @@ def test_a_broken_grader_is_never_the_students_zero(tmp_path, grade, write):
     assert "Grader fault in graders/test_own_bug.py::test_a" in screen
 
 
+def test_a_grader_beside_a_folder_of_its_name_is_told_where_to_go(course, grade, write):
+    write(
+        course, {"graders/test_again/test_more.py": "def test_more(student): assert student.double(1) == 2"}
+    )
+    _, screen = grade("--course", course, "again", status=3)
+    assert "Move it into graders/test_again/." in " ".join(screen.split())
+    (course / "graders/test_again.py").rename(course / "graders/test_again/test_again.py")
+    report, _ = grade("--course", course, "again", "--submission", course / "solutions")
+    assert report["score"] == report["max_score"] > 1
+
+
+@pytest.mark.parametrize("options", [[], ["--in-process"]], ids=["confined", "in-process"])
+def test_the_solution_reads_the_files_beside_it(tmp_path, write, options):
+    files = {
+        "pyproject.toml": '[tool.pytest.ini_options]\naddopts = "-p gradelab.plugin --import-mode=importlib"',
+        "data/one.txt": "1",
+        "solutions/two.txt": "2",
+        "solutions/six.py": "A = int(open('two.txt').read()) + int(open('data/one.txt').read())\n"
+        "def six(): return A * int(open('two.txt').read())",
+        "exercises/six.py": "def six(): return 6",
+        "graders/test_six.py": "def test_six(student, solution): assert student.six() == solution.six()",
+    }
+    command = [sys.executable, "-m", "pytest", "graders", "--json-report", *options]
+    run = subprocess.run(command, cwd=write(tmp_path, files), capture_output=True, encoding="utf-8")
+    assert run.returncode == 0 and "1 passed" in run.stdout, run.stdout + run.stderr
+
+
 def test_a_submission_has_a_time_limit_if_the_course_sets_one(course, grade, write):
     settings = "[tool.gradelab.limits]\nsubmission_seconds = 1"
     write(course, {"pyproject.toml": settings, "exercises/again.py": f"{RIGHT}\ntime.sleep(1.1)"})

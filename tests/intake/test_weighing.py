@@ -9,6 +9,7 @@ import pytest
 from gradelab.classroom.batch.decisions import kinds
 from gradelab.classroom.batch.decisions.log import DecisionLog
 from gradelab.classroom.batch.graded_folder import GradedFolder
+from gradelab.course.notebook import make_notebook
 from tests.classroom.term import Run, rows_of
 
 GRADER = """
@@ -29,6 +30,9 @@ DOUBLE, TRIPLE = "def double(x): return 2 * x\n", "def triple(x): return 3 * x\n
 HALF_DOUBLE, HALF_TRIPLE = "def double(x): return 2\n", "def triple(x): return 3\n"
 FROM_HELPER = "import util\ndef double(x): return util.K * x\n"
 FROM_DATA = "def double(x): return int(open('k.txt').read()) * x\n"
+FROM_K, MAIN = "def double(x): return K * x\n", 'if __name__ == "__main__":\n    '
+STUB = COURSE["exercises/double.py"]
+ENVIRONMENT = {"venv/pyvenv.cfg": "", "venv/lib/python3/site-packages/double.py": DOUBLE}
 # Each student also has a right triple.py, unless they have their own. Their total, and the kind of any hold.
 CLASS = {
     "plain": ({"double.py": DOUBLE}, 4, None),
@@ -67,6 +71,46 @@ CLASS = {
     "short-and-markdown": ({"double.py": HALF_DOUBLE, "double.md": f"    {DOUBLE}"}, 3, "unreadable"),
     "solutions-beside": ({"double.py": HALF_DOUBLE, "solutions/double.py": DOUBLE}, 3, None),
     "solutions-only": ({"solutions/double.py": DOUBLE}, 2, "set-aside"),
+    "set-in-main": ({"double.py": f"{FROM_K}{MAIN}K = 2"}, 2, "run-order"),
+    "reset-in-main": ({"double.ipynb": make_notebook(["K = 0", FROM_K, f"{MAIN}K = 2"])}, 2, "run-order"),
+    "set-by-main": ({"double.py": f"{FROM_K}def go():\n    global K\n    K = 2\n{MAIN}go()"}, 2, "run-order"),
+    "defined-in-main": ({"double.py": f"{MAIN}{DOUBLE}"}, 2, "run-order"),
+    "right-with-main": ({"double.py": f"K = 2\n{FROM_K}{MAIN}K = 3"}, 4, None),
+    "wrong-with-main": (
+        {"double.py": f"import math\ndef double(x): return math.ceil(2)\n{MAIN}import math; x = double(1)"},
+        3,
+        None,
+    ),
+    "cells-out-of-order": ({"double.ipynb": make_notebook(["K = J + 1", FROM_K, "J = 1"])}, 2, "run-order"),
+    "filled-later": (
+        {"double.ipynb": make_notebook(["T = {}", "K = T['k']", FROM_K, "T['k'] = 2"])},
+        2,
+        "run-order",
+    ),
+    "scratch-out-of-order": ({"double.ipynb": make_notebook(["y = double(1)", HALF_DOUBLE])}, 3, None),
+    "dot-file": ({"double.py": FROM_DATA.replace("k.txt", ".k"), ".k": "2", ".env": "secret"}, 4, None),
+    "dot-folder": ({"double.py": FROM_DATA.replace("k.txt", ".my/k.txt"), ".my/k.txt": "2"}, 4, None),
+    "checkpoint-only": (
+        {"double.py": STUB, ".ipynb_checkpoints/double-checkpoint.ipynb": make_notebook([DOUBLE])},
+        2,
+        "set-aside",
+    ),
+    "checkpoint-beside": (
+        {"double.py": HALF_DOUBLE, ".ipynb_checkpoints/double-checkpoint.py": DOUBLE},
+        3,
+        None,
+    ),
+    "in-venv": ({"venv/double.py": DOUBLE} | ENVIRONMENT, 2, "set-aside"),
+    "deep-in-env": ({"env/pyvenv.cfg": "", "env/hw/double.py": DOUBLE}, 2, "set-aside"),
+    "installed-only": ({"double.py": STUB} | ENVIRONMENT, 2, None),
+    "other-names": ({"mywork.py": "def twice(x): return 2 * x"}, 2, "unmatched"),
+    "script-only": ({"plot.py": "from triple import triple\ndef main(): print(triple(1))"}, 2, None),
+    "empty-notebook": (
+        {"double.py": HALF_DOUBLE, "Untitled.ipynb": "", "new.ipynb": make_notebook([])},
+        3,
+        None,
+    ),
+    "empty-upload": ({"double.py": STUB, "Untitled.ipynb": ""}, 2, "unreadable"),
 }
 FILES = {
     f"class/{student}/{path}": text
@@ -142,6 +186,12 @@ def test_work_that_is_split_over_two_files_is_held(tmp_path, write, gradelab):
     }
     run = Run(gradelab, write(tmp_path, files), "class", "out")
     assert run.book == {"parts": ("held", "1"), "beside-the-stub": ("held", "1"), "draft": ("graded", "1")}
+
+
+def test_a_hidden_file_is_kept_only_if_the_code_names_it(graded):
+    with closing(GradedFolder(graded.out)) as folder:
+        kept = folder.scorecard("dot-file").work.origins
+    assert set(kept) == {"double.py", "triple.py", ".k"}
 
 
 def test_only_python_can_be_chosen(graded):

@@ -110,6 +110,13 @@ class Loading:
             self.find(Kind.OTHER_VERSION, f"{self.program.path} uses something that its library lacks here.")
         if raised and raised.builtin == "MemoryError":
             self.find(Kind.OUT_OF_MEMORY, f"{self.program.path} used up its memory.")
+        may_lack_a_name = not raised or any(error.builtin == "NameError" for error in errors)
+        for mishap in costly:
+            if mishap.is_main_block and (may_lack_a_name or mishap.is_masked):
+                detail = (
+                    "sets something that a failed check needs, but only when the file is run as a script."
+                )
+                self.find(Kind.RUN_ORDER, f"{self._line(mishap).where} {detail}")
         for mishap in (mishap for mishap in costly if mishap.is_skipped):
             line = self.skipped_lines[self._line(mishap).where]
             line.cost_points, detail = True, f"{line.where} was skipped, which cost points. {line.reason}"
@@ -117,6 +124,10 @@ class Loading:
                 self.find(Kind.LOAD_LIMIT, detail)
             elif "SyntaxError" in line.reason and looks_newer(line.text, sys.version_info[:2]):
                 self.find(Kind.OTHER_VERSION, detail)
+            elif mishap.is_early and FROM_A_NOTEBOOK.search(self.sources[mishap.path]):
+                self.find(
+                    Kind.RUN_ORDER, f"{line.where} failed, and uses something that is made further down."
+                )
 
     def _behind(self, used: Sequence[str]) -> list[Mishap]:
         """The mishaps that lost something which these names need. With no names, which any name needs."""

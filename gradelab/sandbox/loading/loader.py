@@ -131,7 +131,9 @@ class Loader:
                 self._skip(step, module, reason)
                 self.record.mishap(step).is_over_limit = True
             elif has_cells and self._would_undo_work(step, module):
-                self.record.mishap(step).reason = notebooks.STILL_THE_STUB
+                above = [each.statement for each in steps[: step.position] if each.binds & step.binds]
+                if list(map(ast.dump, above[-1:])) != [ast.dump(step.statement)]:  # Not just pasted twice.
+                    self.record.mishap(step).reason = notebooks.STILL_THE_STUB
             else:
                 self._run(step, module)
         if self.running:

@@ -8,7 +8,7 @@ from types import ModuleType
 
 from gradelab.sandbox.loading.notebooks import STILL_THE_STUB
 from gradelab.sandbox.loading.program import Mishap
-from gradelab.sandbox.loading.steps import Step, what_each_makes, what_each_name_needs
+from gradelab.sandbox.loading.steps import Step, what_each_makes, what_each_name_needs, with_all_they_need
 
 MISHAPS_KEPT = 200
 IMPORTING_MAGIC = re.compile(r"(%|get_ipython\(\)\.run_line_magic\(')(run|pylab)\b")
@@ -30,10 +30,13 @@ class LoadRecord:
         """The mishaps, and the names that each top-level name needs."""
         for step, name in self._reused_names():
             self.mishap(step).reused, self.mishap(step).lost = name, frozenset([name])
+        for step in (step for step in self.steps if step.is_main_block):
+            self.mishap(step).is_main_block = True
         if not self._mishaps:
             return [], {}
         made = what_each_makes(self.steps)
         needs = what_each_name_needs(made)
+        self._note_order(made, needs)
         bound = set(vars(builtins)).union(*map(vars, self._modules.values()))
         undefined = set().union(*needs.values()) - bound
         bound_later: dict[str, set[str]] = {path: set() for path in self._modules}
@@ -53,6 +56,23 @@ class LoadRecord:
         kept = sorted(self._mishaps, key=lambda step: (not step.is_definition, not self._mishaps[step].lost))
         chosen = set(kept[:MISHAPS_KEPT])
         return [mishap for step, mishap in self._mishaps.items() if step in chosen], needs
+
+    def _note_order(self, made: dict[Step, set[str]], needs: dict[str, set[str]]) -> None:
+        """Finds the steps that came too early, and completes `made` for each main block."""
+        imported: set[str] = set()
+        waiting: list[tuple[Mishap, set[str]]] = []
+        for step in self.steps:
+            if not (mishap := self._mishaps.get(step)):
+                for earlier, needed in waiting:
+                    earlier.is_early |= not needed.isdisjoint(made[step] - imported)
+                imported |= step.binds if step.is_import else set()
+            elif mishap.is_main_block:
+                called = with_all_they_need(step.reads, needs)
+                nodes = (node for each in made if made[each] & called for node in ast.walk(each.statement))
+                assigned = (node.names for node in nodes if isinstance(node, ast.Global))
+                made[step] = made[step].union(*assigned) - imported
+            elif mishap.raised and len(waiting) < MISHAPS_KEPT:
+                waiting.append((mishap, with_all_they_need(step.reads, needs)))
 
     def _reused_names(self) -> Iterator[tuple[Step, str]]:
         """Finds `loss = loss(X, y)`, `sum = 0` and `np = n * p`: a name that now holds a plain value."""

@@ -68,6 +68,8 @@ class Mishap(Struct, array_like=True):
     reused: str = ""  # The function or module whose name it gave to a plain value.
     lost: frozenset[str] = frozenset()  # The top-level names that are missing or wrong because of it.
     is_masked: bool = False  # An older value stands in for one of those, so nothing need raise.
+    is_main_block: bool = False  # It is `if __name__ == "__main__":`, which an import passes over.
+    is_early: bool = False  # It raised, and reads something that is made further down.
 
     @property
     def is_skipped(self) -> bool:

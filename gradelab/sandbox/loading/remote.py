@@ -184,7 +184,7 @@ class InProcessLoading(Loading):
         with ExitStack() as undo:
             home = str(folder / program.folder)
             if not all(map(is_code, program.files)) or data.is_dir():
-                home = _temporary_workspace(program, data, undo)
+                home = temporary_workspace(program, data, undo)
                 undo.enter_context(chdir(home))
             loader = Loader(program, home, str(folder))
             undo.enter_context(loader.modules.installed())
@@ -195,7 +195,7 @@ class InProcessLoading(Loading):
         self.take_in(loaded)
 
 
-def _temporary_workspace(program: Program, data: Path, undo: ExitStack) -> str:
+def temporary_workspace(program: Program, data: Path, undo: ExitStack) -> str:
     root = os.path.realpath(undo.enter_context(tempfile.TemporaryDirectory(prefix="gradelab-")))
     copy, scratch = os.path.join(root, "data"), os.path.join(root, "scratch")
     workspace.copy_data(str(data), copy)

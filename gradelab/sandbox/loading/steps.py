@@ -42,6 +42,11 @@ class Step:
         # A function or a class, even one that does not parse.
         self.is_definition = isinstance(statement, Definition) or getattr(statement, "is_definition", False)
 
+    @property
+    def is_main_block(self) -> bool:
+        nodes = ast.walk(self.statement.test) if isinstance(self.statement, ast.If) else ()
+        return any(isinstance(node, ast.Constant) and node.value == "__main__" for node in nodes)
+
     @cached_property
     def command(self) -> str:
         """Its text, if it is not plain Python: a line that does not parse, or an exported magic."""

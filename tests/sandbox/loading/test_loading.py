@@ -127,6 +127,7 @@ NOTEBOOKS = {
         }
     ),
     "format_3": Form({"EX.ipynb": json.dumps(OLD_NOTEBOOK)}),
+    "pasted_twice": notebook(TRIPLE, *["def spare(): pass"] * 2, DOUBLE),
     "stub_below": notebook("TWO = 2", USES_TWO, STUB, "TWO = ...", skipped=("def double(a):", "TWO = ...")),
     "unknown_magic": notebook("%nope", RIGHT, skipped=("%nope",)),
     "unneeded_command": notebook(
