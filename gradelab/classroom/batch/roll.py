@@ -96,9 +96,14 @@ class Roll:
             for line in log.on_student[id]:
                 for stayed in getattr(line.decision, "teammates", ()):
                     self._former_teammates.setdefault(stayed, set()).add(id)
-        self._granted, unused = read_adjustments(adjustments, everyone)
+        self._granted, found = read_adjustments(adjustments, everyone)
         self.general: list[Finding] = []  # On the download and the adjustments, and of nobody in the class.
-        for item in (*download.attention, *unused):
+        members = {each.id: self._teams.get(each.uploads, []) for each in download.submitters if each.uploads}
+        for item in download.attention:  # A doubt about a team's upload is one about each member's total.
+            found += [msgspec.structs.replace(item, student=id) for id in members.get(item.student, ())] or [
+                item
+            ]
+        for item in dict.fromkeys(found):
             if person := self.people.get(printable(item.student)):
                 person.attention.append(item)
             elif item.kind is not Kind.LATE_UNKNOWN or self.has_penalty:

@@ -89,6 +89,17 @@ def test_moodle_teams_get_their_own_grades_and_no_files(tmp_path, write, gradela
         assert not feedback.namelist()  # No folder's number is sure to reach the right team.
 
 
+def test_a_teams_unclear_time_holds_every_member(tmp_path, write, gradelab):
+    files = course_files(["twice"]) | {"roster.csv": "id,name,group\nann,Ann Able,Owls\nbo,Bo Baker,Owls"}
+    files["pyproject.toml"] += '[tool.gradelab.late]\ndeadline = "2026-02-04"\npercent_per_day = 25\n'
+    write(tmp_path, files | {"class/7-8821 - Owls - 03-04-2026 1305/twice.py": RIGHT})
+    gradelab("batch", "class", "--roster=roster.csv", "--out=out", "--course=.", "--jobs=1", cwd=tmp_path)
+    assert {id: row["status"] for id, row in gradebook(tmp_path / "out").items()} == {
+        "ann": "held",
+        "bo": "held",
+    }
+
+
 def test_batch_and_submission_find_the_same_answers(batch, grade, tmp_path, write):
     stub = course_files(["twice"])["exercises/twice.py"]
     students = {
