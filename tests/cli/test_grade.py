@@ -215,4 +215,4 @@ def test_pytest_by_itself_gives_the_same_scores(course, grade, validate, write, 
 def test_the_published_schema_is_the_reports_own():
     schema = json.loads((ROOT / "docs/report.schema.json").read_bytes())
     del schema["$schema"]
-    assert schema == msgspec.json.schema(Report)
+    assert schema == json.loads(json.dumps(msgspec.json.schema(Report)))
