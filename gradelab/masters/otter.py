@@ -27,6 +27,8 @@ TEST_CONFIG = re.compile(
     r"(?is)[^\n]*#\s*BEGIN\s*TEST\s*CONFIG[^\n]*\n(.*?)\n[^\n]*#\s*END\s*TEST\s*CONFIG[^\n]*"
 )
 HIDDEN = re.compile(r"(?i)[ \t]*#.*\bhidden\b.*")
+# A visible test is handed out whole, so one with such a region is hidden.
+SECRET_REGION = re.compile(r"(?i)#.*\bbegin (hidden test|solution)|# ?SOLUTION\s*$", re.MULTILINE)
 FILE_LISTS = {"autograder_files": "grading", "student_files": "solution", "files": "students"}
 TEXT_STUB = "_Type your answer here, replacing this text._"
 
@@ -86,7 +88,7 @@ class Reader:
         self.master.files = {
             posixpath.normpath(name): reader
             for key, reader in FILE_LISTS.items()
-            for name in self._settings.get(key) or []
+            for name in msgspec.convert(self._settings.get(key) or [], list[str])
         } | {name: "nobody" for name in [settings.get("config_file")] if name}
         seed, variable = self._setting("generate", "seed"), self._setting("generate", "seed_variable")
         if self._setting("seed", "variable"):
@@ -114,7 +116,7 @@ class Reader:
         text = without_regions(cell.text, r"(?i)^\s*#\s*BEGIN\s*IGNORE", r"# END IGNORE\s*$")
         cell = replace(cell, source=re.sub(DROPPED_LINE.format("IGNORE"), "", text))
         if self._blocks[1:]:
-            tags = [*cell.metadata.get("tags", []), ANSWER_TAG]
+            tags = [*(cell.metadata.get("tags") or []), ANSWER_TAG]
             cell.metadata = cell.metadata | {"tags": list(dict.fromkeys(tags))}
         released = replace(cell, source=self._without_solution(cell.text)) if cell.is_code else cell
         if self._blocks[1:] == ["solution"] and not cell.has_tag("otter_include"):
@@ -140,10 +142,8 @@ class Reader:
     def _end_question(self) -> None:
         question, master, name = self._question, self.master, str(self._question.name)
         if question.manual:
-            points, last = (
-                question.points if isinstance(question.points, float) else 0,
-                len(master.released) - 1,
-            )
+            points = question.points if isinstance(question.points, float) else 0
+            last = len(master.released) - 1
             master.written.append(WrittenQuestion(name, points, self._first, last, self._scheme))
         if self._cases:
             shares = share_points(question.points, [points for _, points in self._cases])
@@ -189,7 +189,7 @@ def _case(cell: Cell, is_doctest: bool) -> tuple[Case, float | None]:
     case = Case(
         "doctest" if is_doctest else "function",
         code,
-        "" if settings.get("hidden") else code,
+        "" if settings.get("hidden") or SECRET_REGION.search(code) else code,
         expected="".join(printed) * is_doctest,
         success_message=str(settings.get("success_message") or ""),
         failure_message=str(settings.get("failure_message") or ""),

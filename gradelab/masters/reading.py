@@ -1,6 +1,7 @@
 """Reads a master, and sorts the files beside it by who may have them."""
 
 import hashlib
+import math
 import re
 import sys
 from collections import Counter, defaultdict
@@ -41,7 +42,8 @@ def _read(path: Path, data: bytes) -> Master:
     notebook = notebook_from(str(path), data)
     if "gradelab" in notebook.metadata:  # What a handout has of a master.
         return replace(msgspec.convert(notebook.metadata["gradelab"], Master), released=notebook.cells)
-    language = str(notebook.metadata.get("kernelspec", {}).get("language") or "python")
+    kernel = notebook.metadata.get("kernelspec")
+    language = str(kernel.get("language") or "python") if isinstance(kernel, dict) else "python"
     if not language.lower().startswith("python"):
         raise InputError(f"{path} is in {language}, and gradelab runs only Python.")
     return master_of(path, notebook.cells)
@@ -68,6 +70,10 @@ def master_of(path: Path, cells: list[Cell]) -> Master:
         )
     if repeated := [name for name, count in names.items() if count > 1]:
         raise InputError(f"{path} has two questions named {repeated[0]}.")
+    points = [(each.name, case.points) for each in master.questions for case in each.cases]
+    points += [(each.name, each.points) for each in master.written]
+    if odd := [name for name, number in points if not 0 <= number < math.inf]:
+        raise InputError(f"{path} must give {odd[0]} a number of points, 0 or more.")
     _give_ids(master)
     return master
 
@@ -153,7 +159,8 @@ def imported_packages(path: Path) -> list[str]:
     modules = {name for text in texts for name in _imports(text)}
     if any(DRAWING.search(text) for text in texts):
         modules.add("matplotlib.pyplot")
-    own = {name.partition("/")[0].removesuffix(".py") for name in beside} | {"otter", "gradelab", ""}
+    files = [*beside, *(master.files or ())]  # In a handout they are listed, and lie elsewhere.
+    own = {name.partition("/")[0].removesuffix(".py") for name in files} | {"otter", "gradelab", ""}
     return sorted(name for name in modules if name.partition(".")[0] not in own | sys.stdlib_module_names)
 
 

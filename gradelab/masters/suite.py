@@ -87,6 +87,7 @@ class MasterSuite:
         public = Master(
             questions=visible, written=written, endless=self.master.endless, seconds=self.master.seconds
         )
+        public.files = dict.fromkeys([*self._files["students"], *self._starters], "students")
         public.shadowed = sorted(public.tested_words.intersection(self.master.shadowed))
         name, cells = f"{self._exercise}.ipynb", self.master.released
         files = {path: file.read_bytes() for path, file in self._files["students"].items()}

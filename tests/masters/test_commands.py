@@ -90,7 +90,7 @@ def test_an_edit_to_the_master_counts_at_once(room, released, gradelab, grade, w
     course = shutil.copytree(room / "course", tmp_path / "course")
     write(tmp_path, {"work/ps 1.ipynb": saved(answered(released["ps 1"], NBGRADER_ANSWERS | {6: "x = 0"}))})
     master = course / "masters/ps 1/ps 1.ipynb"
-    master.write_text(master.read_text().replace("assert x == 7", "assert x == 8"))
+    master.write_text(master.read_text().replace("same(x, 7)", "same(x, 8)"))
     report, screen = grade("ps 1", "--course", course, "--submission", tmp_path / "work", status=None)
     assert report["score"] is None and "The solution does not pass it" in screen and "SECRET" not in screen
     assert "reading" in gradelab("audit", "ps 1", "--course", course, status=1).stdout

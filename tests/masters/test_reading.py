@@ -77,6 +77,12 @@ def test_otters_boundaries_may_be_fenced_in_text_cells(read):
     assert [(each.name, each.points, each.scheme[0].text) for each in master.written] == [("1", 2, "So.")]
 
 
+def test_an_otter_test_with_a_hidden_region_is_hidden(read):
+    test = cell("code", "assert x\n### BEGIN HIDDEN TESTS\nassert x == 3\n### END HIDDEN TESTS")
+    (asked,) = read(*question("name: q", "Do it.", cell("code", "x = 3 # SOLUTION"), test)).questions
+    assert not asked.has_visible
+
+
 def test_a_solutions_picture_is_not_released(read):
     text = "![](attachment:asked.png)\nBEGIN SOLUTION\n![](attachment:key.png)\nEND SOLUTION"
     pictures = {"asked.png": {"image/png": "AAAA"}, "key.png": {"image/png": "BBBB"}}
@@ -95,6 +101,8 @@ def test_a_courses_own_nbgrader_markers_are_taken_out(read, tmp_path):
 @pytest.mark.parametrize(
     ("cells", "words"),
     [
+        ([graded("code", "t", "grade", "pass", -1)], "must give t a number of points"),
+        ([cell("raw", "# ASSIGNMENT CONFIG\nfiles: a.csv"), *block("QUESTION")], "Expected `array`"),
         ([cell("code", "x = 1")], "has no questions"),
         ([graded("code", "t", "grade", "# BEGIN HIDDEN TESTS\nassert x", 1)], "cell 1: a marker that begins"),
         (
