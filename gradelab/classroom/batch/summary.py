@@ -59,7 +59,7 @@ def describe_results(
         graded += f" Only {', '.join(sorted(grading.exercises_graded))} needed grading."
     if 0 < grading.students_graded < (read := sum(bool(row.answers) for row in rows)):
         others = read - grading.students_graded
-        graded += f" The other {others:,} were graded before, match a classmate or hold no answer."
+        graded += f" Graded before, the same as a classmate's or without an answer: {others:,}."
     lines = ["", style(f"Students: {statuses}. {graded}", bold=True)]
     if published.totals and published.maximum is not None:
         lines.append(f"Mean score: {mean(published.totals):.1f} of {plain(published.maximum)}")
