@@ -12,6 +12,9 @@ from pathlib import Path
 
 NEEDED = ("click", "msgspec", "numpy", "psutil", "pytest", "pytest_jsonreport")
 READY = "gradelab-ready"  # Left in `.venv` by a set-up that finished.
+# Grading uses neither of these, and without them a handout with notebooks fits in 250 MB.
+TAB_COMPLETION = ("jedi", "parso")  # They come with IPython, which runs without them.
+UNUSED_BYTECODE = ("**/tests/**/*.pyc", "**/pip/**/*.pyc", "**/setuptools/**/*.pyc")
 
 
 def run(course: Path) -> None:
@@ -112,8 +115,10 @@ def _set_up(course: Path, environment: Path, python: Path) -> None:
     if not packages:
         return print("There is nothing to set up: pyproject.toml lists no packages.")
     print(f"Installing the packages into {environment.name}. This takes a minute.", flush=True)
-    install = [str(python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *packages]
-    steps = [[sys.executable, "-m", "venv", str(environment)], install]
+    pip = [str(python), "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    steps = [[sys.executable, "-m", "venv", str(environment)], [*pip, "install", *packages]]
+    if any(each.startswith("ipython") for each in packages):
+        steps.append([*pip, "uninstall", "--yes", *TAB_COMPLETION])
     if python.is_symlink() and not python.exists():
         steps[0].append("--clear")  # The Python that it was made from is gone.
     elif Path(sys.prefix).resolve() == environment.resolve():
@@ -124,6 +129,9 @@ def _set_up(course: Path, environment: Path, python: Path) -> None:
         failed = True
     if failed:
         _stop("The set-up did not finish: see the message above. It is safe to run it again.")
+    for pattern in UNUSED_BYTECODE:
+        for file in environment.glob(pattern):
+            file.unlink()
     (environment / READY).touch()
     print("Ready. Now run: python grade.py")
 

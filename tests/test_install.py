@@ -84,15 +84,21 @@ def test_confined_code_cannot_read_the_bundled_solutions(tools, course, write):
 
 
 def test_a_handout_from_the_wheel_needs_only_its_few_packages(tools, course, tmp_path):
-    run(tools / "gradelab", "handout", EXERCISE, "--out", handout := tmp_path / "handout", cwd=course)
+    handout = tmp_path / "handout"
+    run(tools / "gradelab", "handout", EXERCISE, "--notebooks", "--out", handout, cwd=course)
     assert not list(handout.rglob("bundled"))
     shutil.copy(course / f"solutions/{EXERCISE}.py", handout / "exercises")
-    # As `setup` leaves it: with pip and setuptools, and with bytecode.
+    # uv installs what pip would, bytecode included, in far less time. `setup` then only trims it.
     packages = ["--compile-bytecode", "pip", "setuptools", "-r", handout / "pyproject.toml"]
-    student = [install(tmp_path, *packages) / "python", "grade.py"]
-    files = [path for path in tmp_path.glob("env/lib/**/*") if path.is_file()]
-    assert sum(path.stat().st_size for path in files) < MAX_MEGABYTES * 1e6
-    assert set(outcomes(graded(handout, *student))) == {"passed"}
+    environment = install(tmp_path, *packages).parent.rename(handout / ".venv")
+    student = [environment / "bin/python", "grade.py"]
+    run(*student, "setup", cwd=handout)
+    assert sum(path.lstat().st_blocks * 512 for path in environment.rglob("*")) < MAX_MEGABYTES * 1e6
+    with (handout / f"exercises/{EXERCISE}.py").open("a") as answer:
+        answer.write("%time timed = 1\n")  # The trimmed IPython still runs magics.
+    report = graded(handout, *student)
+    assert set(outcomes(report)) == {"passed"}
+    assert not report["exercises"][0]["skipped_lines"]
     assert "Warning" not in run(*student, "submit", cwd=handout)
     assert "passes" in run(*student, "debug", EXERCISE, cwd=handout)
 
