@@ -100,7 +100,7 @@ def test_a_handout_from_the_wheel_needs_only_its_few_packages(tools, course, tmp
     assert set(outcomes(report)) == {"passed"}
     assert not report["exercises"][0]["skipped_lines"]
     assert "Warning" not in run(*student, "submit", cwd=handout)
-    assert "passes" in run(*student, "debug", EXERCISE, cwd=handout)
+    assert "No practice check fails" in run(*student, "debug", EXERCISE, cwd=handout)
 
 
 def test_install_from_a_git_url(tmp_path):
