@@ -40,7 +40,8 @@ def next_hint(course: Course, result: ExerciseResult) -> str:
     topic = named.mistake if named and named.mistake in hints else function
     if not topic:
         return (
-            "".join(start) or f"There are no hints for what is failing. Read what grading {result.id} says."
+            "".join(start)
+            or f"There are no hints for what is failing. Grade {result.id}, and read why it fails."
         )
 
     progress = read_progress(course)
