@@ -4,6 +4,7 @@ Landlock needs none of this, since it allows only what it names.
 """
 
 import os
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,6 +15,7 @@ from gradelab.course.source import is_code
 from gradelab.sandbox.launch.setup import SandboxSetup
 
 FOLDERS_SEARCHED = 20  # In each neighbour of the submission.
+SCRATCH = re.compile(r"/gradelab-\w+/scratch(/|$)")  # Another launcher's, which is closed already.
 
 
 def private_neighbours(setup: SandboxSetup) -> Iterator[str]:
@@ -55,4 +57,5 @@ def _is_private_zip(path: Path) -> bool:
 def _holds_code(folder: Path) -> bool:
     if folder.name.startswith(".") or (folder / "pyvenv.cfg").exists():
         return False
-    return any(is_code(name) for _, _, names in islice(os.walk(folder), FOLDERS_SEARCHED) for name in names)
+    found = islice(os.walk(folder), FOLDERS_SEARCHED)
+    return any(is_code(name) for place, _, names in found if not SCRATCH.search(place) for name in names)
