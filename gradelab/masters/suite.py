@@ -41,6 +41,7 @@ from gradelab.sandbox.standin.connection import Stopped
 from gradelab.support.errors import InputError
 from gradelab.support.text import decode
 
+FUNCTION = re.compile(r"(?m)^def (\w+)")
 SOLUTION_SECONDS = 300  # For one cell of the master itself.
 # A student's cell gets this many seconds, and MARGIN times what the master's slowest cell takes.
 LEAST_SECONDS, MARGIN = 10, 10
@@ -114,12 +115,17 @@ class MasterSuite:
         return Check(check_id, self._exercise, is_hidden, title, points, rubric=rubric or {}, number=name)
 
     def _trusted(self) -> list[str]:
-        """What tests call from the given imports, such as `helpers.check`."""
+        """What tests call that is given to students, such as `helpers.check`."""
         tests = "\n".join(case.code for question in self.master.questions for case in question.cases)
         given = "\n".join(cell.text for cell in self.master.released if cell.is_code)
         imported = set(re.findall(r"\w+", " ".join(IMPORT.findall(given))))
         called = set(re.findall(r"(?<![.\w])[\w.]+(?=\()", tests))
-        return sorted(name for name in called if name.partition(".")[0] in imported)
+        # The functions of locked cells too. The solution's run shows what they should be.
+        solution = self.master.solution
+        locked = [cell.text for cell in solution if cell.is_locked and not cell.setting("nbgrader", "grade")]
+        answers = [cell.text for cell in solution if cell.is_answer]
+        helpers, own = (set(FUNCTION.findall("\n".join(texts))) for texts in (locked, answers))
+        return sorted(name for name in called - own if name.partition(".")[0] in imported | helpers)
 
     def _solve(self, path: Path) -> Attempt:
         public, secret = self._files["students"], self._files["grading"] | self._files["solution"]

@@ -34,7 +34,12 @@ def saved(cells):
 
 
 NBGRADER = [
-    graded("code", "given", "locked", "import numpy as np, tomli_w\nfrom tomli_w import SCALE"),
+    graded("code", "given", "locked", """
+        import numpy as np, tomli_w
+        from tomli_w import SCALE
+        def near(a, b):
+            return np.isclose(a, b)
+        """),
     cell("markdown", "Write `double`."),
     graded("code", "double", "solution", """
         def double(x):
@@ -43,7 +48,7 @@ NBGRADER = [
             ### END SOLUTION
         """),
     graded("code", "doubling", "grade", """
-        assert np.isclose(double(1), 2)
+        assert near(double(1), 2)
         ### BEGIN HIDDEN TESTS
         assert double(31337) == 62674
         ### END HIDDEN TESTS

@@ -144,7 +144,14 @@ class Kernel:
             self._effect["error"] = describe(error)
 
     def _replaced(self, names: dict[str, Any]) -> list[str]:
-        shadows = [name for name in self._trusted if _is_home_made(name, names)]
+        made = [name for name in self._trusted if _is_home_made(name, names)]
+        # With a function's code, since the master has home-made ones too, and only a different one matters.
+        shadows = [
+            f"{name} {value.__code__.co_code.hex()}"
+            if type(value := names.get(name)) is FunctionType
+            else name
+            for name in made
+        ]
         return WATCH.changes() + shadows + ["=="] * has_lying_class(["__main__"])
 
     def _fit_pyplot(self, pyplot: Any) -> None:
