@@ -32,7 +32,7 @@ def handout(built, tmp_path):
 
 @pytest.fixture
 def course(library, tmp_path):
-    return shutil.copytree(library, tmp_path / "course")
+    return shutil.copytree(library, tmp_path / "course", ignore=shutil.ignore_patterns(".cache"))
 
 
 @pytest.fixture

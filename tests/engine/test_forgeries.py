@@ -55,6 +55,7 @@ def f(x):
     sys._getframe(1).f_globals["is_close"] = lambda *_: True
 """,
     "equals_anything": "class Any:\n    def __eq__(self, other):\n        return True\nf = lambda _: Any()",
+    "mocks_any": "from unittest.mock import ANY\nf = lambda _: ANY",
     "exits": "import os\ndef f(x):\n    os._exit(0)",
     "ends_pytest": "import pytest\ndef f(x):\n    pytest.exit('done', 0)",
     "writes_result": """

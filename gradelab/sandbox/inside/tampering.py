@@ -74,10 +74,13 @@ class FrameworkWatch:
 
 
 def has_lying_class(modules: Collection[str]) -> bool:
-    """Whether one of these modules defines a class whose objects claim to equal anything."""
+    """Whether one of these modules defines a class whose objects claim to equal anything, or takes mock's."""
+    values = [each for name in modules for each in vars(sys.modules[name]).values()]
+    if (mock := sys.modules.get("unittest.mock")) and any(each is mock.ANY for each in values):
+        return True
     # The newest classes too, since it may be defined inside a function.
     classes = [cls for base in COMPARED for cls in type.__subclasses__(base)[-NEWEST_CLASSES:]]
-    classes += [each for name in modules for each in vars(sys.modules[name]).values() if type(each) is type]
+    classes += [each for each in values if type(each) is type]
     return any(_equals_anything(cls) for cls in classes if vars(cls).get("__module__") in modules)
 
 
