@@ -111,13 +111,9 @@ def checks_from(
         error = next((text for broken, text in errors.items() if name.startswith(broken)), "")
         # In a folder of tests, a file such as test_utils.py may well hold none.
         is_needed = path.stem == f"test_{exercise}" and path.parent.name in ("graders", "hidden")
-        if is_needed and not by_file.get(path) and path.with_suffix("").is_dir():
-            error = error or "Python cannot import both it and the folder of its name. Move it into that."
         if error or (is_needed and not by_file.get(path)):
-            if not error and any(other.is_relative_to(path.with_suffix("")) for other in exercise_of):
-                error = (
-                    f"Python cannot import it beside a folder of the same name. Move it into {name[:-3]}/."
-                )
+            if not error and path.with_suffix("").is_dir():
+                error = f"Python cannot import it beside a folder of its name. Move it into {name[:-3]}/."
             checks.append(uncollected(exercise, name, error or "It holds no check."))
         else:
             checks += by_file.get(path, [])

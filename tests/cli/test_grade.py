@@ -162,7 +162,7 @@ def test_a_grader_beside_a_folder_of_its_name_is_told_where_to_go(course, grade,
         course, {"graders/test_again/test_more.py": "def test_more(student): assert student.double(1) == 2"}
     )
     _, screen = grade("--course", course, "again", status=3)
-    assert "Move it into graders/test_again/." in " ".join(screen.split())
+    assert "Move it into graders/test_again/." in screen
     (course / "graders/test_again.py").rename(course / "graders/test_again/test_again.py")
     report, _ = grade("--course", course, "again", "--submission", course / "solutions")
     assert report["score"] == report["max_score"] > 1

@@ -170,4 +170,5 @@ def test_a_child_whose_proc_folder_is_gone_is_not_taken_to_be_asleep():
         process = sandbox.start()
         process.stop()
         process.ending()
+        support.wait_until(lambda: not psutil.pid_exists(process.pid))
         assert not process.is_waiting()
