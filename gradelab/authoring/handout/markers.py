@@ -11,7 +11,7 @@ from gradelab.support.text import decode
 REGION = r"(?:SOLUTION|HIDDEN TESTS?|MARK SCHEME|TESTS|IGNORE)\b"
 # nbgrader looks for capitals anywhere in a line. Otter takes any case, at the start of a comment.
 BEGIN, END = (re.compile(rf"{word} {REGION}|(?i:# ?{word} {REGION})") for word in ("BEGIN", "END"))
-MARKED_LINE = re.compile(r"\S.*# ?(SOLUTION( NO PROMPT)?|IGNORE)\s*$")
+MARKED_LINE = re.compile(r"\s*\S.*# ?(SOLUTION( NO PROMPT)?|IGNORE)\s*$")
 PLACEHOLDER = re.compile(r"(?i)[\W_]*(pass|raise NotImplementedError.*|your (code|answer) here\W*)?\s*")
 
 
@@ -33,7 +33,7 @@ def _markers(name: str, data: bytes) -> Iterator[str]:
             marker = line.strip()
         elif END.search(line):
             marker = ""
-        elif MARKED_LINE.search(line) or (marker and not PLACEHOLDER.fullmatch(line)):
+        elif MARKED_LINE.match(line) or (marker and not PLACEHOLDER.fullmatch(line)):
             yield marker or line.strip()
             marker = ""
 
