@@ -171,7 +171,7 @@ def test_what_cannot_work_is_refused_with_the_reason(grade, write, tmp_path):
         "module": "passes a module",
         "marked": "Move the check to graders/hidden",
         "returns": "returns a value",
-        "twice": "the folder of its name",
+        "twice": "a folder of its name",
         "method": "to return a value",
     }
     assert {name: reason for name, reason in reasons.items() if reason in messages[name]} == reasons
