@@ -1,11 +1,13 @@
 """Machines that cannot confine, that leave files open to all, or that fail in the middle of a run."""
 
+import glob
 import json
 import os
 import signal
 import subprocess
 import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -130,8 +132,10 @@ def waiting(course, write, tmp_path):
             text=True,
             start_new_session=True,
         )
-        support.wait_until(lambda: list(tmp_path.rglob("asleep")))
-        folder = str(next(tmp_path.rglob("asleep")).parent)
+        # Unlike Path.rglob, this passes over a folder that the run deletes meanwhile.
+        marks = partial(glob.glob, "**/asleep", root_dir=tmp_path, recursive=True, include_hidden=True)
+        support.wait_until(marks)
+        folder = str((tmp_path / marks()[0]).parent)
         return run, next(each for each in psutil.Process(run.pid).children(True) if each.cwd() == folder)
 
     return start
