@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
@@ -137,8 +138,11 @@ class Contents:
         )
         code, known = "\n".join(read_code(read)[0].values()) if self._hidden else "", len(self._found)
         named = set(re.findall(r"""(?<=["'/\\])\.[^"'/\\\n]+(?=["'/\\])""", code))
+        # A pattern for glob names files too, unless it would match any, as the regular expression ".*" does.
+        patterns = [name for name in named if "*" in name and re.search(r"\w", name)]
         for node, prefix in self._hidden:
-            for file, folder in self._files_in([node] if node.name in named else [], prefix):
+            is_named = node.name in named or any(fnmatchcase(node.name, each) for each in patterns)
+            for file, folder in self._files_in([node] if is_named else [], prefix):
                 if not is_code(file.name):
                     self._keep(file, folder)
         yield from list(self._found)[known:]

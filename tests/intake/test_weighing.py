@@ -11,6 +11,7 @@ from gradelab.classroom.batch.decisions.log import DecisionLog
 from gradelab.classroom.batch.graded_folder import GradedFolder
 from gradelab.course.notebook import make_notebook
 from tests.classroom.term import Run, rows_of
+from tests.support import gradebook
 
 GRADER = """
 def test_small(student): assert student.{0}(1) == {1}
@@ -89,6 +90,14 @@ CLASS = {
     ),
     "scratch-out-of-order": ({"double.ipynb": make_notebook(["y = double(1)", HALF_DOUBLE])}, 3, None),
     "dot-file": ({"double.py": FROM_DATA.replace("k.txt", ".k"), ".k": "2", ".env": "secret"}, 4, None),
+    "dot-globbed": (
+        {
+            "double.py": "import glob\nK = int(open(glob.glob('.k*')[0]).read())\ndouble = lambda a: K * a",
+            ".k1": "2",
+        },
+        4,
+        None,
+    ),
     "dot-folder": ({"double.py": FROM_DATA.replace("k.txt", ".my/k.txt"), ".my/k.txt": "2"}, 4, None),
     "checkpoint-only": (
         {"double.py": STUB, ".ipynb_checkpoints/double-checkpoint.ipynb": make_notebook([DOUBLE])},
@@ -225,3 +234,16 @@ def test_a_download_may_hold_one_student_with_a_package(room, gradelab, write):
     own = {"hw.py": f"from tools.k import K\n{DOUBLE}{HALF_TRIPLE}", "tools/k.py": "K = 2", "notes/a.txt": ""}
     write(room / "alone/plain/hw1", own)
     assert Run(gradelab, room, "alone", "out", "--student=plain").changes["plain"][:2] == ("4", "3")
+
+
+def test_a_dot_file_whose_name_is_computed_holds_the_total(gradelab, write, tmp_path):
+    answer = "def double(a):\n    return int(open('.' + 'k').read()) * a\n"
+    files = {
+        "solutions/double.py": "def double(a):\n    return 2 * a\n",
+        "graders/test_double.py": "def test_it(student):\n    assert student.double(3) == 6\n",
+        "class/ann/double.py": answer,
+        "class/ann/.k": "2",
+    }
+    run = gradelab("batch", "class", "--out=out", "--course=.", cwd=write(tmp_path, files))
+    assert gradebook(tmp_path / "out")["ann"]["status"] == "held"
+    assert "starts with a dot" in run.stdout

@@ -185,4 +185,6 @@ class Loading:
             refused.add(refusals.LARGE_DATA)
         if any(f"/{basename(place)}" in message for message in lacking for place in self.program.files):
             refused.add(refusals.OUTSIDE_FILE)  # It looked in some other folder for a file that it came with.
+        if any(re.search(r"""['"/]\.\w""", message) for message in lacking):
+            refused.add(refusals.DOT_FILE)  # It may have been handed in, and passed over as clutter.
         self.refused = [what for what in refusals.ADVICE if what in refused or what in self.refused]

@@ -8,6 +8,7 @@ PROCESS = "start a process"
 NETWORK = "use the network"
 OUTSIDE_FILE = "use a file outside its own folder"
 LARGE_DATA = "read a data file that is too large"
+DOT_FILE = "read a file whose name starts with a dot"
 LARGE_PACKAGE = "import a package that does not fit in its memory limit"
 OVER_LIMIT = "use more files or threads than the sandbox allows"
 FORBIDDEN = "do something that the sandbox forbids"
@@ -18,6 +19,7 @@ ADVICE = {
     NETWORK: "Save what you need beside your answer, and hand it in too.",
     OUTSIDE_FILE: "Keep the file beside your answer, and name it by a relative path.",
     LARGE_DATA: "Keep only the part of the data that your functions need.",
+    DOT_FILE: "Rename it. Such a file counts only if your code spells out its name.",
     LARGE_PACKAGE: "Use only the packages that the course names.",
     OVER_LIMIT: "Write less to disk, close each file after use, and start fewer threads.",
     FORBIDDEN: "Compute the result from the arguments alone.",
