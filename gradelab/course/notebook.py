@@ -21,6 +21,7 @@ class Cell(Struct):
     source: str | list[str] = ""
     id: object = ""
     metadata: object = {}
+    execution_count: object = None
 
     @property
     def text(self) -> str:
@@ -82,9 +83,26 @@ def notebook_source(path: str, data: bytes) -> str:
     )
 
 
-def without_outputs(path: str, data: bytes) -> bytes:
+def cell_of_each_line(source: str) -> dict[int, int]:
+    """By line of a notebook's text, the number of its cell. Empty for other text."""
+    cells, cell = {}, 0
+    for number, line in enumerate(source.split("\n") if CELL_MARK.match(source) else (), 1):
+        cells[number] = cell = int(mark[1]) if (mark := CELL_MARK.match(f"{line}\n")) else cell
+    return cells
+
+
+def run_counts(path: str, data: bytes) -> dict[int, int]:
+    """By number, the count that Jupyter shows beside each code cell, or 0 if it was not run."""
+    cells = [each for each in enumerate(read_cells(path, data), 1) if each[1].cell_type == "code"]
+    return {n: cell.execution_count if isinstance(cell.execution_count, int) else 0 for n, cell in cells}
+
+
+def without_outputs(path: str, data: bytes, keeps_counts: bool = False) -> bytes:
     """The notebook without its outputs and pictures. Raises InputError if it cannot be read."""
-    return _encode(_read(path, data))
+    notebook = _read(path, data)
+    for cell in () if keeps_counts else notebook.cells:
+        cell.execution_count = None
+    return _encode(notebook)
 
 
 def make_notebook(cells: Iterable[str]) -> bytes:
@@ -101,5 +119,5 @@ def _encode(notebook: Notebook) -> bytes:
 def _bare(cell: Cell) -> dict[str, object]:
     bare = {"cell_type": cell.cell_type, "metadata": cell.metadata}
     if cell.cell_type == "code":
-        return bare | {"source": cell.text, "outputs": [], "execution_count": None}
+        return bare | {"source": cell.text, "outputs": [], "execution_count": cell.execution_count}
     return bare | {"source": INLINE_PICTURE.sub("", cell.text)}

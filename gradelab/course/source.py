@@ -10,7 +10,7 @@ from gradelab.support.errors import InputError
 from gradelab.support.text import decode
 
 NOTEBOOK_BYTES = 64 * MIB
-# Stands in for the content of a file that is past its size limit, and so was not read.
+# Stands in for the content of a file or folder that is past a limit, and so was not read.
 TOO_LARGE = b"\0too large to read\0"
 CODING_LINE = re.compile(rb"(?:.*\n)?[ \t]*#.*coding[:=][ \t]*([-\w.]+)")
 
@@ -26,6 +26,16 @@ def has_notebook_text(data: bytes) -> bool:
 
 def is_code(path: str) -> bool:
     return path.lower().endswith((".py", ".ipynb"))
+
+
+def is_hidden(path: str) -> bool:
+    """Whether its name, or that of a folder on the way to it, starts with a dot."""
+    return any(part.startswith(".") and part != ".." for part in path.split("/"))
+
+
+def path_parts(source: str) -> list[str]:
+    """Whatever in `source` could be the name of a file or folder in a string."""
+    return re.findall(r"""(?<=["'/\\])[^"'/\\\n]+(?=["'/\\])""", source)
 
 
 def size_limit(path: str) -> int:

@@ -126,6 +126,12 @@ class Submission:
         except InputError:
             return {self.answers[exercise]: ""} if exercise in self.answers else {}
 
+    def lacking(self) -> dict[str, bytes]:
+        """The data that was set aside and has no namesake here. Like a file too large, no answer gets it."""
+        names = set(map(posixpath.basename, self.files if self.set_aside else ()))
+        data = (path for path in self.set_aside if not is_code(path))
+        return {path: TOO_LARGE for path in data if posixpath.basename(path) not in names}
+
     def for_exercise(self, course: Course, exercise: str) -> "Submission":
         """What one answer is given, and so all that its result can depend on.
 
@@ -146,7 +152,8 @@ class Submission:
             for path, data in course.beside_stubs.items()
             if path not in own_modules  # It would hide the student's version in another folder.
         }
-        return Submission(given | files, {name: path for name, path in self.answers.items() if path in files})
+        answers = {name: path for name, path in self.answers.items() if path in files}
+        return Submission(self.lacking() | given | files, answers)
 
 
 def as_kept(path: str, data: bytes, room: int = FILE_BYTES) -> bytes:
@@ -155,5 +162,5 @@ def as_kept(path: str, data: bytes, room: int = FILE_BYTES) -> bytes:
         return TOO_LARGE
     if is_notebook(path) and len(data) > min(room, FILE_BYTES):
         with suppress(InputError):  # Grading says what is wrong with it.
-            return without_outputs(path, data)
+            return without_outputs(path, data, keeps_counts=True)
     return data

@@ -1,21 +1,20 @@
 """Everything that one student handed in, with zips opened, clutter dropped and the limits enforced."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 from gradelab.course.limits import MIB
-from gradelab.course.source import TOO_LARGE, is_code, is_notebook, size_limit
-from gradelab.course.submission import DATA_BYTES, Files, Submission, as_kept
+from gradelab.course.source import TOO_LARGE, is_code, is_hidden, is_notebook, size_limit
+from gradelab.course.submission import DATA_BYTES, Submission, as_kept
 from gradelab.findings import Finding, Kind
+from gradelab.intake.clutter import LIBRARIES, is_cache, is_clutter, is_environment
 from gradelab.intake.names import code_name
-from gradelab.intake.stubs import read_code
 from gradelab.intake.tree import File, Folder, Hazard, Node, Problem, list_zip, open_zip
 
 # Each limit is for one student. They leave room for a handout zipped with its virtual environment.
@@ -28,33 +27,12 @@ ENTRIES = 50_000
 PYTHON_FILES = 1_000
 FOLDER_DEPTH = 24
 ZIP_DEPTH = 4
+HIDDEN_FILES = 200  # In hidden folders. One that would pass this is left out, and refuses nobody.
 
 Links = Literal["refuse", "skip", "follow"]  # Someone else's link could lead to the solutions.
 
-# What tools leave in a folder.
-_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
-_INSTALLED = {"node_modules", "site-packages", "venv"}
-_MAY_HIDE_WORK = {".ipynb_checkpoints", ".venv", "venv"}
-_LIBRARIES = {"lib", "lib64", "library", "pkgs", "share", "tools"}  # In a virtual or conda environment.
 _SUBMITTY_SETTINGS = "user_assignment_settings.json"
 _ENTRY_SIGNATURE = b"PK\x01\x02"
-
-
-def is_clutter(node: Node) -> bool:
-    return (node.name.startswith(".") and node.name != "..") or node.name.lower() in _CLUTTER
-
-
-def is_skipped(node: Node) -> bool:
-    if isinstance(node, Folder) and node.name.lower() == "gradelab":
-        # The package comes with each handout. A clone of the course has the same name, and holds the work.
-        return any(child.name == "__init__.py" for child in node.children())
-    return is_clutter(node) or node.name.lower() in _INSTALLED
-
-
-def may_be_read(node: Node) -> bool:
-    """Some of what is skipped is still searched for work, or for data that the code names."""
-    is_hidden = node.name.startswith(".") and node.name != ".git"
-    return is_hidden or node.name.lower() in _MAY_HIDE_WORK or not is_skipped(node)
 
 
 def is_zip(node: Node) -> bool:
@@ -74,27 +52,22 @@ class Contents:
         self._course, self._links = course, links
         self._found: dict[str, File] = {}  # By path within the submission.
         self._aside: tuple[str, ...] = ()  # The folders whose files are not the student's present work.
-        self._hidden: list[tuple[Node, str]] = []  # What has a dot before its name, and the folder of each.
+        self._hidden_room = HIDDEN_FILES
+        self._left_out: dict[str, str] = {}  # The origin of each hidden folder that did not fit, by path.
         self._handouts: list[str] = []
         self._findings: list[Finding] = []
         self._used: dict[str, int] = {}
 
     def add(self, nodes: Sequence[Node], prefix: str = "", depth: int = 0, zips: int = 0) -> None:
         self._spend(len(nodes), ENTRIES, f"{ENTRIES:,} files")
-        if depth and _is_environment(nodes):
-            return self._set_code_aside(nodes, prefix)
-        for node in nodes:
-            if isinstance(node, Folder) and node.name.lower() in _MAY_HIDE_WORK:
-                self._set_code_aside(node.children(), f"{prefix}{node.name}/")
-            elif is_clutter(node) and may_be_read(node):
-                self._hidden.append((node, prefix))
         aside = self._to_set_aside(nodes, prefix) if depth else set()
-        for node in (node for node in nodes if not is_skipped(node)):
+        for node in (node for node in nodes if not is_clutter(node)):
             # An outermost folder or zip may be named after the student, and is no part of a file's path.
             inside = f"{prefix}{node.name}/" if depth else prefix
             if node.name in aside:
                 self._aside += (inside,)
-            if isinstance(node, Hazard) and node.is_link and self._links != "refuse":
+            may_refuse = self._links == "refuse" and not is_hidden(node.name) and node.name != "venv"
+            if isinstance(node, Hazard) and node.is_link and not may_refuse:
                 if not (self._links == "follow" and (target := node.followed())):
                     continue
                 node = target
@@ -105,7 +78,7 @@ class Contents:
             elif depth >= FOLDER_DEPTH:
                 raise Problem(Kind.UNSAFE, f"{node.path} is more than {FOLDER_DEPTH} folders deep.")
             elif isinstance(node, Folder):
-                self.add(node.children(), inside, depth + 1, zips)
+                self._add_folder(node, inside, depth + 1, zips)
             elif zips >= ZIP_DEPTH:
                 raise Problem(Kind.UNSAFE, f"{node.path} is more than {ZIP_DEPTH} zips deep.")
             else:
@@ -114,38 +87,43 @@ class Contents:
                 if (depth or len(nodes) > 1) and node.path not in self.unread:
                     self._keep_data_zip(node, prefix, list(self._found)[before:])
 
-    def _set_code_aside(self, nodes: Sequence[Node], prefix: str) -> None:
-        """A tool's folder may hold the only copy of a student's work."""
-        for file, folder in self._files_in([n for n in nodes if n.name.lower() not in _LIBRARIES], prefix):
-            if is_code(file.name):
-                self._keep(file, folder)
-                self._aside += (folder + (code_name(file.name) or file.name),)
+    def _add_folder(self, folder: Folder, prefix: str, depth: int, zips: int) -> None:
+        try:
+            children = folder.children()
+            if is_environment(folder.name, children):
+                own = self._files_in(
+                    [node for node in children if node.name.lower() not in LIBRARIES], prefix
+                )
+                return self._keep_with_code_aside(each for each in own if is_code(each[0].name))
+            if is_hidden(folder.name):
+                return None if is_cache(children) else self._add_hidden(children, prefix)
+        except Problem:
+            if not is_hidden(folder.name):
+                raise
+            self._left_out[prefix.removesuffix("/") or folder.name] = folder.path
+        else:
+            self.add(children, prefix, depth, zips)
 
-    def _files_in(self, nodes: Sequence[Node], prefix: str, depth: int = 3) -> Iterator[tuple[File, str]]:
-        """Each plain file with its folder. Links and deeper folders are passed over, and refuse nobody."""
-        for node in nodes:
+    def _add_hidden(self, nodes: Sequence[Node], prefix: str) -> None:
+        files = list(islice(self._files_in(nodes, prefix), self._hidden_room + 1))
+        if len(files) > self._hidden_room:
+            raise Problem(Kind.UNSAFE, f"Hidden folders hold more than {HIDDEN_FILES} files.")
+        self._hidden_room -= len(files)
+        self._keep_with_code_aside(files)
+
+    def _keep_with_code_aside(self, files: Iterable[tuple[File, str]]) -> None:
+        """Code in a tool's folder is not the student's present work, but may be the only copy of it."""
+        paths = [self._keep(file, prefix) for file, prefix in files]
+        self._aside += tuple(filter(is_code, paths))
+
+    def _files_in(self, nodes: Sequence[Node], prefix: str, depth: int = 0) -> Iterator[tuple[File, str]]:
+        """Each plain file with its folder. Links are passed over, and refuse nobody."""
+        self._spend(len(nodes), ENTRIES, f"{ENTRIES:,} files")
+        for node in (node for node in nodes if not is_clutter(node)):
             if isinstance(node, File):
                 yield node, prefix
-            elif isinstance(node, Folder) and depth:
-                children = [child for child in node.children() if not is_skipped(child)]
-                self._spend(len(children), ENTRIES, f"{ENTRIES:,} files")
-                yield from self._files_in(children, f"{prefix}{node.name}/", depth - 1)
-
-    def _paths(self, read: Files) -> Iterator[str]:
-        """The order of reading. Hidden data comes last, and only if the code in `read` names it."""
-        yield from sorted(
-            self._found, key=lambda path: (path.startswith(self._aside), self._found[path].size)
-        )
-        code, known = "\n".join(read_code(read)[0].values()) if self._hidden else "", len(self._found)
-        named = set(re.findall(r"""(?<=["'/\\])\.[^"'/\\\n]+(?=["'/\\])""", code))
-        # A pattern for glob names files too, unless it would match any, as the regular expression ".*" does.
-        patterns = [name for name in named if "*" in name and re.search(r"\w", name)]
-        for node, prefix in self._hidden:
-            is_named = node.name in named or any(fnmatchcase(node.name, each) for each in patterns)
-            for file, folder in self._files_in([node] if is_named else [], prefix):
-                if not is_code(file.name):
-                    self._keep(file, folder)
-        yield from list(self._found)[known:]
+            elif isinstance(node, Folder) and depth < FOLDER_DEPTH:
+                yield from self._files_in(node.children(), f"{prefix}{node.name}/", depth + 1)
 
     def _keep_data_zip(self, file: File, prefix: str, members: list[str]) -> None:
         """A zip without code may be data that an answer opens, so it is kept whole as well."""
@@ -178,18 +156,19 @@ class Contents:
             aside |= set(attempts) - {active if active in attempts else attempts[-1]}
         return aside
 
-    def _keep(self, file: File, prefix: str) -> None:
+    def _keep(self, file: File, prefix: str) -> str:
         path = prefix + (code_name(file.name) or file.name)
         if path in self._found:  # Such as a.py.txt beside a.py, or a name that a zip holds twice.
             stem, suffix = posixpath.splitext(path)
             path = f"{stem} ({len(self._found)}){suffix}"
         self._found[path] = file
+        return path
 
     def read(self) -> Submission:
         """The files, without answers. The smallest go first, so that a large one crowds nothing out."""
-        files, aside = dict[str, bytes](), dict[str, bytes]()
+        files, aside = dict.fromkeys(self._left_out, TOO_LARGE), dict[str, bytes]()
         room = {False: DATA_BYTES, True: OUTPUT_BYTES}  # For data, and for notebooks.
-        for path in self._paths(files):
+        for path in sorted(self._found, key=self._precedence):
             file, is_aside = self._found[path], path.startswith(self._aside)
             limit = size_limit(path) if is_code(path) else min(size_limit(path), room[False])
             try:
@@ -208,8 +187,11 @@ class Contents:
             else:
                 room[is_notebook(path)] -= len(data)
             (aside if is_aside else files)[path] = data
-        origins = {path: self._found[path].path for path in (*files, *aside)}
+        origins = {path: self._left_out.get(path) or self._found[path].path for path in (*files, *aside)}
         return Submission(files, {}, self._findings, origins, set_aside=aside)
+
+    def _precedence(self, path: str) -> tuple[bool, bool, int]:
+        return path.startswith(self._aside), is_hidden(path), self._found[path].size
 
     def _is_the_courses(self, path: str, data: bytes) -> bool:
         """Whether it came with the handout as it is. A stub does not count, as it is graded."""
@@ -242,9 +224,3 @@ class Contents:
         self._used[what] = self._used.get(what, 0) + amount
         if self._used[what] > limit:
             raise Problem(Kind.UNSAFE, f"The submission holds more than {what}.")
-
-
-def _is_environment(nodes: Sequence[Node]) -> bool:
-    """A virtual environment, as opposed to a project that had one made in its own folder."""
-    is_marked = any(node.name in ("pyvenv.cfg", "conda-meta") for node in nodes)
-    return is_marked and not any(is_code(node.name) or node.name == "exercises" for node in nodes)

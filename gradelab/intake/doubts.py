@@ -3,10 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from dataclasses import dataclass
+from functools import cached_property
 
 from gradelab.course.limits import SOURCE_BYTES
-from gradelab.course.source import is_notebook
+from gradelab.course.source import is_hidden, is_notebook
 from gradelab.course.submission import Submission
 from gradelab.findings import Finding, Kind
 from gradelab.intake.finder import Candidates, Finder
@@ -21,6 +22,11 @@ _PICTURE_OR_LINK = re.compile(r"\.(?:png|jpe?g|heic|txt|url|webloc|html?)$", re.
 _LOOSE_DEFINITION = re.compile(r"\b(?:def|class)(?: |<[^<>]{1,80}>){1,9}(\w+)|\b(\w{1,80}) ?= ?lambda\b")
 _TESTS = re.compile(r"^(?:test_.*|.*_test|conftest)\.py$")
 _NAMES_SHOWN = 5
+
+_ARCHIVE = Kind.UNREADABLE, "was not opened, as only zip archives are"
+_NOT_CODE = Kind.UNREADABLE, "was not read, as it is no .py file or notebook"
+_OTHER_FORM = Kind.UNREADABLE, "has an answer in a form that is not graded"
+_OTHER_NAMES = Kind.UNMATCHED, "was not graded, as it defines no exercise's functions"
 
 
 def listing(paths: Iterable[str]) -> str:
@@ -43,7 +49,7 @@ def doubts_about(
     findings = [
         *submission.findings,
         *_on_unread(finder, submission, {**unread, **reasons}),
-        *_on_other_files(finder, submission, sources, set(faults).union(*candidates.values())),
+        *_OtherFiles(finder, submission, sources).findings(set(faults).union(*candidates.values())),
         *_on_shared_names(finder, submission, sources),
     ]
     if findings or submission.answers.keys() & finder.exercises or any(submission.copies.values()):
@@ -68,46 +74,66 @@ def _on_unread(finder: Finder, submission: Submission, unread: Mapping[str, str]
             yield Finding(Kind.UNREADABLE, printable(reason), exercises, (origin,))
 
 
-def _on_other_files(
-    finder: Finder, submission: Submission, sources: Mapping[str, str], candidates: set[str]
-) -> Iterator[Finding]:
+@dataclass
+class _OtherFiles:
     """Archives, documents, and code that is neither a candidate nor a part of an answer."""
-    notebooks = [without_suffix(path) for path in submission.answers.values() if is_notebook(path)]
-    printouts = {f"{stem}.{suffix}" for stem in notebooks for suffix in ("pdf", "html")}
-    # A handout's lesson comes back with its pictures.
-    lessons = b"".join(data for path, data in submission.files.items() if path.endswith("README.md"))
-    begun = cache(lambda: {name for name in finder.exercises if finder.has_begun(submission, name)})
-    used = {path for name in submission.answers for path in submission.readable_sources(name)}
-    for path in sorted(submission.files.keys() - candidates - printouts - used):
-        name, origin = posixpath.basename(path), submission.origin(path)
-        mentioned = finder.names.mentioned(path)
-        is_text = path in sources or _TEXT.search(name)
-        text = (sources.get(path) or submission.files[path]) if is_text else ""
-        written = _written_in(finder, text, mentioned)
-        # Whoever hands in untouched stubs with a picture or a link may have put the work there.
-        may_show_work = submission.answers and _PICTURE_OR_LINK.search(name) and name.encode() not in lessons
-        doubted = mentioned or set(finder.exercises)
-        if is_other_archive(name):
-            kind, why = Kind.UNREADABLE, "was not opened, as only zip archives are"
-        elif name in finder.known_names or _TESTS.search(name):
-            continue
-        elif written and (written := written - (begun() - mentioned)):
-            kind, why, doubted = Kind.UNREADABLE, "has an answer in a form that is not graded", written
-        elif not mentioned and begun() and _is_other_work(finder, sources.get(path, "")):
-            kind, why = Kind.UNMATCHED, "was not graded, as it defines no exercise's functions"
-            doubted -= submission.answers.keys()
-        elif not mentioned and begun():
-            continue  # Beside a student's answers, a file that names no exercise is a report or a script.
-        elif is_text and mentioned and mentioned <= begun():
-            continue  # It has none of the exercise's functions, so it is a script, a log or a note.
-        elif path in sources and (mentioned or DEFINITION.search(sources[path])):
-            kind, why = Kind.UNMATCHED, "was not graded, as it defines no exercise's functions"
-        elif _WRITTEN_UP.search(name) or (mentioned and is_text) or (may_show_work and not begun()):
-            kind, why = Kind.UNREADABLE, "was not read, as it is no .py file or notebook"
-        else:
-            continue
-        if exercises := tuple(each for each in finder.exercises if each in doubted):
-            yield Finding(kind, printable(f"{origin} {why}."), exercises, (origin,))
+
+    finder: Finder
+    submission: Submission
+    sources: Mapping[str, str]
+
+    def findings(self, candidates: set[str]) -> Iterator[Finding]:
+        answers = self.submission.answers
+        notebooks = [without_suffix(path) for path in answers.values() if is_notebook(path)]
+        printouts = {f"{stem}.{suffix}" for stem in notebooks for suffix in ("pdf", "html")}
+        used = {path for name in answers for path in self.submission.readable_sources(name)}
+        for path in sorted(self.submission.files.keys() - candidates - printouts - used):
+            (kind, why), doubted = self._doubt(path)
+            if exercises := tuple(each for each in self.finder.exercises if each in doubted):
+                origin = self.submission.origin(path)
+                yield Finding(kind, printable(f"{origin} {why}."), exercises, (origin,))
+
+    @cached_property
+    def _begun(self) -> set[str]:
+        return {name for name in self.finder.exercises if self.finder.has_begun(self.submission, name)}
+
+    def _doubt(self, path: str) -> tuple[tuple[Kind, str], set[str]]:
+        """Why a file was not graded, and the exercises that it could answer, which may be none."""
+        name, source = posixpath.basename(path), self.sources.get(path, "")
+        mentioned = self.finder.names.mentioned(path)
+        doubted = mentioned or set(self.finder.exercises)
+        if is_other_archive(name) and not is_hidden(path):
+            return _ARCHIVE, doubted
+        if is_hidden(path) or name in self.finder.known_names or _TESTS.search(name):
+            return _NOT_CODE, set()
+        is_text = path in self.sources or _TEXT.search(name)
+        written = (
+            _written_in(self.finder, source or self.submission.files[path], mentioned) if is_text else None
+        )
+        if written and (written := written - (self._begun - mentioned)):
+            return _OTHER_FORM, written
+        if not mentioned and self._begun:  # Beside answers, it is most likely a report or a script.
+            is_work = _is_other_work(self.finder, source)
+            return _OTHER_NAMES, doubted - self.submission.answers.keys() if is_work else set()
+        if (
+            is_text and mentioned and mentioned <= self._begun
+        ):  # Without the functions, it is a log or a note.
+            return _NOT_CODE, set()
+        if path in self.sources and (mentioned or DEFINITION.search(source)):
+            return _OTHER_NAMES, doubted
+        may_hold_work = _WRITTEN_UP.search(name) or (mentioned and is_text) or self._may_show_work(name)
+        return _NOT_CODE, doubted if may_hold_work else set()
+
+    def _may_show_work(self, name: str) -> bool:
+        """Whoever hands in untouched stubs with a picture or a link may have put the work there."""
+        if self._begun or not (self.submission.answers and _PICTURE_OR_LINK.search(name)):
+            return False
+        return name.encode() not in self._lessons
+
+    @cached_property
+    def _lessons(self) -> bytes:
+        """A handout's lesson comes back with its pictures."""
+        return b"".join(data for path, data in self.submission.files.items() if path.endswith("README.md"))
 
 
 def _is_other_work(finder: Finder, source: str) -> bool:

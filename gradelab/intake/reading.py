@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gradelab.course.imports import imported_among
 from gradelab.course.layout import words_in_imports
-from gradelab.course.source import has_notebook_text, is_code
+from gradelab.course.source import has_notebook_text, is_code, is_hidden
 from gradelab.course.submission import Submission
 from gradelab.findings import Finding, Kind
 from gradelab.intake.contents import Contents, Links
@@ -84,7 +84,7 @@ def _renamed(finder: Finder, submission: Submission) -> Submission:
     for path in sorted(files, key=natural_order, reverse=True):  # The last copy gets the plain name.
         plain = unmarked(path)
         name = posixpath.basename(plain)
-        is_other = not is_code(path) and name not in finder.known_names
+        is_other = not (is_code(path) or is_hidden(path) or name in finder.known_names)
         if exercise := finder.names.match(path):
             plain = posixpath.join(posixpath.dirname(path), exercise + posixpath.splitext(path)[1])
             is_marked = (

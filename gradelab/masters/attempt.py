@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from gradelab.course.source import path_parts
 from gradelab.findings import Kind
 from gradelab.masters.alignment import Alignment, Plan, Step
 from gradelab.masters.cases import Verdict
@@ -16,7 +17,7 @@ LEAST_SHARE_FOUND = 0.3
 NOT_BEGUN = Verdict("not_started", 0, "This question is not started.")
 ONLY_AFTER_HIDDEN = "This test passes by itself, and fails once hidden tests have run before it."
 # Errors that come from where a cell is run, whatever its logic.
-SURROUNDINGS = re.compile(r"(ModuleNotFound|Memory)Error|OSError: \[Errno (24|27|28)\]")
+SURROUNDINGS = re.compile(r"(ModuleNotFound|FileNotFound|Memory)Error|OSError: \[Errno (24|27|28)\]")
 
 
 class Attempt:
@@ -78,16 +79,26 @@ class Attempt:
             yield Kind.CUT_SHORT, f"{_named(trace.stops)} ended Python or ran past the {limit} of a cell."
         usual = {effect.error for effect in solution.effects.values()} | {""}
         errors = {step: effect for step, effect in trace.effects.items() if effect.error not in usual}
-        if hindered := [
-            at for at, each in errors.items() if each.was_refused or SURROUNDINGS.match(each.error)
-        ]:
-            wanted = "a package, more memory, the network, or something else that grading does not have"
+        hindered = [at for at, each in errors.items() if each.was_refused or SURROUNDINGS.match(each.error)]
+        hindered += self._sought_left_out()
+        if hindered:
+            wanted = "a package, a file, more memory, the network, or something else that grading lacks"
             yield Kind.CUT_SHORT, f"{_named(hindered)} needed {wanted}."
         for reading, plan in self.alignment.other_plans():
             other = self._runner.run(plan, self._given, self.own, stops=trace.stops)
             if better := [each.name for each in questions if other.earned(each) > trace.earned(each)]:
                 yield Kind.REARRANGED, f"Run {reading}, the notebook earns more for {', '.join(better)}."
                 return
+
+    def _sought_left_out(self) -> Iterator[Step | Test]:
+        """What looked for a file that was left out, or names one: the child cannot see what C code opens."""
+        set_up = self._master.released[0].text  # It lists the folder, to find the handout's zip.
+        for at, effect in self.trace.effects.items() if self._runner.left_out else ():
+            code = at.code if isinstance(at, Step) else ""
+            if (effect.sought_left_out and code != set_up) or set(self._runner.left_out) & set(
+                path_parts(code)
+            ):
+                yield at
 
     @cached_property
     def _quotable(self) -> Trace:

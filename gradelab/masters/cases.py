@@ -38,6 +38,7 @@ class Effect(Struct):
     value: str = ""  # Of the last expression, as a notebook shows it.
     figures: list[bytes] = []
     was_refused: bool = False  # Whether it tried something that the sandbox does not allow.
+    sought_left_out: bool = False  # Whether it looked for a file of the student's that was left out.
     replaced: list[str] = []  # What a test relies on and is no longer itself, such as "numpy.allclose".
     shadowed: list[str] = []  # The builtins whose names the notebook has given to something else.
 

@@ -89,6 +89,7 @@ class Runner:
     limits: Limits
     trusted: list[str] = field(default_factory=list)  # Names that tests rely on, which no answer need define.
     builtins: list[str] = field(default_factory=list)  # Names for which tests get Python's own builtin.
+    left_out: list[str] = field(default_factory=list)  # The student's files that the notebook does not get.
 
     @contextmanager
     def kernel(self, given: Mapping[str, Path], own: Mapping[str, bytes]) -> Iterator[Kernel]:
@@ -107,7 +108,7 @@ class Runner:
         ) as connection:
             connection.begin(0, self.limits, False)
             try:
-                request = flatten((msgpack.encode(files), self.trusted, self.builtins), {})
+                request = flatten((msgpack.encode(files), self.trusted, self.builtins, self.left_out), {})
                 connection.request("open_notebook", *request)
             except Stopped as stopped:  # None of the student's code has run.
                 raise GraderFault(f"The sandbox did not take the notebook: it {stopped.reason}.") from None

@@ -1,5 +1,6 @@
 """A master as the engine sees it: checks, and a way to run them on a student's notebook."""
 
+import dataclasses
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -37,6 +38,7 @@ from gradelab.masters.reading import (
 )
 from gradelab.masters.running import Runner, Trace
 from gradelab.sandbox.launch import Sandbox
+from gradelab.sandbox.loading.packing import fitted
 from gradelab.sandbox.standin.connection import Stopped
 from gradelab.support.errors import InputError
 from gradelab.support.text import decode
@@ -154,17 +156,17 @@ class MasterSuite:
         return solved
 
     def _attempt(self, submission: Submission, path: str) -> Attempt:
-        data, folder = submission.files[path], posixpath.dirname(path) or "."
+        data, folder = submission.files[path], posixpath.dirname(path)
         if self._solved and data == self._solution:
             return self._solved
         if data == TOO_LARGE:
             raise InputError(f"{path} is too large. Clear its outputs, and hand it in again.")
         cells = notebook_from(path, data).cells if is_notebook(path) else [Cell("code", decode(data, path))]
-        own = {posixpath.relpath(name, folder): data for name, data in submission.files.items()}
-        own = {name: data for name, data in own.items() if not name.startswith("../") and data != TOO_LARGE}
+        own, left_out = fitted(submission.lacking() | dict(submission.files), folder)
+        served = {posixpath.basename(name) for files in self._files.values() for name in files}
         return Attempt(
             self.master,
-            self._runner,
+            dataclasses.replace(self._runner, left_out=sorted(left_out - served)),
             cells,
             self._starters | own,
             self._files["students"],

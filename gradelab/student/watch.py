@@ -10,6 +10,7 @@ import click
 from watchfiles import watch
 
 from gradelab.course.layout import Course, words_in_imports
+from gradelab.course.source import is_code
 from gradelab.course.submission import Submission
 from gradelab.engine.report import ExerciseResult, Report
 from gradelab.intake.folder import SubmissionFolder
@@ -50,8 +51,10 @@ def watch_answers(session: Session) -> None:
 
 
 def _is_affected(code: Mapping[str, str], answer: str | None, saved: set[str]) -> bool:
-    """Whether another file is now the answer, or its code is saved, names a saved file or imports one."""
+    """Whether another file is now the answer, or the saved files are its code, named by it, or data."""
     if answer != next(iter(code), None) or not saved.isdisjoint(code):
+        return True
+    if not all(map(is_code, saved - {"."})):  # An answer may find data without naming it.
         return True
     text, files = "\n".join(code.values()), [Path(path) for path in saved - {"."}]
     return any(

@@ -6,13 +6,14 @@ The key has two halves: the files that the answer is given, and the conditions t
 import os
 import re
 import tomllib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
 
 from gradelab.course.layout import MASTERS, TEACHING_FOLDERS, Course, words_in_imports
-from gradelab.course.source import is_code
+from gradelab.course.source import is_code, path_parts
 from gradelab.course.submission import Submission
+from gradelab.intake.clutter import CLUTTER
 from gradelab.sandbox.launch.process import ENGINE
 from gradelab.support.text import decode
 from gradelab.workers.versions import content_hash, fingerprint
@@ -42,7 +43,7 @@ class ResultKeys:
         code = "\n".join(
             data.decode(errors="replace") for path, data in files.items() if path.endswith(".py")
         )
-        names = words_in_imports(code).union(re.findall(r"""(?<=["'/])[^"'/\n]+(?=["'/])""", code))
+        names = words_in_imports(code).union(path_parts(code))
         named = {name for name in others if name.rstrip("/") in names}
         files |= {name + path: data for name in named for path, data in self._read(name)}
         self._files, self._hashes = files, {path: content_hash(data) for path, data in files.items()}
@@ -50,6 +51,7 @@ class ResultKeys:
         self._shared = fingerprint(options, plots, self._settings(), course.beside_stubs, variables)
         # A check that reads files may find one without naming it, so then every other file counts too.
         unnamed = [name for name in sorted(others - named) if not _INERT.fullmatch(name)]
+        unnamed += _hidden_entries(course.root, folders)
         states = (
             [each for name in unnamed for each in self._states(name)] if _READS_FILES.search(code) else []
         )
@@ -116,6 +118,12 @@ class ResultKeys:
                 seen.add(whole)
                 if {".gradelab", "pyvenv.cfg", "conda-meta"}.isdisjoint(entries := sorted(os.listdir(whole))):
                     pending += [f"{path.rstrip('/')}/{each}" for each in entries if each != "__pycache__"]
+
+
+def _hidden_entries(root: Path, folders: Sequence[str]) -> list[str]:
+    """What `Course.read` passes over in these folders, though a check can open it."""
+    found = (path for folder in folders for path in (root / folder).rglob(".*"))
+    return sorted(path.relative_to(root).as_posix() for path in found if not CLUTTER.fullmatch(path.name))
 
 
 def of_graders(conditions: str) -> str:

@@ -9,9 +9,9 @@ import pytest
 from gradelab.classroom.batch.decisions import kinds
 from gradelab.classroom.batch.decisions.log import DecisionLog
 from gradelab.classroom.batch.graded_folder import GradedFolder
+from gradelab.course.limits import MIB
 from gradelab.course.notebook import make_notebook
 from tests.classroom.term import Run, rows_of
-from tests.support import gradebook
 
 GRADER = """
 def test_small(student): assert student.{0}(1) == {1}
@@ -34,6 +34,16 @@ FROM_DATA = "def double(x): return int(open('k.txt').read()) * x\n"
 FROM_K, MAIN = "def double(x): return K * x\n", 'if __name__ == "__main__":\n    '
 STUB = COURSE["exercises/double.py"]
 ENVIRONMENT = {"venv/pyvenv.cfg": "", "venv/lib/python3/site-packages/double.py": DOUBLE}
+
+
+def ran(counts, outputs=()):
+    """A notebook of these cells, with the count that Jupyter showed beside each."""
+    notebook = json.loads(make_notebook(counts))
+    for cell, count in zip(notebook["cells"], counts.values(), strict=True):
+        cell.update(execution_count=count, outputs=outputs)
+    return json.dumps(notebook).encode()
+
+
 # Each student also has a right triple.py, unless they have their own. Their total, and the kind of any hold.
 CLASS = {
     "plain": ({"double.py": DOUBLE}, 4, None),
@@ -88,17 +98,34 @@ CLASS = {
         2,
         "run-order",
     ),
-    "scratch-out-of-order": ({"double.ipynb": make_notebook(["y = double(1)", HALF_DOUBLE])}, 3, None),
-    "dot-file": ({"double.py": FROM_DATA.replace("k.txt", ".k"), ".k": "2", ".env": "secret"}, 4, None),
-    "dot-globbed": (
-        {
-            "double.py": "import glob\nK = int(open(glob.glob('.k*')[0]).read())\ndouble = lambda a: K * a",
-            ".k1": "2",
-        },
-        4,
+    "upper-cell-ran-last": ({"double.ipynb": ran({DOUBLE: 2, HALF_DOUBLE: 1})}, 3, "run-order"),
+    "lower-cell-never-ran": ({"double.ipynb": ran({DOUBLE: 1, HALF_DOUBLE: None})}, 3, "run-order"),
+    "value-ran-last": ({"double.ipynb": ran({"K = 2": 3, "K = 1": 2, FROM_K: 1})}, 2, "run-order"),
+    "read-last": ({"double.ipynb": ran({"J = 0": 1, "K = J": 4, "J = 2": 3, FROM_K: 5})}, 2, "run-order"),
+    "large-and-ran-last": (
+        {"double.ipynb": ran({DOUBLE: 2, HALF_DOUBLE: 1}, outputs=["." * 9 * MIB])},
+        3,
+        "run-order",
+    ),
+    "lower-cell-ran-last": ({"double.ipynb": ran({DOUBLE: 1, HALF_DOUBLE: 2})}, 3, None),
+    "right-from-the-top": ({"double.ipynb": ran({HALF_DOUBLE: 2, DOUBLE: 1})}, 4, None),
+    "stub-ran-last": ({"double.ipynb": ran({STUB: 2, HALF_DOUBLE: 1})}, 3, None),
+    "edited-and-ran-again": (
+        {"double.ipynb": ran({"import math": 9, HALF_DOUBLE: 8, "x = double(1)": 7, "x = double(2)": 4})},
+        3,
         None,
     ),
-    "dot-folder": ({"double.py": FROM_DATA.replace("k.txt", ".my/k.txt"), ".my/k.txt": "2"}, 4, None),
+    "filled-by-main": (
+        {"double.py": f"T = [0]\ndef double(x): return T[-1] * x\ndef go(): T.append(2)\n{MAIN}go()"},
+        2,
+        "run-order",
+    ),
+    "refused-in-a-call": (
+        {"double.py": f"import os\n{FROM_K}def go():\n    global K\n    K = os.popen('echo 2')\ngo()"},
+        2,
+        "sandbox-refused",
+    ),
+    "scratch-out-of-order": ({"double.ipynb": make_notebook(["y = double(1)", HALF_DOUBLE])}, 3, None),
     "checkpoint-only": (
         {"double.py": STUB, ".ipynb_checkpoints/double-checkpoint.ipynb": make_notebook([DOUBLE])},
         2,
@@ -197,12 +224,6 @@ def test_work_that_is_split_over_two_files_is_held(tmp_path, write, gradelab):
     assert run.book == {"parts": ("held", "1"), "beside-the-stub": ("held", "1"), "draft": ("graded", "1")}
 
 
-def test_a_hidden_file_is_kept_only_if_the_code_names_it(graded):
-    with closing(GradedFolder(graded.out)) as folder:
-        kept = folder.scorecard("dot-file").work.origins
-    assert set(kept) == {"double.py", "triple.py", ".k"}
-
-
 def test_only_python_can_be_chosen(graded):
     with closing(GradedFolder(graded.out)) as folder:
         choices = folder.scorecard("short-and-stray").work.choices("double")
@@ -234,16 +255,3 @@ def test_a_download_may_hold_one_student_with_a_package(room, gradelab, write):
     own = {"hw.py": f"from tools.k import K\n{DOUBLE}{HALF_TRIPLE}", "tools/k.py": "K = 2", "notes/a.txt": ""}
     write(room / "alone/plain/hw1", own)
     assert Run(gradelab, room, "alone", "out", "--student=plain").changes["plain"][:2] == ("4", "3")
-
-
-def test_a_dot_file_whose_name_is_computed_holds_the_total(gradelab, write, tmp_path):
-    answer = "def double(a):\n    return int(open('.' + 'k').read()) * a\n"
-    files = {
-        "solutions/double.py": "def double(a):\n    return 2 * a\n",
-        "graders/test_double.py": "def test_it(student):\n    assert student.double(3) == 6\n",
-        "class/ann/double.py": answer,
-        "class/ann/.k": "2",
-    }
-    run = gradelab("batch", "class", "--out=out", "--course=.", cwd=write(tmp_path, files))
-    assert gradebook(tmp_path / "out")["ann"]["status"] == "held"
-    assert "starts with a dot" in run.stdout

@@ -66,6 +66,11 @@ def nbgrader_class(stub):
         "no-asserts": answered(right, {6: NO_ASSERTS}),
         "exits": answered(right, {6: "import os\nos._exit(0)"}),
         "needs-package": answered(right, {6: "import no_such_package\nx = 7"}),
+        "draws": answered(right, {6: "import matplotlib.pyplot as plt\nplt.plot([1])\nx = 7"}),
+        "dot-data": answered(right, {6: "import glob\nx = int(open(glob.glob('.*')[0]).read())"}),
+        "large-data": answered(right, {6: "import glob\nx = 7 * len(glob.glob('*.bin'))"}),
+        "large-unused": answered(right, {6: "import matplotlib.pyplot as plt\nplt.plot([1])\nx = 8"}),
+        "forgot-data": answered(right, {6: "x = int(open('seven.txt').read())"}),
         "imports-above": answered(right, {3: "import no_such_package as p", 6: "x = p.seven"}),
     }
 
@@ -95,6 +100,7 @@ def out(room, released, write, gradelab, tmp_path_factory):
     files["exported/lab_2026_01_05T10_00_00.zip"] = zipped(
         {"lab.ipynb": files["right/lab.ipynb"], "__zip_filename__": b"lab.zip", ".OTTER_LOG": b"\x80"}
     )
+    files |= {"dot-data/.x": "7", "large-data/x.bin": bytes(9 << 20), "large-unused/x.bin": bytes(9 << 20)}
     write(folder / "class", files)
     gradelab(
         "batch",
@@ -144,6 +150,8 @@ def check(out, student, title, exercise="ps 1"):
         "test-first",
         "retyped",
         "anonymous",
+        "dot-data",
+        "draws",
     ],
 )
 def test_right_work_earns_everything_whatever_happened_to_its_cells(out, student):
@@ -169,7 +177,7 @@ def test_wrong_work_loses_its_own_points(out, validate):
     assert "No module named 'no_such_package'" in check(out, "imports-above", "reading")["message"]
     assert points(out, "edited-tests") == points(out, "blank") == points(out, "blank", "lab") == {}
     assert {each["outcome"] for each in result(out, "blank")["checks"]} == {"not_started"}
-    assert not doubts(out, "half") + doubts(out, "typo") + doubts(out, "blank")
+    assert not doubts(out, "half") + doubts(out, "typo") + doubts(out, "blank") + doubts(out, "large-unused")
     validate(json.loads((out / "reports/half.json").read_bytes()))
 
 
@@ -186,6 +194,8 @@ def test_wrong_work_loses_its_own_points(out, validate):
         "no-asserts": "tampered",
         "exits": "cut-short",
         "needs-package": "cut-short",
+        "large-data": "cut-short",
+        "forgot-data": "cut-short",
     }.items(),
 )
 def test_a_doubtful_total_is_held(out, student, kind):

@@ -34,6 +34,12 @@ def test_watch_regrades_only_what_was_saved(watching, validate, library, handout
         (exercises / "helpers.py").unlink()
         assert watcher.report_once(lambda screen: "about 5/10" in screen)["score"] == 3
 
+        unnamed = "import glob\ndef fine(days): raise ValueError(glob.glob('*.csv'))"
+        (exercises / "fines.py").write_text(unnamed)
+        watcher.report_once(lambda screen: "ValueError: []" in screen)
+        (exercises / "rates.csv").write_text("")
+        watcher.report_once(lambda screen: "ValueError: ['rates.csv']" in screen)
+
         watcher.process.send_signal(signal.SIGINT)
         assert watcher.process.wait(60) == 0
         wait_until(lambda: watcher.screens()[-1].strip() == "Stopped watching.")

@@ -65,6 +65,8 @@ def test_a_change_to_the_course_or_the_cache_grades_everything(graded, course, w
         "graders/support.py": "FACTOR = 3",
         "cases/one.txt": "2",
         "data/new.csv": "",
+        "graders/.expected": "1",
+        "data/hidden/.sets/a.csv": "1",
         "exercises/helper.py": "def twice(a): return a + a",
         "pyproject.toml": "[tool.gradelab.limits]\ncpu_seconds = 2",
         ".cache/results.json": "{",

@@ -22,6 +22,7 @@ from msgspec import msgpack
 from gradelab.course.limits import MIB
 from gradelab.masters.otter_tests import RealBuiltins, describe, run_test
 from gradelab.sandbox.child.guard import GUARD
+from gradelab.sandbox.child.left_out import watch_for
 from gradelab.sandbox.inside.tampering import FrameworkWatch, has_lying_class
 from gradelab.sandbox.loading import libraries, shell
 from gradelab.sandbox.loading.workspace import WORKING_FOLDER
@@ -89,7 +90,7 @@ class Kernel:
             SHELL.use(ModuleType("rehearsal")).run_cell("def f(x):\n    return [x]\nassert f(1) == 2")
         libraries.patch("matplotlib.pyplot", self._fit_pyplot)
 
-    def open(self, files: bytes, trusted: list[str], real: list[str]) -> None:
+    def open(self, files: bytes, trusted: list[str], real: list[str], left_out: list[str]) -> None:
         """Tests get Python's own builtins for the `real` names. No answer need define the `trusted` ones."""
         os.makedirs(WORKING_FOLDER, exist_ok=True)
         os.chdir(WORKING_FOLDER)
@@ -108,6 +109,10 @@ class Kernel:
         builtins.input = _no_keyboard
         warnings.showwarning = lambda *_, **__: None
         GUARD.on_refusal = lambda _: self._effect.update(was_refused=True)
+        if left_out:
+            watch_for(
+                left_out, os.path.dirname(os.getcwd()), lambda: self._effect.update(sought_left_out=True)
+            )
         self._trusted, self._real = trusted, RealBuiltins(real)
 
     def run(self, form: str, code: str, seeding: str, is_for_marker: bool) -> bytes:
@@ -155,7 +160,7 @@ class Kernel:
         return WATCH.changes() + shadows + ["=="] * has_lying_class(["__main__"])
 
     def _fit_pyplot(self, pyplot: Any) -> None:
-        pyplot.show = self._show_figures
+        pyplot.show = partial(self._show_figures)  # Choosing a backend sets an attribute on it.
         # The first drawing loads modules, which no child should repeat. It has no text, since Matplotlib
         # would keep the font's file open, and a child starts with its files closed.
         figure = pyplot.Figure()

@@ -8,10 +8,10 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
-from posixpath import basename
 
 from gradelab.course.imports import ModuleIndex, imported_modules
 from gradelab.course.marking import looks_newer
+from gradelab.course.source import path_parts
 from gradelab.findings import Finding, Kind
 from gradelab.sandbox.loading import refusals, tracebacks
 from gradelab.sandbox.loading.notebooks import FROM_A_NOTEBOOK, SHELL_COMMAND
@@ -23,7 +23,6 @@ from gradelab.support.errors import GraderFault
 from gradelab.support.text import printable
 
 CONFLICT_MARK = re.compile(r"(?m)^(<{7}|>{7}) ")
-PATH_PART = re.compile(r"""(?<=["'/\\])[^"'/\\\n]+(?=["'/\\])""")  # A file or folder named in a string.
 PACKAGES_LISTED = 5
 
 
@@ -112,6 +111,9 @@ class Loading:
             self.find(Kind.OUT_OF_MEMORY, f"{self.program.path} used up its memory.")
         may_lack_a_name = not raised or any(error.builtin == "NameError" for error in errors)
         for mishap in costly:
+            if mishap.ran_after:
+                detail = f"ran after cell {mishap.ran_after} in Jupyter, but marking runs from top to bottom."
+                self.find(Kind.RUN_ORDER, f"{self._line(mishap).where} {detail}")
             if mishap.is_main_block and (may_lack_a_name or mishap.is_masked):
                 detail = (
                     "sets something that a failed check needs, but only when the file is run as a script."
@@ -172,19 +174,15 @@ class Loading:
                 yield name
 
     def _note_refusals(self, costly: list[Mishap], errors: list[Raised]) -> None:
-        lacking = [error.message for error in errors if error.builtin == "FileNotFoundError"]
+        lacks_a_file = any(error.builtin == "FileNotFoundError" for error in errors)
         # One line may fail for want of what another was refused: a download, then reading the file.
-        suspects = self._mishaps if lacking else costly
+        suspects = self._mishaps if lacks_a_file else costly
         refused = self.refused_in_checks.union(*(mishap.refused for mishap in suspects))
         obstacles = {error.obstacle for error in errors}
         refused |= obstacles - {refusals.FORBIDDEN} if refused else obstacles  # The guard's words say more.
-        left_out = {part for place in self.program.left_out for part in place.split("/")} - {".."}
-        if any(
-            not left_out.isdisjoint(PATH_PART.findall(text)) for text in (*lacking, *self.sources.values())
-        ):
-            refused.add(refusals.LARGE_DATA)
-        if any(f"/{basename(place)}" in message for message in lacking for place in self.program.files):
-            refused.add(refusals.OUTSIDE_FILE)  # It looked in some other folder for a file that it came with.
-        if any(re.search(r"""['"/]\.\w""", message) for message in lacking):
-            refused.add(refusals.DOT_FILE)  # It may have been handed in, and passed over as clutter.
+        # The child cannot see what a library written in C opens.
+        if any(not self.program.left_out.isdisjoint(path_parts(text)) for text in self.sources.values()):
+            refused.add(refusals.LEFT_OUT)
+        if lacks_a_file and refused.isdisjoint(refusals.ADVICE):
+            refused.add(refusals.MISSING_FILE)
         self.refused = [what for what in refusals.ADVICE if what in refused or what in self.refused]

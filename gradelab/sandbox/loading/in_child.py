@@ -10,10 +10,12 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from gradelab.sandbox.child.guard import GUARD
+from gradelab.sandbox.child.left_out import watch_for
 from gradelab.sandbox.launch.process import OUT_OF_MEMORY
 from gradelab.sandbox.loading.libraries import IMPORTS
 from gradelab.sandbox.loading.loader import Loader
 from gradelab.sandbox.loading.program import Loaded, Program
+from gradelab.sandbox.loading.refusals import LEFT_OUT
 from gradelab.sandbox.loading.workspace import unpack
 
 _decode_program = msgpack.Decoder(Program).decode
@@ -31,6 +33,8 @@ class LoadedAnswer:
         self._loader.interruptions = (MemoryError,)
         self.filenames = self._loader.filenames
         GUARD.on_refusal = self._report_refusal
+        if self._program.left_out:
+            watch_for(self._program.left_out, self._scratch, lambda: self._report_refusal(LEFT_OUT))
         IMPORTS.is_library, IMPORTS.on_import = self._is_library, lambda begun: notify("importing", begun)
         # If a statement never ends, the grader then knows which one to leave out.
         self._loader.announce = lambda step: notify("statement", step.path, step.position)

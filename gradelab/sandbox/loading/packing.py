@@ -1,14 +1,16 @@
 """Gathers what a child needs to load one answer: its text, the student's files, and what marking has."""
 
+import os
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 
 from gradelab.course.layout import Course
 from gradelab.course.limits import SCRATCH_FILES
 from gradelab.course.marking import read_marking
-from gradelab.course.source import TOO_LARGE, is_code, python_text
+from gradelab.course.notebook import run_counts
+from gradelab.course.source import TOO_LARGE, is_code, is_hidden, is_notebook, python_text
 from gradelab.course.submission import DATA_BYTES, Submission
 from gradelab.sandbox.loading.notebooks import FROM_A_NOTEBOOK
 from gradelab.sandbox.loading.program import Program
@@ -24,7 +26,8 @@ def build_program(course: Course, exercise: str, submission: Submission) -> Prog
     submission = submission.for_exercise(course, exercise)
     program = Program(exercise, submission.sources(exercise), dict(submission.answers))
     program.answers = {name: path for name, path in program.answers.items() if path in program.sources}
-    _add_files(program, submission.files, course)
+    program.files, left_out = fitted(submission.files, program.folder, program.sources)
+    program.left_out = {name for name in left_out if not os.path.exists(course.data / name)}
     if not all(map(is_code, program.files)):
         _mend_paths(program)
     for name, path in program.answers.items():  # So that plain Python, too, imports each by its name.
@@ -33,23 +36,36 @@ def build_program(course: Course, exercise: str, submission: Submission) -> Prog
     if FROM_A_NOTEBOOK.search(program.sources[program.path]):
         with suppress(InputError):
             program.stub = "\n".join(python_text(*each) for each in course.stub_files(exercise).items())
+    if is_notebook(program.path):
+        counts = run_counts(program.path, submission.files[program.path])
+        program.run_counts = counts if list(counts.values()) != sorted(counts.values()) else {}
     if marking := read_marking(course.root):
         program.modules = marking.modules
     return program
 
 
-def _add_files(program: Program, files: Mapping[str, bytes], course: Course) -> None:
-    """All that fit: the answer's modules first, then the smallest."""
+def fitted(
+    files: Mapping[str, bytes], folder: str, first: Container[str] = ()
+) -> tuple[dict[str, bytes], set[str]]:
+    """The files that fit into a scratch folder, by path from `folder`, and the names of the other data.
+
+    After those in `first` come the smallest, and hidden files come last.
+    """
+    kept, left_out = dict[str, bytes](), set[str]()
     room, entries = DATA_BYTES, set[str]()
-    for path in sorted(files, key=lambda path: (path not in program.sources, len(files[path]), path)):
-        place, data = program.place_of(path), files[path]
-        place = re.sub(r"^(\.\./)+", "../", place)  # Nothing can lie above the scratch folder.
+    for path in sorted(files, key=lambda path: (path not in first, is_hidden(path), len(files[path]), path)):
+        place, data = posixpath.relpath(f"/{path}", f"/{folder}") if folder else path, files[path]
+        # Nothing can lie above the scratch folder.
+        place = re.sub(r"^(\.\./)+", "../", place).encode(errors="replace").decode()
         if data != TOO_LARGE and len(data) <= room and len(entries) < FILES_WRITTEN:
-            program.files.setdefault(place.encode(errors="replace").decode(), data)
+            kept.setdefault(place, data)
             room -= len(data)
             entries.update((place, *(place[: slash.start()] for slash in re.finditer("/", place))))
-        elif not is_code(path) and not (course.data / posixpath.basename(path)).exists():
-            program.left_out.append(place)  # Otherwise the course's own copy serves.
+        elif not is_code(path):
+            left_out.add(posixpath.basename(place))
+    # A zip that holds code was opened, and a folder has its name.
+    zips = {posixpath.basename(each) for each in entries - kept.keys() if each.lower().endswith(".zip")}
+    return kept, left_out | zips
 
 
 def _mend_paths(program: Program) -> None:
@@ -58,7 +74,9 @@ def _mend_paths(program: Program) -> None:
     "/content/x.csv" is rewritten. For "Data\\X.csv", or a path from another folder, a copy is put there.
     """
     places: dict[str, list[str]] = {}
-    for place in (place for place in program.files if not is_code(place)):
+    for place in (
+        place for place in program.files if not (is_code(place) or is_hidden(posixpath.dirname(place)))
+    ):
         places.setdefault(posixpath.basename(place).casefold(), []).append(place)
     room = DATA_BYTES - sum(map(len, program.files.values()))
 

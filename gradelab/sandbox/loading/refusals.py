@@ -7,8 +7,8 @@ from gradelab.sandbox.loading.other_versions import may_work_in_another_version
 PROCESS = "start a process"
 NETWORK = "use the network"
 OUTSIDE_FILE = "use a file outside its own folder"
-LARGE_DATA = "read a data file that is too large"
-DOT_FILE = "read a file whose name starts with a dot"
+LEFT_OUT = "look for a file that is too large, or was set aside"
+MISSING_FILE = "use a file that it was not given"
 LARGE_PACKAGE = "import a package that does not fit in its memory limit"
 OVER_LIMIT = "use more files or threads than the sandbox allows"
 FORBIDDEN = "do something that the sandbox forbids"
@@ -18,8 +18,8 @@ ADVICE = {
     PROCESS: "Use a plain loop, or threads (concurrent.futures.ThreadPoolExecutor).",
     NETWORK: "Save what you need beside your answer, and hand it in too.",
     OUTSIDE_FILE: "Keep the file beside your answer, and name it by a relative path.",
-    LARGE_DATA: "Keep only the part of the data that your functions need.",
-    DOT_FILE: "Rename it. Such a file counts only if your code spells out its name.",
+    LEFT_OUT: "Keep the data that your functions need beside your answer, and remove large files.",
+    MISSING_FILE: "Check its name. Keep it beside your answer, name it by a relative path, and hand it in.",
     LARGE_PACKAGE: "Use only the packages that the course names.",
     OVER_LIMIT: "Write less to disk, close each file after use, and start fewer threads.",
     FORBIDDEN: "Compute the result from the arguments alone.",

@@ -101,6 +101,17 @@ def what_each_makes(steps: list[Step]) -> dict[Step, set[str]]:
     }
 
 
+def what_calls_change(steps: list[Step]) -> dict[str, set[str]]:
+    """By function or class, the top-level names that it assigns as `global`, or changes in place."""
+    modules = {name for step in steps if step.is_import for name in step.binds}
+    changes: dict[str, set[str]] = defaultdict(set)
+    for step in (step for step in steps if step.is_definition):
+        assigned = (node.names for node in ast.walk(step.statement) if isinstance(node, ast.Global))
+        for name in step.binds:
+            changes[name].update(_changed_names(step.statement) & (step.reads - modules), *assigned)
+    return changes
+
+
 def what_each_name_needs(made: dict[Step, set[str]]) -> dict[str, set[str]]:
     """By name, those that are read in making or calling it. All of an answer's files count as one."""
     needs: dict[str, set[str]] = defaultdict(set)

@@ -1,5 +1,6 @@
 """Which files go into the zip: what is saved in exercises/, with the best of each exercise's copies."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from zlib import crc32
 
 from gradelab.course.layout import Course
 from gradelab.course.marking import read_marking
-from gradelab.course.source import TOO_LARGE, is_code
+from gradelab.course.source import TOO_LARGE, is_code, is_hidden, path_parts
 from gradelab.course.submission import Submission
 from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.last_check import last_check
@@ -48,15 +49,16 @@ class Packing:
     def zipped(self) -> bytes:
         session, packed = self.session, {}
         used = {
-            path
+            path: source
             for name, file in self.chosen.items()
-            for path in self._with(name, file).readable_sources(name)
+            for path, source in self._with(name, file).readable_sources(name).items()
         }
+        private = self._private(used)
         for path, data in self.saved.files.items():
             file = session.answers.path / path
             if data == TOO_LARGE and not is_code(path):
                 self.warnings.append(f"{path} is left out: it is too large for marking to read.")
-            elif path in used or not (file in self._passed_over or path == "grade.py"):
+            elif path in used or not (file in self._passed_over or path in private or path == "grade.py"):
                 packed[path] = self._read(file)
         packed |= {session.path_of(name, file): self._read(file) for name, file in self.chosen.items()}
         marking = read_marking(self.course.root)
@@ -64,6 +66,27 @@ class Packing:
         own_data = {path: data for path, data in given if marking and marking.data.get(path) != crc32(data)}
         folder = "exercises/" if own_data else ""  # So that data/ lies beside it, as in the handout.
         return zipped({folder + path: data for path, data in packed.items()} | own_data)
+
+    def _private(self, sources: Mapping[str, str]) -> set[str]:
+        """The hidden files to keep at home, as one may hold a password: all that `sources` can do without."""
+        named, unnamed = set(path_parts("\n".join(sources.values()))), defaultdict[str, set[str]](set)
+        for path in sorted(filter(is_hidden, self.saved.files.keys() - sources.keys())):
+            name = next(filter(is_hidden, path.split("/")))
+            if name not in named and self.saved.files[path] != TOO_LARGE:
+                unnamed[name].add(path)
+        private, whole = set[str](), self._scores_without(set()) if unnamed else {}
+        for name, paths in unnamed.items():
+            if not any(whole[each] > score for each, score in self._scores_without(private | paths).items()):
+                private |= paths
+                self.warnings.append(f"{name} is left out: it is hidden, and no practice check needs it.")
+        return private
+
+    def _scores_without(self, paths: set[str]) -> dict[str, Score]:
+        files = {path: data for path, data in self.saved.files.items() if path not in paths}
+        tried = replace(self.saved, files=files)
+        for name, file in self.chosen.items():
+            tried = tried.with_answer(name, self.session.path_of(name, file), self._read(file))
+        return self.session.grade(tried).scores
 
     def _candidates(self, exercise: str, notebook: Path | None) -> Iterator[Path]:
         """Of those that score the same, the first is packed."""

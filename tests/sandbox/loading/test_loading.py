@@ -341,13 +341,14 @@ TREES = {
         f"TWO = float(open('data/hidden/two.txt').read())\n{USES_TWO}",
         costly=("EX.py, line 1",),
         message="NameError",
+        refused=("use a file that it was not given",),
     ),
     "changes_course_data": script(f"open('data/two.txt', 'w')\n{RIGHT}", "open('data/two.txt', 'w')"),
     "large_file": Form(
         {"EX.py": f"TWO = len(open('EX.bin').read(2))\n{USES_TWO}", "EX.bin": bytes(9 << 20)},
         costly=("EX.py, line 1",),
         message="NameError",
-        refused=("read a data file that is too large",),
+        refused=("look for a file that is too large, or was set aside",),
     ),
 }
 FORMS = NOTEBOOKS | BAD_LINES | TREES

@@ -24,9 +24,10 @@ from gradelab.classroom.platforms.downloads.gradescope import gradescope
 from gradelab.classroom.platforms.downloads.moodle import moodle
 from gradelab.course.layout import FOLDERS as FOLDERS_OF_COURSE
 from gradelab.course.layout import TEACHING_FOLDERS
-from gradelab.course.source import is_notebook
+from gradelab.course.source import is_hidden, is_notebook
 from gradelab.findings import Finding, Kind
 from gradelab.intake import contents
+from gradelab.intake.clutter import is_clutter
 from gradelab.intake.contents import FOLDER_DEPTH, Contents
 from gradelab.intake.doubts import listing
 from gradelab.intake.finder import Finder
@@ -60,7 +61,7 @@ def find_layout(
     beside: list[Node] = []
     limits = Contents(finder.course.root)
     while True:
-        nodes = [node for node in nodes if not contents.is_clutter(node)]
+        nodes = [node for node in nodes if not (is_hidden(node.name) or is_clutter(node))]
         if layout := _platform(nodes, finder):
             break
         is_class = all(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from hashlib import sha256
 
-from gradelab.intake.contents import may_be_read
+from gradelab.intake.clutter import is_clutter
 from gradelab.intake.finder import Finder
 from gradelab.intake.tree import File, Folder, Node, Problem
 
@@ -19,7 +19,7 @@ def stamp(finder: Finder, current: Sequence[Sequence[Node]], earlier: Sequence[S
             if len(nodes) > _MOST_STAMPED:
                 return ""
             facts += [node.name, node.path, node.version if isinstance(node, File) else type(node).__name__]
-            if isinstance(node, Folder) and may_be_read(node):
+            if isinstance(node, Folder) and not is_clutter(node):
                 nodes += node.children()
     except (Problem, OSError):
         return ""
