@@ -2,8 +2,11 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import takewhile
+
+from gradelab.course.statements import bound_names
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -25,6 +28,26 @@ def without_tests(source: str, names: Collection[str]) -> str:
         if named == block and named[0].col_offset and not _is_within(prefix, names):
             kept[named[0].lineno - 1] = lines[named[0].lineno - 1][: named[0].col_offset] + "pass"
     return "\n".join(kept)
+
+
+def left_behind(source: str, rest: str) -> list[str]:
+    """The variables, attributes and helpers that `rest` defines and that the tests taken out of it use."""
+    nodes = list(ast.walk(ast.parse(rest)))
+    blocks = (node.body for node in nodes if isinstance(node, ast.Module | ast.ClassDef))
+    defined = {name for block in blocks for statement in block for name in bound_names(statement)}
+    defined |= {
+        node.attr for node in nodes if isinstance(node, ast.Attribute) and type(node.ctx) is ast.Store
+    }
+    defined -= {name for node in nodes if isinstance(node, ast.alias) for name in bound_names(node)}
+    return sorted(defined.intersection(Counter(_names_used(source)) - Counter(_names_used(rest))))
+
+
+def _names_used(source: str) -> Iterator[str]:
+    """A fixture is asked for by a parameter, or by a string."""
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Name(name) | ast.Attribute(attr=name) | ast.arg(name) | ast.Constant(str(name)):
+                yield name
 
 
 def _is_within(prefix: str, names: Collection[str]) -> bool:

@@ -1,6 +1,7 @@
 """A course: a folder of stubs, graders and solutions, with optional settings."""
 
 import difflib
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -99,14 +100,12 @@ class Course:
 
     @cached_property
     def beside_stubs(self) -> dict[str, bytes]:
-        """The data and helper modules that a handout has beside the stubs, by path from `exercises/`."""
+        """The lesson, data and helper modules that lie beside the stubs, by path from `exercises/`."""
         is_handout = (self.root / MARKING).is_file()  # Then exercises/ holds a student's work.
         files = ({} if is_handout else self.read("exercises")) | self.read(STUBS)
-        lesson = files.pop("README.md", b"").decode(errors="replace")
-        pictures = re.findall(r"!\[[^\]]*\]\(([^)\s]+)", lesson)  # They are for the reader.
         names = {path: path.partition("/")[0].rsplit(".", 1)[0] for path in files if is_code(path)}
         stubs = [path for path, name in names.items() if self.graders(name) or name in self.masters]
-        return {path: data for path, data in files.items() if path not in stubs and path not in pictures}
+        return {path: data for path, data in files.items() if path not in stubs}
 
     @cached_property
     def imported_by_checks(self) -> dict[str, set[str]]:
@@ -146,7 +145,9 @@ class Course:
         """Everything that makes up the course, by its path from the root."""
         paths = [self.root / "pyproject.toml", *sorted(self.root.glob("*.py"))]
         files = {path.name: path.read_bytes() for path in paths if path.is_file()}
+        declared = {pattern.partition("/")[0] for pattern in self.settings.public} - set(files)
         folders = [*FOLDERS, *TEACHING_FOLDERS, "data"]
+        folders += sorted(declared.intersection(os.listdir(self.root)).difference(folders))
         unscanned = list(files)
         for folder in folders:  # The list grows by each package in the root that the course imports.
             found = dict(_read_tree(self.root / folder, folder))

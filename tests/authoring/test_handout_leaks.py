@@ -61,7 +61,7 @@ COURSE = {
     "graders/support/open/cases.json": "4",
     "graders/support/closed/cases.json": '"SECRET data file"',
     "graders/support/unused.npy": "SECRET that nothing uses",
-    "data/README.md": "Credit",
+    "data/sample/1.csv": "SECRET that no check happened to draw",
     "data/train.csv": "1,2",
     "data/both.csv": "3,4",
     "data/test.csv": "SECRET in a file whose name is worked out",
@@ -82,7 +82,7 @@ def test_what_both_kinds_of_check_use_is_refused_until_it_is_public(gradelab, gr
 
     write(course, {"pyproject.toml": f"tool.gradelab.public = {json.dumps([*SHARED[:2], '*/support/*.py'])}"})
     said = gradelab("handout", "twice", "--course", course, "--out", out).stdout
-    assert "data/test.csv is left out" in said and "data/labels.h5 is left out" in said
+    assert "data/labels.h5, data/sample/1.csv, data/test.csv, exercises/key.csv." in said
     files = {path.relative_to(out).as_posix(): path for path in out.rglob("*") if path.is_file()}
     expected = {name for name, text in COURSE.items() if "SECRET" not in text} | {"exercises/twice.ipynb"}
     expected = {name for name in expected if not name.startswith(("solutions", "graders/hidden"))}
@@ -100,12 +100,14 @@ def test_what_both_kinds_of_check_use_is_refused_until_it_is_public(gradelab, gr
 def test_a_secret_in_the_wrong_folder_is_refused(gradelab, write, tmp_path):
     solution, test = "def double(a):\n    return 2 * a", "def test_it(student): assert student.double(1) == 2"
     secrets = {
-        "data/Hidden/key.csv": "SECRET",
-        "data/week1/hidden/key.csv": "SECRET",
+        "data/Hidden/a.csv": "SECRET",
+        "data/copy.csv": "SECRET copy",
+        "data/week1/hidden/b.csv": "SECRET",
         "graders/test_twice/hidden/test_more.py": test,
         "graders/test_twice/reference.py": solution,
     }
     files = {"exercises/twice.py": "", "solutions/twice.py": solution, "graders/test_twice/test_it.py": test}
+    files |= {"exercises/README.md": "See a.csv, b.csv and copy.csv.", "data/hidden/c.csv": "SECRET copy"}
     course = write(tmp_path / "course", files | secrets)
     refusal = gradelab("handout", "--course", course, "--out", tmp_path / "out", status=2).stderr
     assert [line.split()[0] for line in refusal.splitlines() if line.startswith("  ")] == list(secrets)
@@ -118,8 +120,26 @@ def test_a_hidden_check_that_stops_early_lets_nothing_slip(gradelab, write, tmp_
     refusal = gradelab("handout", "twice", "--course", course, "--out", out := tmp_path / "out", status=2)
     assert "graders/support/late.py" in refusal.stderr
     write(course, {"pyproject.toml": f"tool.gradelab.public = {SHARED}"})
-    assert "week9.csv is left out" in gradelab("handout", "twice", "--course", course, "--out", out).stdout
+    assert "data/week9.csv" in gradelab("handout", "twice", "--course", course, "--out", out).stdout
     assert {path.name for path in out.glob("data/*")} == {"both.csv", "train.csv"}
+
+
+def test_a_file_that_a_hidden_check_reads_in_a_thread_is_shared(gradelab, write, tmp_path):
+    reads = "import concurrent.futures as f, pathlib\ndef test_it(student):\n    assert all({}) and student.N"
+    listed = "pathlib.Path.read_text, pathlib.Path('cases').iterdir()"
+    files = {
+        "exercises/twice.py": "",
+        "solutions/twice.py": "N = 1",
+        "cases/all.txt": "1",
+        "graders/test_twice.py": reads.format(f"map({listed})"),
+        "graders/hidden/test_twice.py": reads.format(f"f.ThreadPoolExecutor().map({listed})"),
+        "pyproject.toml": "tool.gradelab.public = ['cases/other.txt']",
+    }
+    arguments = "handout", "--course", write(tmp_path / "course", files), "--out", tmp_path / "out"
+    assert "use them too:\n  cases/all.txt" in gradelab(*arguments, status=2).stderr
+    write(tmp_path / "course", {"pyproject.toml": "tool.gradelab.public = ['cases/*']"})
+    gradelab(*arguments)
+    assert (tmp_path / "out/cases/all.txt").is_file()
 
 
 @pytest.mark.parametrize("name", ["exercises/fines.py", "graders/test_fines.py"])
@@ -139,6 +159,7 @@ def test_another_tools_markers_are_refused(gradelab, course, tmp_path, name):
         ("# BEGIN TESTS\n# HIDDEN\nx == 1", True),
         ("x = 1  # SOLUTION", True),
         ("### BEGIN SOLUTION\n    raise NotImplementedError()\n\n### END SOLUTION\nx = 1", False),
+        ("## Begin tests with small inputs\nTry 1 first.", False),
         ("Write between BEGIN SOLUTION and END SOLUTION.\nThen hand in.", False),
         ("x = 1  # type: ignore\n# SOLUTION\nWe begin tests next week.\ny = 2", False),
     ],

@@ -74,10 +74,19 @@ def test_a_solved_stub_is_still_refused(gradelab, course, tmp_path):
     assert "clock.py is solved" in refusal.stderr
 
 
-def test_a_value_that_a_hidden_test_would_leave_behind_is_refused(gradelab, write, course, tmp_path):
-    write(course, {"graders/test_clock.py": CLOCK.replace("1439", "UNSEEN") + "    UNSEEN = 1439\n"})
-    refusal = gradelab("handout", "clock", "--course", course, "--out", tmp_path / "handout", status=2)
-    assert "graders/test_clock.py (its hidden tests use UNSEEN)" in refusal.stderr
+@pytest.mark.parametrize(
+    ("use", "addition", "name"),
+    [
+        ("UNSEEN", "UNSEEN, OTHER = 1439, 0", "UNSEEN"),
+        ("expected()", 'def expected():\n        "The expected value."\n        return 1439', "expected"),
+        ("1439 or self.text", "", "text"),
+        ("1439", "@visibility('hidden')\n    class TestB:\n     N = 1\n     def test_b(self): self.N", "N"),
+    ],
+)
+def test_what_a_hidden_test_would_leave_behind_is_refused(gradelab, write, course, use, addition, name):
+    write(course, {"graders/test_clock.py": CLOCK.replace("1439", use) + f"    {addition}\n"})
+    refusal = gradelab("handout", "clock", "--course", course, "--out", course.parent / "handout", status=2)
+    assert f"graders/test_clock.py (its hidden tests use {name})" in refusal.stderr
 
 
 FOLDER_SUITE = {

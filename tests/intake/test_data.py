@@ -55,6 +55,7 @@ CLASS = {
     "too-many": (reads("glob.glob('*.txt')"), {"k.txt": "2"} | many("a", 500), "held"),
     "set-aside-walked": (reads(WALKED), {"solutions/k.txt": "2"}, "held"),
     "zip-with-code": (tries("'k.' + 'zip'"), {"k.zip": zipped({"load.py": b"", "k.txt": b"2"})}, "held"),
+    "lessons-picture": (reads("glob.glob('*.pgm')"), {}, "right"),
     "forgotten": (reads("['k.txt']"), {}, "held"),
 }
 EXPECTED = {"right": (1, set()), "wrong": (0, set()), "held": (0, {"sandbox-refused"})}
@@ -63,6 +64,7 @@ EXPECTED = {"right": (1, set()), "wrong": (0, set()), "held": (0, {"sandbox-refu
 @pytest.mark.parametrize("grader", GRADERS)
 def test_an_answer_gets_its_files_or_is_held(gradelab, write, tmp_path, grader):
     course = {"solutions/double.py": RIGHT, "graders/test_double.py": GRADERS[grader]}
+    course |= {"exercises/README.md": "![Two](two.pgm)", "exercises/two.pgm": "2"}
     files = {
         f"class/{student}/{path}": content
         for student, (answer, others, _) in CLASS.items()

@@ -30,6 +30,7 @@ from gradelab.course.marking import MARKING, Marking, describe_marking
 from gradelab.course.source import is_code, python_text
 from gradelab.course.statements import defined_names
 from gradelab.engine.report import QuestionResult, Report, total
+from gradelab.intake.doubts import listing
 from gradelab.support.files import write_atomically, zipped
 
 STUDENT_ENGINE = re.compile(
@@ -120,11 +121,11 @@ def _summary(out: Path, report: Report, marking: Marking, withheld: list[str]) -
             if each.score
         ),
     ]
-    lines += [
-        f"{name} is left out, since it may be for hidden checks only. Answers can read it in marking, "
-        "so move it to data/hidden if it is secret. If students need it, add it to `public` in the settings."
-        for name in withheld
-    ]
+    if withheld:
+        lines.append(
+            f"Left out, since practice does not use them: {listing(withheld)}. Answers can read them in "
+            "marking, so move any secret to data/hidden. Add what students need to `public` in the settings."
+        )
     return lines
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from gradelab.support.errors import InputError
 from gradelab.support.text import decode
 
-REGION = r"(?:SOLUTION|HIDDEN TESTS?|MARK SCHEME|TESTS|IGNORE)\b"
+REGION = r"(?:SOLUTION|HIDDEN TESTS?|MARK SCHEME|TESTS(?! +\w)|IGNORE)\b"
 # nbgrader looks for capitals anywhere in a line. Otter takes any case, at the start of a comment.
 BEGIN, END = (re.compile(rf"{word} {REGION}|(?i:# ?{word} {REGION})") for word in ("BEGIN", "END"))
 MARKED_LINE = re.compile(r"\s*\S.*# ?(SOLUTION( NO PROMPT)?|IGNORE)\s*$")

@@ -39,7 +39,7 @@ class Observer:
             caller = self._name(frame.f_code.co_filename) if frame else ""
             if frame and caller.startswith(ANSWERS) and frame.f_code.co_name == "<module>":
                 self._note(self._root + f"exercises/{os.path.relpath(arguments[0])}", self.observed.loaded)
-            elif caller:
+            elif caller or not frame:  # A thread that a check started may have none of its frames.
                 self._note(arguments[0], self.observed.used)
 
     @pytest.hookimpl(trylast=True)
@@ -74,12 +74,11 @@ def main(wanted: str, *arguments: str) -> None:
     sys.addaudithook(observer := Observer(wanted == "hidden"))
     root = Path.cwd()
     plots = [each for each in arguments if each.startswith("plots/")]
-    status = pytest.main(
+    pytest.main(
         ["--in-process", "--continue-on-collection-errors", "--tb=no", "-ppytest_jsonreport.plugin"]
         + [each for each in arguments if each not in plots],
         plugins=[observer],
     )
-    observer.observed.is_complete = status == pytest.ExitCode.OK
     for plot in plots:  # Drawing takes long, so only the imports are run. `plot` reports any that fail.
         with suppress(Exception):
             runpy.run_path(plot)

@@ -1,20 +1,20 @@
 """Chooses the files of a handout: those that practice is seen to use. Secrets go by folder."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from gradelab.authoring.handout.trial import ANSWERS, answered, observe, solutions_as_answers
 from gradelab.authoring.project import pyproject
-from gradelab.course.concealed import without_tests
+from gradelab.course.concealed import left_behind, without_tests
 from gradelab.course.imports import imported_modules, module_parts
 from gradelab.course.layout import TEACHING_FOLDERS, Course
 from gradelab.course.source import is_code, python_text
 from gradelab.support.errors import InputError
 
 LESSON = "exercises/README.md"
+HIDDEN = ("graders/hidden/", "data/hidden/")
 NEVER = re.compile(
     r"(graders/hidden|data/hidden|solutions|masters)/|(grade\.py|pyproject\.toml|.*(\.bak|\.orig|~))$"
 )
@@ -56,27 +56,26 @@ def select_files(course: Course, exercises: Sequence[str]) -> tuple[Files, list[
     secret = {name for name in secret - public if not (name.startswith("exercises/") and is_code(name))}
     shared = {name: "" for name in files if name in secret and files[name].strip()}
     for name in sorted((marked.keys() & files.keys()) - public - secret):
-        if left := ", ".join(_left_by_hidden_tests(python_text(name, allowed[name]), files[name])):
+        if left := ", ".join(left_behind(python_text(name, allowed[name]), files[name].decode())):
             shared[name] = f" (its hidden tests use {left})"
     if listing := "".join(f"\n  {name}{shared[name]}" for name in sorted(shared)):
         why = "Students would get these files whole, and hidden checks use them too:"
         raise _refusal(why, listing, min(shared))
-    data = [name for name in allowed if name.startswith("data/") or (name in public and not is_code(name))]
-    if not hidden.is_complete:  # Then any data that practice does without may be theirs.
-        secret |= set(data) - public
-    files |= {name: allowed[name] for name in data if name not in secret}
+    files |= {name: allowed[name] for name in sorted(public) if not is_code(name)}
     _refuse_misplaced_secrets({name: files[name] for name in files.keys() - public}, available)
-    data += (f"exercises/{name}" for name in course.beside_stubs if f"exercises/{name}" in secret)
-    return files, [name for name in data if name not in files]
+    beside = (f"exercises/{name}" for name in course.beside_stubs if not is_code(name))
+    data = (name for name in allowed if name.startswith("data/"))
+    return files, [name for name in (*data, *beside) if name not in files]
 
 
 def _refuse_misplaced_secrets(files: Files, available: Files) -> None:
-    """Such as data/week1/hidden/key.csv, or a copy of a solution that practice compares answers with."""
-    solutions = {data for name, data in available.items() if name.startswith("solutions/") and is_code(name)}
-    solutions -= {data for name, data in available.items() if name.startswith("exercises/")}
-    misplaced = {
-        name: "is a copy of a solution" for name in files if files[name].strip() and files[name] in solutions
-    }
+    """Such as data/week1/hidden/key.csv, a link to a secret, or a copy of one."""
+    originals = {data: name for name, data in available.items() if name.startswith(HIDDEN)}
+    stubs = {data for name, data in available.items() if name.startswith("exercises/")}
+    solutions = (name for name in available if name.startswith("solutions/") and is_code(name))
+    originals |= {available[name]: name for name in solutions if available[name] not in stubs}
+    copies = (name for name in files if files[name].strip() and files[name] in originals)
+    misplaced = {name: f"is a copy of {originals[files[name]]}" for name in copies}
     misplaced |= {name: "is in a folder named hidden" for name in files if "/hidden/" in name.lower()}
     if listing := "".join(f"\n  {name} {why}" for name, why in sorted(misplaced.items())):
         raise _refusal("Students would get these files, which look secret:", listing, min(misplaced))
@@ -128,12 +127,3 @@ def _named_in(files: Files, candidates: Collection[str]) -> Iterator[str]:
     for word in sorted(words & endings.keys()):
         beside_stub = [name for name in endings[word] if name == f"exercises/{word}"]
         yield from endings[word] if len(endings[word]) == 1 else beside_stub
-
-
-def _left_by_hidden_tests(whole: str, shipped: bytes) -> list[str]:
-    """What hidden tests use that stays in their file: its variables, and helpers that nothing else uses."""
-    text = shipped.decode()
-    before, after = (Counter(re.findall(r"\w+", each)) for each in (whole, text))
-    variables = re.findall(r"^(\w+)(?::.*?)? *=", text, re.MULTILINE)
-    helpers = re.findall(r"^\s*(?:def |class |(?:self\.|cls\.)?(?=\w+ = ))(\w+)", text, re.MULTILINE)
-    return [name for name in before - after if name in variables or (name in helpers and after[name] == 1)]

@@ -25,7 +25,6 @@ class Observed(msgspec.Struct):
     used: set[str] = set()  # The modules that ran, and the files that were opened during a check.
     loaded: set[str] = set()  # What an answer opened while it loaded, whichever check came first.
     marked: dict[str, set[str]] = {}  # By file outside graders/hidden: the tests that are marked hidden.
-    is_complete: bool = True  # Whether every check passed, and so ran to its end.
 
 
 def solutions_as_answers(files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -108,8 +108,11 @@ def _describe(item: pytest.Function, position: Position, is_weighted: bool) -> D
 
 
 def is_concealed(item: pytest.Function) -> bool:
-    visibility = getattr(item.function, "__visibility__", "visible")
-    return visibility != "visible" or hasattr(item.function, "__hide_errors__")
+    """Gradescope ignores these decorators on a class, but whoever put one there meant to hide its tests."""
+    return any(
+        getattr(each, "__visibility__", "visible") != "visible" or hasattr(each, "__hide_errors__")
+        for each in (item.function, item.cls)
+    )
 
 
 def _points(item: pytest.Function, rubric: dict[str, float], is_weighted: bool) -> float:
