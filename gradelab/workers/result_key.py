@@ -40,17 +40,18 @@ class ResultKeys:
         }
         others = {entry.name + "/" * entry.is_dir() for entry in os.scandir(course.root)}
         others -= {*files, "exercises/", "pyproject.toml", *(f"{folder}/" for folder in folders)}
-        code = "\n".join(
-            data.decode(errors="replace") for path, data in files.items() if path.endswith(".py")
-        )
-        names = words_in_imports(code).union(path_parts(code))
-        named = {name for name in others if name.rstrip("/") in names}
-        files |= {name + path: data for name in named for path, data in self._read(name)}
+        while True:  # What the graders name may name more.
+            code = "\n".join(files[path].decode(errors="replace") for path in files if path.endswith(".py"))
+            names = words_in_imports(code).union(path_parts(code))
+            if not (named := {name for name in others if name.rstrip("/") in names}):
+                break
+            files |= {name + path: data for name in sorted(named) for path, data in self._read(name)}
+            others -= named
         self._files, self._hashes = files, {path: content_hash(data) for path, data in files.items()}
         variables = ascii([(name, os.environ[name]) for name in sorted(names & os.environ.keys() - {"_"})])
         self._shared = fingerprint(options, plots, self._settings(), course.beside_stubs, variables)
         # A check that reads files may find one without naming it, so then every other file counts too.
-        unnamed = [name for name in sorted(others - named) if not _INERT.fullmatch(name)]
+        unnamed = [name for name in sorted(others) if not _INERT.fullmatch(name)]
         unnamed += _hidden_entries(course.root, folders)
         states = (
             [each for name in unnamed for each in self._states(name)] if _READS_FILES.search(code) else []
@@ -86,17 +87,18 @@ class ResultKeys:
         return f"{fingerprint(self._shared, counted, self._course.stub_files(exercise))} {self._rest}"
 
     def _owner(self, path: str) -> str | None:
-        """The exercise that a module, or a folder of tests, is named after."""
+        """The exercise that a module, or its folder of tests, is named after. Any check may read any data."""
         file = PurePosixPath(path)
-        names = [folder for folder in file.parts[:-1] if folder.startswith("test_")]
-        ids = (name.removeprefix("test_") for name in ([*names, file.stem] if is_code(path) else names))
+        names = [*(folder for folder in file.parts[:-1] if folder.startswith("test_")), file.stem]
+        ids = (name.removeprefix("test_") for name in names if is_code(path))
         return next((name for name in ids if name in self._course.exercises), None)
 
     def _settings(self) -> str:
         path = self._course.root / "pyproject.toml"
-        tools = tomllib.loads(decode(path.read_bytes(), path.name)).get("tool", {}) if path.is_file() else {}
-        ours = {name: value for name, value in tools.get("gradelab", {}).items() if name not in _TERMS}
-        return repr([ours, tools.get("pytest")])
+        tables = tomllib.loads(decode(path.read_bytes(), path.name)) if path.is_file() else {}
+        tools = tables.pop("tool", {})
+        ours = {name: value for name, value in tools.pop("gradelab", {}).items() if name not in _TERMS}
+        return repr([ours, tools, tables])
 
     def _read(self, name: str) -> Iterator[tuple[str, bytes]]:
         for path, *_ in self._states(name):

@@ -65,6 +65,7 @@ def test_a_change_to_the_course_or_the_cache_grades_everything(graded, course, w
         "graders/support.py": "FACTOR = 3",
         "cases/one.txt": "2",
         "data/new.csv": "",
+        "data/test_a/new.csv": "",
         "graders/.expected": "1",
         "data/hidden/.sets/a.csv": "1",
         "exercises/helper.py": "def twice(a): return a + a",
@@ -73,6 +74,19 @@ def test_a_change_to_the_course_or_the_cache_grades_everything(graded, course, w
     }.items():
         write(course, {name: text})
         assert graded() == "ab", name
+
+
+def test_what_a_grader_reaches_through_other_files_counts(graded, course, write):
+    write(
+        course, {"graders/support.py": "from lib.k import FACTOR", "lib/k.py": "from backups.k import FACTOR"}
+    )
+    for files in (
+        {"backups/k.py": "FACTOR = 2"},
+        {"backups/k.py": "FACTOR = 30"},
+        {"pyproject.toml": "a = 1"},
+    ):
+        write(course, files)
+        assert graded() == "ab", files
 
 
 def test_another_persons_answers_are_always_graded(graded, course, write):

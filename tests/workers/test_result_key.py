@@ -27,7 +27,8 @@ COURSE = course_files("abc") | {
         ({"exercises/points.csv": ""}, "abc"),
         ({"cases/one.txt": "2"}, "abc"),
         ({".expected": "2"}, "abc"),
-        ({"graders/test_b/test_more.py": "", "graders/test_b/case.txt": ""}, "b"),
+        ({"graders/test_b/test_more.py": ""}, "b"),
+        ({"graders/test_b/case.txt": ""}, "abc"),
         (
             {"plots/a.py": "", "hints/a.toml": "", "week4.zip": "", "out/.gradelab/a": "", "roster.csv": ""},
             "",
