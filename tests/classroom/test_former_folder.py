@@ -108,6 +108,18 @@ def test_every_decision_survives_regrades_but_not_a_new_answer(room, gradelab, w
     assert_is_whole(Run(gradelab, room, "class", "out", "--seed=1").out)
 
 
+def test_a_mark_does_not_follow_a_draft_that_was_moved_aside(room, gradelab, write):
+    write(room, {"class/gus/old/double.py": DOUBLE, "class/gus/double.py": DOUBLE.replace("2 * x", "x + x")})
+    assert Run(gradelab, room, "class", "out").book["gus"][0] == "held"
+
+
+def test_work_on_other_exercises_is_refused_until_the_assignment_is_named(room, gradelab, write):
+    course = {"exercises/half.py": STUB.format("half"), "graders/test_half.py": "def test_it(student): ..."}
+    write(room, course | {f"class/{student}/half.py": "def half(x): return x / 2" for student in UPLOAD})
+    assert "name it with --assignment or --exercise" in Run(gradelab, room, "class", "out", status=2).screen
+    assert_is_whole(Run(gradelab, room, "class", "out", "--exercise=double,triple").out)
+
+
 @pytest.mark.parametrize("regrades_first", [False, True])
 def test_a_choice_that_0_2_0_graded_can_be_undone(room, gradelab, regrades_first):
     if regrades_first:

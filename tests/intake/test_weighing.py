@@ -245,6 +245,11 @@ def test_next_weeks_plain_folders_are_refused(room, gradelab, write):
     assert not Run(gradelab, room, "class", "out", "--update-terms").changes
 
 
+def test_next_weeks_work_is_refused_beside_this_weeks_edited_files(room, gradelab, write):
+    write(room, {f"class/{student}/triple.py": f"{TRIPLE}def half(x): return x / 2" for student in CLASS})
+    assert "begun other exercises" in Run(gradelab, room, "class", "out", status=2).screen
+
+
 def test_an_exercise_that_nobody_began_stops_the_upload_until_that_is_accepted(room, gradelab):
     run = Run(gradelab, room, "class", "new", "--exercise=double,half", "--roster=roster.csv")
     assert "Nobody handed in work on half" in run.screen and not (run.out / "upload.csv").exists()

@@ -49,7 +49,7 @@ class FormerAnswers:
         for name in sorted(submission.copies.keys() - self._work.chosen) if self._work else ():
             picked = Copy(submission.answers.get(name, ""))
             own = [copy for copy in (picked, *submission.copies[name]) if copy.path in submission.files]
-            before = next((copy for copy in own if self.key_of(name, _code(submission, name, copy))), picked)
+            before = next((copy for copy in own if self._was_graded(submission, name, copy)), picked)
             if before != picked:
                 # Two copies of a helper change places, so that the other is the one left to be tried.
                 swaps = {**dict(before.swaps), **{other: path for path, other in before.swaps}}
@@ -63,10 +63,12 @@ class FormerAnswers:
                 )
         return submission
 
-
-def _code(submission: Submission, exercise: str, copy: Copy) -> list[str]:
-    swaps = dict(copy.swaps)
-    return [swaps.get(path, path) for path in submission.trying(exercise, copy).readable_sources(exercise)]
+    def _was_graded(self, submission: Submission, exercise: str, copy: Copy) -> bool:
+        """The same code in another place, such as old/, is a draft that the student has since replaced."""
+        sources, swaps = submission.trying(exercise, copy).readable_sources(exercise), dict(copy.swaps)
+        paths = [swaps.get(path, path) for path in sources]
+        places = set(self._work.origins.values() if self._work else ())
+        return places.issuperset(map(submission.origin, paths)) and bool(self.key_of(exercise, paths))
 
 
 def _contents(files: Files) -> dict[str, str | bytes]:

@@ -141,7 +141,7 @@ def _on_decisions(card: Scorecard, outdated: list[str]) -> Iterator[Finding]:
         detail = f"The points for {name} were changed by hand, and the graded score then moved the same way."
         yield Finding(Kind.DECISION_STALE, detail, (name,))
     if (given := decisions.last(ScoreGiven)) and given.work not in (None, card.attempt, card.work.key):
-        yield Finding(Kind.DECISION_STALE, "The total was set by hand, and the student has handed in since.")
+        yield Finding(Kind.DECISION_STALE, "The total was set by hand, and the answers have changed since.")
     if card.tally.total is None and card.circumstances.added_points:
         yield Finding(
             Kind.ADJUSTMENT_UNUSED, "There is no score to add points to. To give one, set the total."

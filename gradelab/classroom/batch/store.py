@@ -68,6 +68,7 @@ class FormerWork(Struct):
     """What release 0.2.0 stored of a student, as far as the markers' decisions refer to it."""
 
     files: dict[str, str] = {}
+    origins: dict[str, str] = {}
     attention: list[FormerFinding] = []
     answers: dict[str, StoredAnswer] = {}
     chosen: list[str] = []  # The exercises whose answer a marker may have chosen.

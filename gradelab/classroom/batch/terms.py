@@ -13,9 +13,10 @@ from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.policy.adjustments import read_adjustments
 from gradelab.classroom.batch.request import Request
 from gradelab.classroom.batch.roll import Roll, StoredDownload
-from gradelab.classroom.batch.store import Store, StoredWork
+from gradelab.classroom.batch.store import Store
 from gradelab.course.assignment import Terms, resolve_assignment
 from gradelab.course.layout import Course
+from gradelab.course.submission import Submission
 from gradelab.findings import Finding, Kind
 from gradelab.intake.finder import Finder
 from gradelab.intake.stubs import read_code
@@ -132,36 +133,48 @@ def require_same_work(request: Request, terms: Terms, store: Store, submitters: 
         for each, work in works
         if work and any(answer.is_begun for answer in work.answers.values())
     )
+    compared = list(islice(begun, STUDENTS_COMPARED))
     last = StoredDownload.read(store)
     occasions = {each.id: _occasion(each) for each in (last.restored().submitters if last else ())}
-    signs = [
-        _has_moved_on(finder, store, each, work, occasions.get(each.id) not in (None, _occasion(each)))
-        for each, work in islice(begun, STUDENTS_COMPARED)
-    ]
-    if sum(signs) > max(1, len(signs) / 2) and not request.update_terms:
+    is_named, signs = bool(request.exercises or request.assignment), 0
+    for submitter, work in compared:
+        is_again = occasions.get(submitter.id) not in (None, _occasion(submitter))
+        if not is_again and work.stamp == submitter.stamp() != "":
+            continue
+        files = {path: store.content(work.files.get(path, "")) or b"" for path in work.python}
+        then = Submission(files, {name: path for name, path in work.paths.items() if path in files})
+        now = submitter.read()
+        # Release 0.2.0 stored no other exercises, so any work on one looks new. A name removes the doubt.
+        has_other_work = not (work.is_former and is_named) and _has_begun_others(finder, then, now)
+        signs += has_other_work or _is_gone_or_repeated(finder, then, now, is_again, work.is_former)
+    if signs > max(1, len(compared) / 2) and not request.update_terms:
+        may_name = not is_named and any(work.is_former for _, work in compared)
         raise InputError(
-            f"{request.source} seems to be another assignment. Most students now have no work on "
-            f"{', '.join(terms.exercises)}, or handed in again without changing it. {OWN_FOLDER} "
-            "If it is the same assignment, give --update-terms."
+            f"{request.source} seems to be another assignment. Most students have dropped their work on "
+            f"{', '.join(terms.exercises)}, handed it in again unchanged, or begun other exercises. "
+            f"{OWN_FOLDER} If it is the same assignment, "
+            + ("name it with --assignment or --exercise." if may_name else "give --update-terms.")
         )
 
 
-def _has_moved_on(
-    finder: Finder, store: Store, submitter: Submitter, work: StoredWork, is_again: bool
+def _has_begun_others(finder: Finder, then: Submission, now: Submission) -> bool:
+    others = now.answers.keys() - finder.exercises
+    return any(finder.has_begun(now, name) and not finder.has_begun(then, name) for name in others)
+
+
+def _is_gone_or_repeated(
+    finder: Finder, then: Submission, now: Submission, is_again: bool, is_former: bool
 ) -> bool:
     """Whether the work on this assignment is gone, or is as it was in a submission that is new."""
-    if not is_again and work.stamp == submitter.stamp() != "":
-        return False
-    now = submitter.read()
     if not any(finder.has_begun(now, name) for name in finder.exercises):
         return not (now.refused or any(item.kind.holds for item in now.findings))
-    stored = read_code({path: store.content(work.files.get(path, "")) or b"" for path in work.python})[0]
+    stored = read_code(then.files)[0]
     sources, names = read_code(now.files)[0], set(map(posixpath.basename, stored))
     changed = {path for path, source in sources.items() if source not in stored.values()}
     tried = [now, *(now.trying(name, copy) for name in now.copies for copy in now.copies[name])]
     used = {path for each in tried for name in finder.exercises for path in each.readable_sources(name)}
-    # A zip of the whole course holds this week's answers next week too. Release 0.2.0 stored only those.
-    has_more = not work.is_former and any(
+    # Next week's code need not be an exercise of this course.
+    has_more = not is_former and any(
         path in changed or posixpath.basename(path) not in names for path in sources.keys() - used
     )
     return changed.isdisjoint(used) and (is_again or has_more)
