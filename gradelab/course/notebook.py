@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import accumulate
 
 import msgspec
 from msgspec import Struct
@@ -83,18 +84,21 @@ def notebook_source(path: str, data: bytes) -> str:
     )
 
 
-def cell_of_each_line(source: str) -> dict[int, int]:
-    """By line of a notebook's text, the number of its cell. Empty for other text."""
-    cells, cell = {}, 0
-    for number, line in enumerate(source.split("\n") if CELL_MARK.match(source) else (), 1):
-        cells[number] = cell = int(mark[1]) if (mark := CELL_MARK.match(f"{line}\n")) else cell
-    return cells
+def as_last_run(path: str, data: bytes) -> bytes | None:
+    """The notebook, and then its cells again from the first that Jupyter ran out of order, if any did.
 
-
-def run_counts(path: str, data: bytes) -> dict[int, int]:
-    """By number, the count that Jupyter shows beside each code cell, or 0 if it was not run."""
-    cells = [each for each in enumerate(read_cells(path, data), 1) if each[1].cell_type == "code"]
-    return {n: cell.execution_count if isinstance(cell.execution_count, int) else 0 for n, cell in cells}
+    Only a cell's last run is recorded, so all cells must first run once to make what those need.
+    """
+    cells = read_cells(path, data)
+    code = [cell for cell in cells if cell.cell_type == "code" and cell.text.strip()]
+    counts = [cell.execution_count if type(cell.execution_count) is int else 0 for cell in code]
+    least_below = list(accumulate(reversed(counts), min))[::-1]
+    if not (late := [count for count, least in zip(counts, least_below, strict=True) if count > least]):
+        return None
+    first, in_order = min(late), sorted(zip(counts, code, strict=True), key=lambda each: each[0])
+    return _encode(
+        Notebook([*cells, *(Cell("code", cell.text) for count, cell in in_order if count >= first)])
+    )
 
 
 def without_outputs(path: str, data: bytes, keeps_counts: bool = False) -> bytes:

@@ -1,6 +1,8 @@
 """The Python text of a submitted file, and how a line of it is named in messages."""
 
+import posixpath
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
 
@@ -36,6 +38,11 @@ def is_hidden(path: str) -> bool:
 def path_parts(source: str) -> list[str]:
     """Whatever in `source` could be the name of a file or folder in a string."""
     return re.findall(r"""(?<=["'/\\])[^"'/\\\n]+(?=["'/\\])""", source)
+
+
+def names_any(source: str, paths: Collection[str]) -> bool:
+    """Whether it spells the name of one of these files. That is all that shows of what a C library opens."""
+    return bool(paths) and not set(map(posixpath.basename, paths)).isdisjoint(path_parts(source))
 
 
 def size_limit(path: str) -> int:

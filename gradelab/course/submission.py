@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,8 +11,8 @@ from typing import NamedTuple, Self
 from gradelab.course.imports import ModuleIndex, imported_modules, module_parts, package_of
 from gradelab.course.layout import Course, usual_paths, words_in_imports
 from gradelab.course.limits import FILE_BYTES, MIB
-from gradelab.course.notebook import without_outputs
-from gradelab.course.source import TOO_LARGE, is_code, is_notebook, python_text, size_limit
+from gradelab.course.notebook import as_last_run, without_outputs
+from gradelab.course.source import TOO_LARGE, is_code, is_hidden, is_notebook, python_text, size_limit
 from gradelab.findings import Finding
 from gradelab.support.errors import InputError
 
@@ -26,6 +26,7 @@ class Copy(NamedTuple):
 
     path: str
     swaps: tuple[tuple[str, str], ...] = ()  # Each helper or data file, and the copy used in its place.
+    is_as_run: bool = False  # A notebook's cells end in the order in which Jupyter last ran them.
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class Submission:
         """The same submission, with `copy` as the answer to `exercise`."""
         files = {**self.files, **(self.set_aside if copy.path in self.set_aside else {})}
         files |= {path: files[other] for path, other in copy.swaps}
+        if copy.is_as_run:
+            files[copy.path] = as_last_run(copy.path, files[copy.path]) or files[copy.path]
         return replace(self, files=files, answers={**self.answers, exercise: copy.path})
 
     def origin(self, path: str) -> str:
@@ -67,7 +70,7 @@ class Submission:
     def label(self, copy: Copy) -> str:
         """How a copy is named to people, and in a marker's choice of it."""
         used = " and ".join(self.origin(other) for _, other in copy.swaps)
-        return self.origin(copy.path) + (used and f" with {used}")
+        return self.origin(copy.path) + (used and f" with {used}") + " as last run" * copy.is_as_run
 
     def sources(self, exercise: str) -> dict[str, str]:
         """The Python text of an answer, then of the student's modules that it imports, by path.
@@ -126,11 +129,15 @@ class Submission:
         except InputError:
             return {self.answers[exercise]: ""} if exercise in self.answers else {}
 
-    def lacking(self) -> dict[str, bytes]:
-        """The data that was set aside and has no namesake here. Like a file too large, no answer gets it."""
-        names = set(map(posixpath.basename, self.files if self.set_aside else ()))
-        data = (path for path in self.set_aside if not is_code(path))
-        return {path: TOO_LARGE for path in data if posixpath.basename(path) not in names}
+    def lacking(self, given: Iterable[str] = ()) -> dict[str, bytes]:
+        """The data and dot files that were set aside, and have no namesake here or among those `given`.
+
+        No answer gets them, so they count as too large.
+        """
+        names = {path: posixpath.basename(path) for path in self.set_aside}
+        there = set(map(posixpath.basename, (*self.files, *given) if names else ()))
+        absent = (path for path, name in names.items() if name not in there)
+        return {path: TOO_LARGE for path in absent if not is_code(path) or is_hidden(names[path])}
 
     def for_exercise(self, course: Course, exercise: str) -> "Submission":
         """What one answer is given, and so all that its result can depend on.
@@ -153,7 +160,7 @@ class Submission:
             if path not in own_modules  # It would hide the student's version in another folder.
         }
         answers = {name: path for name, path in self.answers.items() if path in files}
-        return Submission(self.lacking() | given | files, answers)
+        return Submission(self.lacking(given) | given | files, answers)
 
 
 def as_kept(path: str, data: bytes, room: int = FILE_BYTES) -> bytes:

@@ -9,11 +9,12 @@ from gradelab.intake.tree import Folder, Node
 CLUTTER = re.compile(
     r"__macosx|\._.*|\.ds_store|thumbs\.db|desktop\.ini"  # From file managers.
     r"|\.git|\..*\.sw[a-p]|\.#.*"  # From Git and from editors.
-    r"|__pycache__|node_modules|site-packages"
-    r"|\.cache|\.stubs|\.gradelab",  # Our own. The last holds an output folder's seed.
+    r"|__pycache__|node_modules|(?:site|dist)-packages"
+    r"|\.stubs|\.gradelab",  # Our own. The last holds an output folder's seed.
     re.IGNORECASE,
 )
-LIBRARIES = {"lib", "lib64", "library", "pkgs", "share", "tools"}  # In a virtual or conda environment.
+# In a virtual or conda environment.
+LIBRARIES = {"envs", "lib", "lib64", "library", "pkgs", "share", "tools"}
 
 
 def is_clutter(node: Node) -> bool:

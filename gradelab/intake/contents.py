@@ -1,7 +1,7 @@
 """Everything that one student handed in, with zips opened, clutter dropped and the limits enforced."""
 
 import posixpath
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -27,7 +27,7 @@ ENTRIES = 50_000
 PYTHON_FILES = 1_000
 FOLDER_DEPTH = 24
 ZIP_DEPTH = 4
-HIDDEN_FILES = 200  # In hidden folders. One that would pass this is left out, and refuses nobody.
+HIDDEN_FILES = 200  # A hidden folder with more is left out, and refuses nobody.
 
 Links = Literal["refuse", "skip", "follow"]  # Someone else's link could lead to the solutions.
 
@@ -51,8 +51,7 @@ class Contents:
         self.unread: dict[str, str] = {}  # Why each damaged file could not be read, by its origin.
         self._course, self._links = course, links
         self._found: dict[str, File] = {}  # By path within the submission.
-        self._aside: tuple[str, ...] = ()  # The folders whose files are not the student's present work.
-        self._hidden_room = HIDDEN_FILES
+        self._aside: tuple[str, ...] = ()  # The folders and files that are not the student's present work.
         self._left_out: dict[str, str] = {}  # The origin of each hidden folder that did not fit, by path.
         self._handouts: list[str] = []
         self._findings: list[Finding] = []
@@ -73,57 +72,59 @@ class Contents:
                 node = target
             if isinstance(node, Hazard):
                 raise node.problem
-            if isinstance(node, File) and not is_zip(node):
+            if is_hidden(node.name):
+                self._add_hidden(node, prefix)
+            elif isinstance(node, File) and not is_zip(node):
                 self._keep(node, prefix)
             elif depth >= FOLDER_DEPTH:
                 raise Problem(Kind.UNSAFE, f"{node.path} is more than {FOLDER_DEPTH} folders deep.")
             elif isinstance(node, Folder):
-                self._add_folder(node, inside, depth + 1, zips)
+                self._add_inside(node.name, node.children(), inside, depth + 1, zips)
             elif zips >= ZIP_DEPTH:
                 raise Problem(Kind.UNSAFE, f"{node.path} is more than {ZIP_DEPTH} zips deep.")
             else:
                 before = len(self._found)
-                self.add(self.unzip(node), inside, depth + 1, zips + 1)
+                self._add_inside(node.name, self.unzip(node), inside, depth + 1, zips + 1)
                 if (depth or len(nodes) > 1) and node.path not in self.unread:
                     self._keep_data_zip(node, prefix, list(self._found)[before:])
 
-    def _add_folder(self, folder: Folder, prefix: str, depth: int, zips: int) -> None:
-        try:
-            children = folder.children()
-            if is_environment(folder.name, children):
-                own = self._files_in(
-                    [node for node in children if node.name.lower() not in LIBRARIES], prefix
-                )
-                return self._keep_with_code_aside(each for each in own if is_code(each[0].name))
-            if is_hidden(folder.name):
-                return None if is_cache(children) else self._add_hidden(children, prefix)
-        except Problem:
-            if not is_hidden(folder.name):
-                raise
-            self._left_out[prefix.removesuffix("/") or folder.name] = folder.path
+    def _add_inside(self, name: str, children: Sequence[Node], prefix: str, depth: int, zips: int) -> None:
+        if is_environment(name, children):
+            self._keep_with_code_aside(self._code_in_environment(children, prefix))
         else:
             self.add(children, prefix, depth, zips)
 
-    def _add_hidden(self, nodes: Sequence[Node], prefix: str) -> None:
-        files = list(islice(self._files_in(nodes, prefix), self._hidden_room + 1))
-        if len(files) > self._hidden_room:
-            raise Problem(Kind.UNSAFE, f"Hidden folders hold more than {HIDDEN_FILES} files.")
-        self._hidden_room -= len(files)
-        self._keep_with_code_aside(files)
+    def _add_hidden(self, node: File | Folder, prefix: str) -> None:
+        if isinstance(node, File):
+            return self._keep_with_code_aside([(node, prefix)])
+        most = ENTRIES if node.name == ".ipynb_checkpoints" else HIDDEN_FILES
+        with suppress(Problem):
+            children, inside = node.children(), f"{prefix}{node.name}/"
+            if is_environment(node.name, children):
+                return self._keep_with_code_aside(self._code_in_environment(children, inside))
+            files = [] if is_cache(children) else list(islice(self._files_in(children, inside), most + 1))
+            if len(files) <= most:
+                return self._keep_with_code_aside(files)
+        self._left_out[prefix + node.name] = node.path
+
+    def _code_in_environment(self, nodes: Sequence[Node], prefix: str) -> Iterator[tuple[File, str]]:
+        return (each for each in self._files_in(nodes, prefix, LIBRARIES) if is_code(each[0].name))
 
     def _keep_with_code_aside(self, files: Iterable[tuple[File, str]]) -> None:
-        """Code in a tool's folder is not the student's present work, but may be the only copy of it."""
+        """Code that a tool keeps is not the student's present work, but may be the only copy of it."""
         paths = [self._keep(file, prefix) for file, prefix in files]
         self._aside += tuple(filter(is_code, paths))
 
-    def _files_in(self, nodes: Sequence[Node], prefix: str, depth: int = 0) -> Iterator[tuple[File, str]]:
+    def _files_in(
+        self, nodes: Sequence[Node], prefix: str, skipped: Container[str] = ()
+    ) -> Iterator[tuple[File, str]]:
         """Each plain file with its folder. Links are passed over, and refuse nobody."""
         self._spend(len(nodes), ENTRIES, f"{ENTRIES:,} files")
-        for node in (node for node in nodes if not is_clutter(node)):
+        for node in (node for node in nodes if not (node.name.lower() in skipped or is_clutter(node))):
             if isinstance(node, File):
                 yield node, prefix
-            elif isinstance(node, Folder) and depth < FOLDER_DEPTH:
-                yield from self._files_in(node.children(), f"{prefix}{node.name}/", depth + 1)
+            elif isinstance(node, Folder) and prefix.count("/") < FOLDER_DEPTH:
+                yield from self._files_in(node.children(), f"{prefix}{node.name}/", skipped)
 
     def _keep_data_zip(self, file: File, prefix: str, members: list[str]) -> None:
         """A zip without code may be data that an answer opens, so it is kept whole as well."""
@@ -174,7 +175,7 @@ class Contents:
             try:
                 data = file.read(limit + 1) if file.size <= limit else TOO_LARGE
             except Problem as problem:
-                self.unread |= {} if is_aside else {file.path: str(problem)}
+                self.unread |= {} if is_aside or is_hidden(path) else {file.path: str(problem)}
                 continue
             self._spend(len(data), UNPACKED_BYTES, f"{UNPACKED_BYTES // MIB} MiB of code and data")
             if self._is_the_courses(path, data):

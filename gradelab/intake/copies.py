@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
-from gradelab.course.source import is_code
+from gradelab.course.notebook import as_last_run
+from gradelab.course.source import is_code, is_notebook
 from gradelab.course.submission import Copy, Submission
 from gradelab.findings import Finding, Kind
 from gradelab.intake.doubts import listing
@@ -37,10 +38,20 @@ def with_answers(finder: Finder, submission: Submission, candidates: Candidates)
         own = [answers[name]] if name in answers else []
         rivals = _distinct(submission, name, own + others[name], alike)[len(own) :]
         copies[name] = rivals[: MOST_COPIES - 1]
+        if own and _ran_out_of_order(finder, submission, name):
+            copies[name].append(Copy(own[0], is_as_run=True))
         if excess := tuple(map(submission.label, rivals[MOST_COPIES - 1 :])):
             detail = f"Only {MOST_COPIES} copies of {name} were graded, and not {listing(excess)}."
             findings.append(Finding(Kind.UNMATCHED, detail, (name,), excess))
     return replace(submission, findings=findings, copies=copies)
+
+
+def _ran_out_of_order(finder: Finder, submission: Submission, exercise: str) -> bool:
+    """A master's notebook runs from top to bottom only, as it does under nbgrader and Otter."""
+    path = submission.answers[exercise]
+    if is_notebook(path) and exercise not in finder.course.masters and finder.has_begun(submission, exercise):
+        return bool(as_last_run(path, submission.files[path]))
+    return False
 
 
 def _alike(paths: Iterable[str]) -> Alike:

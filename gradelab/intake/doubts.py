@@ -88,7 +88,9 @@ class _OtherFiles:
         printouts = {f"{stem}.{suffix}" for stem in notebooks for suffix in ("pdf", "html")}
         used = {path for name in answers for path in self.submission.readable_sources(name)}
         for path in sorted(self.submission.files.keys() - candidates - printouts - used):
-            (kind, why), doubted = self._doubt(path)
+            if is_hidden(path) or not (doubt := self._doubt(path)):
+                continue
+            (kind, why), doubted = doubt
             if exercises := tuple(each for each in self.finder.exercises if each in doubted):
                 origin = self.submission.origin(path)
                 yield Finding(kind, printable(f"{origin} {why}."), exercises, (origin,))
@@ -97,32 +99,30 @@ class _OtherFiles:
     def _begun(self) -> set[str]:
         return {name for name in self.finder.exercises if self.finder.has_begun(self.submission, name)}
 
-    def _doubt(self, path: str) -> tuple[tuple[Kind, str], set[str]]:
-        """Why a file was not graded, and the exercises that it could answer, which may be none."""
+    def _doubt(self, path: str) -> tuple[tuple[Kind, str], set[str]] | None:
+        """Why a file was not graded, and the exercises that it could answer. None if it can answer none."""
         name, source = posixpath.basename(path), self.sources.get(path, "")
         mentioned = self.finder.names.mentioned(path)
         doubted = mentioned or set(self.finder.exercises)
-        if is_other_archive(name) and not is_hidden(path):
+        if is_other_archive(name):
             return _ARCHIVE, doubted
-        if is_hidden(path) or name in self.finder.known_names or _TESTS.search(name):
-            return _NOT_CODE, set()
+        if name in self.finder.known_names or _TESTS.search(name):
+            return None
         is_text = path in self.sources or _TEXT.search(name)
-        written = (
-            _written_in(self.finder, source or self.submission.files[path], mentioned) if is_text else None
-        )
+        text = (source or self.submission.files[path]) if is_text else ""
+        written = _written_in(self.finder, text, mentioned)
         if written and (written := written - (self._begun - mentioned)):
             return _OTHER_FORM, written
         if not mentioned and self._begun:  # Beside answers, it is most likely a report or a script.
-            is_work = _is_other_work(self.finder, source)
-            return _OTHER_NAMES, doubted - self.submission.answers.keys() if is_work else set()
-        if (
-            is_text and mentioned and mentioned <= self._begun
-        ):  # Without the functions, it is a log or a note.
-            return _NOT_CODE, set()
+            unanswered = doubted - self.submission.answers.keys()
+            return (_OTHER_NAMES, unanswered) if _is_other_work(self.finder, source) else None
+        if is_text and mentioned and mentioned <= self._begun:
+            return None  # It has none of the exercise's functions, so it is a script, a log or a note.
         if path in self.sources and (mentioned or DEFINITION.search(source)):
             return _OTHER_NAMES, doubted
-        may_hold_work = _WRITTEN_UP.search(name) or (mentioned and is_text) or self._may_show_work(name)
-        return _NOT_CODE, doubted if may_hold_work else set()
+        if _WRITTEN_UP.search(name) or (mentioned and is_text) or self._may_show_work(name):
+            return _NOT_CODE, doubted
+        return None
 
     def _may_show_work(self, name: str) -> bool:
         """Whoever hands in untouched stubs with a picture or a link may have put the work there."""

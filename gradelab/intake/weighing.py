@@ -59,7 +59,7 @@ def weigh(
 
 
 def _on_rivals(submission: Submission, result: Result, rivals: Mapping[Copy, Result]) -> Iterator[Finding]:
-    better = [copy for copy, rival in rivals.items() if _may_beat(rival, result)]
+    better = [copy for copy, rival in rivals.items() if _may_beat(copy, rival, result)]
     if result.score is None or not better:
         return
     answer = submission.answers.get(result.id)
@@ -71,8 +71,10 @@ def _on_rivals(submission: Submission, result: Result, rivals: Mapping[Copy, Res
     yield Finding(kind, detail, (result.id,), (*graded, *map(submission.label, better)))
 
 
-def _may_beat(rival: Result, result: Result) -> bool:
-    if rival.score is None or any(finding.kind in _CUT_SHORT for finding in rival.findings):
+def _may_beat(copy: Copy, rival: Result, result: Result) -> bool:
+    # The answer's own cells in another order meet the limits that its own findings tell of.
+    is_cut_short = not copy.is_as_run and any(finding.kind in _CUT_SHORT for finding in rival.findings)
+    if rival.score is None or is_cut_short:
         return True
     if _fills_a_gap(rival, result):
         return True

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from gradelab.course.source import path_parts
+from gradelab.course.source import names_any
 from gradelab.findings import Kind
 from gradelab.masters.alignment import Alignment, Plan, Step
 from gradelab.masters.cases import Verdict
@@ -91,13 +91,10 @@ class Attempt:
                 return
 
     def _sought_left_out(self) -> Iterator[Step | Test]:
-        """What looked for a file that was left out, or names one: the child cannot see what C code opens."""
         set_up = self._master.released[0].text  # It lists the folder, to find the handout's zip.
-        for at, effect in self.trace.effects.items() if self._runner.left_out else ():
+        for at, effect in self.trace.effects.items():
             code = at.code if isinstance(at, Step) else ""
-            if (effect.sought_left_out and code != set_up) or set(self._runner.left_out) & set(
-                path_parts(code)
-            ):
+            if (effect.sought_left_out and code != set_up) or names_any(code, self._runner.left_out):
                 yield at
 
     @cached_property

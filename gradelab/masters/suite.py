@@ -36,9 +36,9 @@ from gradelab.masters.reading import (
     read_master,
     starter_modules,
 )
-from gradelab.masters.running import Runner, Trace
+from gradelab.masters.running import COPIED_FILES, Runner, Trace
 from gradelab.sandbox.launch import Sandbox
-from gradelab.sandbox.loading.packing import fitted
+from gradelab.sandbox.loading.packing import FILES_WRITTEN, fitted
 from gradelab.sandbox.standin.connection import Stopped
 from gradelab.support.errors import InputError
 from gradelab.support.text import decode
@@ -162,11 +162,14 @@ class MasterSuite:
         if data == TOO_LARGE:
             raise InputError(f"{path} is too large. Clear its outputs, and hand it in again.")
         cells = notebook_from(path, data).cells if is_notebook(path) else [Cell("code", decode(data, path))]
-        own, left_out = fitted(submission.lacking() | dict(submission.files), folder)
-        served = {posixpath.basename(name) for files in self._files.values() for name in files}
+        given = {name for files in self._files.values() for name in files}
+        most = FILES_WRITTEN - min(len(given), COPIED_FILES)
+        own, left_out = fitted(submission.lacking() | dict(submission.files), folder, most=most)
+        names = set(map(posixpath.basename, given))
+        left_out = [place for place in left_out if posixpath.basename(place) not in names]
         return Attempt(
             self.master,
-            dataclasses.replace(self._runner, left_out=sorted(left_out - served)),
+            dataclasses.replace(self._runner, left_out=left_out),
             cells,
             self._starters | own,
             self._files["students"],

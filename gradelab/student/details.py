@@ -24,7 +24,7 @@ FINDING_ADVICE = {
     Kind.MERGE_CONFLICT: "Keep one side, and delete the lines of <<<<<<<, ======= and >>>>>>>.",
     Kind.TAMPERED: f"Take out any code that changes pytest or the functions that compare results. {HELD}",
     Kind.UNCONFIRMED: f"Return plain values, such as numbers, lists and arrays, if you can. {HELD}",
-    Kind.RUN_ORDER: f"Make it work when it is imported, from top to bottom. {HELD}",
+    Kind.RUN_ORDER: f"Make it work without `__main__`, and after Restart and Run All. {HELD}",
     Kind.STALLED: "Take out anything that sleeps or waits, and grade it again.",
 }
 # A skipped line, a load error or a failure's own message already says each of these.

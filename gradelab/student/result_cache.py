@@ -14,6 +14,7 @@ from gradelab.workers.result_key import ResultKeys
 from gradelab.workers.versions import versions
 
 CACHE = ".cache/results.json"
+CACHE_SIGNATURE = "Signature: 8a477f597d28d172789f06886806bc55\n"  # The standard mark of a cache's folder.
 # Another run could end otherwise, since these depend on the machine too.
 UNSTABLE = ("timeout", "crashed", "grader_error")
 
@@ -49,6 +50,7 @@ class ResultCache:
         with suppress(OSError):  # A folder that cannot be written to is only slower.
             write_atomically(self._path, msgspec.json.encode(self._stored))
             self._path.with_name(".gitignore").write_text("*\n")
+            self._path.with_name("CACHEDIR.TAG").write_text(CACHE_SIGNATURE)
 
     def _key(self, exercise: str) -> str:
         return self._keys.given(self._submission, exercise) + self._keys.conditions(exercise)

@@ -263,8 +263,10 @@ def test_links_and_pipes_on_disk_are_never_opened(tmp_path, write, name):
 
 def test_links_inside_a_virtual_environment_refuse_nobody(tmp_path, write):
     links = {link_entry(f"{name}/bin/python"): b"/usr/bin/python3" for name in (".venv", "venv", "env")}
-    write(tmp_path, {"hw.zip": zipped(ANSWER | links | {"env/pyvenv.cfg": b""})})
-    assert read_path(Finder(COURSE), tmp_path).files == ANSWER
+    installed = {f"env/local/lib/python3/{number}.py": b"" for number in range(contents.PYTHON_FILES + 1)}
+    packed = {"env.zip": zipped({"pyvenv.cfg": b"", link_entry("bin/python"): b"/usr/bin/python3"})}
+    write(tmp_path, {"hw.zip": zipped(ANSWER | links | installed | packed | {"env/pyvenv.cfg": b""})})
+    assert answer(read_path(Finder(COURSE), tmp_path)) == MINE
 
 
 def test_a_file_that_vanishes_after_listing_is_reported(tmp_path, write):

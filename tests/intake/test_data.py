@@ -44,6 +44,10 @@ CLASS = {
     "dot-crowd": (reads("['k.txt']"), {"k.txt": "2"} | many("a", 400) | many(".b", 150), "right"),
     "dot-overflow": (tries("'.' + 'b/k'"), {".b/k": "2"} | many(".b", 300), "held"),
     "dot-beside-overflow": (reads("['.k/k']"), {".k/k": "2"} | many(".b", 300), "right"),
+    "dot-cache": (tries("'.cache/k'"), {".cache/k": "2"} | many(".a", 199) | many(".b", 199), "right"),
+    "dot-from-home": (reads("['/home/me/hw/.data/k.txt']"), {".data/k.txt": "2"}, "right"),
+    "dot-code": (tries("'.k' + '.py'"), {".k.py": "2"}, "held"),
+    "dot-damaged": (reads("[]"), {".~double.ipynb": "", ".backup.zip": "PK"}, "wrong"),
     "dot-namesake": (reads("['/content/k.txt']"), {"k.txt": "2", ".Trash-1000/k.txt": "0"}, "right"),
     "dot-text": (reads("[]"), {".double.py.un~": RIGHT, ".Trash-1000/double.pdf": ""}, "wrong"),
     "dot-seed": (reads(WALKED), {"out/.gradelab/k.txt": "2"}, "wrong"),
@@ -51,10 +55,15 @@ CLASS = {
     "large-asked-for": (reads("filter(os.path.exists, ['k.' + 'txt'])"), {"k.txt": LARGE}, "held"),
     "large-tried": (tries("'k.' + 'txt'"), {"k.txt": LARGE}, "held"),
     "large-unused": (reads("['data/k.txt']", 5), {"data/k.txt": "2", "data/film.mp4": LARGE}, "wrong"),
+    "large-elsewhere": (reads("glob.glob('my/*')", 5), {"my/k.txt": "2", "film.mp4": LARGE}, "wrong"),
+    "large-alone": (reads("glob.glob('my/*')"), {"my/k.txt": LARGE}, "held"),
+    "given-and-set-aside": (reads("['two.pgm']", 5), {"solutions/two.pgm": "2"}, "wrong"),
     "large-and-right": (reads("glob.glob('*.txt')"), {"k.txt": "2", "film.mp4": LARGE}, "right"),
     "too-many": (reads("glob.glob('*.txt')"), {"k.txt": "2"} | many("a", 500), "held"),
     "set-aside-walked": (reads(WALKED), {"solutions/k.txt": "2"}, "held"),
     "zip-with-code": (tries("'k.' + 'zip'"), {"k.zip": zipped({"load.py": b"", "k.txt": b"2"})}, "held"),
+    "forgotten-computed": (reads("[f'fold{1}.txt']"), {}, "held"),
+    "path-from-the-check": ("def double(x): return open(str(x))", {}, "wrong"),
     "lessons-picture": (reads("glob.glob('*.pgm')"), {}, "right"),
     "forgotten": (reads("['k.txt']"), {}, "held"),
 }
@@ -78,9 +87,9 @@ def test_an_answer_gets_its_files_or_is_held(gradelab, write, tmp_path, grader):
 
 
 def test_submit_packs_only_the_hidden_files_that_are_needed(gradelab, write, tmp_path):
-    answer = reads("glob.glob('.*[0-9]')") + "def later(): return open('.named')"
-    own = {"double.py": answer, ".k1": "2", ".named": "", ".env": "KEY=sample", ".idea/a.xml": ""}
+    answer = reads("glob.glob('.*[0-9]')") + "def later(name): return open('.env'), __import__(name)"
+    own = {"double.py": answer, ".k1": "2", ".env": "KEY=sample", ".keys.py": "", ".idea/a.xml": ""}
     write(write(tmp_path, {"graders/test_double.py": GRADERS["outside"]}) / "exercises", own)
     screen = gradelab("submit", "--course=.", cwd=tmp_path).stdout
-    assert sorted(ZipFile(tmp_path / "submission.zip").namelist()) == [".k1", ".named", "double.py"]
-    assert ".env is left out" in screen and ".idea is left out" in screen
+    assert sorted(ZipFile(tmp_path / "submission.zip").namelist()) == [".k1", "double.py"]
+    assert ".k1 is packed" in screen and ".env is left out" in screen and ".idea is left out" in screen

@@ -98,14 +98,28 @@ CLASS = {
         2,
         "run-order",
     ),
-    "upper-cell-ran-last": ({"double.ipynb": ran({DOUBLE: 2, HALF_DOUBLE: 1})}, 3, "run-order"),
-    "lower-cell-never-ran": ({"double.ipynb": ran({DOUBLE: 1, HALF_DOUBLE: None})}, 3, "run-order"),
-    "value-ran-last": ({"double.ipynb": ran({"K = 2": 3, "K = 1": 2, FROM_K: 1})}, 2, "run-order"),
-    "read-last": ({"double.ipynb": ran({"J = 0": 1, "K = J": 4, "J = 2": 3, FROM_K: 5})}, 2, "run-order"),
+    "upper-cell-ran-last": ({"double.ipynb": ran({DOUBLE: 2, HALF_DOUBLE: 1})}, 3, "ambiguous"),
+    "lower-cell-never-ran": ({"double.ipynb": ran({DOUBLE: 1, HALF_DOUBLE: None})}, 3, "ambiguous"),
+    "value-ran-last": ({"double.ipynb": ran({"K = 2": 3, "K = 1": 2, FROM_K: 1})}, 2, "ambiguous"),
+    "read-last": ({"double.ipynb": ran({"J = 0": 1, "K = J": 4, "J = 2": 3, FROM_K: 5})}, 2, "ambiguous"),
     "large-and-ran-last": (
         {"double.ipynb": ran({DOUBLE: 2, HALF_DOUBLE: 1}, outputs=["." * 9 * MIB])},
         3,
-        "run-order",
+        "ambiguous",
+    ),
+    "changed-below": (
+        {
+            "double.ipynb": ran(
+                {"T = [2]": 9, "T[0] = 0": 4, "T.copy()": 10, "def double(x): return T[0] * x": 2}
+            )
+        },
+        2,
+        "ambiguous",
+    ),
+    "wrong-in-any-order": (
+        {"double.ipynb": ran({HALF_DOUBLE: 2, "def double(x): return x + 1": 1, "x = 1": True})},
+        3,
+        None,
     ),
     "lower-cell-ran-last": ({"double.ipynb": ran({DOUBLE: 1, HALF_DOUBLE: 2})}, 3, None),
     "right-from-the-top": ({"double.ipynb": ran({HALF_DOUBLE: 2, DOUBLE: 1})}, 4, None),
@@ -131,6 +145,13 @@ CLASS = {
         2,
         "set-aside",
     ),
+    "checkpoint-among-many": (
+        {"double.py": STUB, ".ipynb_checkpoints/double-checkpoint.py": DOUBLE}
+        | {f".ipynb_checkpoints/{number}-checkpoint.txt": "" for number in range(300)},
+        2,
+        "set-aside",
+    ),
+    "hidden-only": ({"double.py": STUB, ".~double.ipynb": make_notebook([DOUBLE])}, 2, "set-aside"),
     "checkpoint-beside": (
         {"double.py": HALF_DOUBLE, ".ipynb_checkpoints/double-checkpoint.py": DOUBLE},
         3,
@@ -186,6 +207,7 @@ def test_a_total_is_held_only_if_another_file_may_have_scored_more(graded):
         ("better-copy", "better-copy/old/double.py", [2, 2]),
         ("better-helper", "better-helper/double.py with better-helper/util (1).py", [2, 2]),
         ("solutions-beside", "solutions-beside/solutions/double.py", [2, 2]),
+        ("value-ran-last", "value-ran-last/double.ipynb as last run", [2, 2]),
         ("worse-copy", "worse-copy/triple.py", [0, 2]),
     ],
 )

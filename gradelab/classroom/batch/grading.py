@@ -121,7 +121,10 @@ class ClassGrading:
                 results = [AnswerResult(ExerciseResult(id=name), fault=str(lost)) for name, _ in ungraded]
             with self.store.transaction():
                 for each, result in zip(ungraded, results, strict=True):
-                    self._receive(pending.answers[each], result)
+                    if result:
+                        self._receive(pending.answers[each], result)
+                    else:
+                        del pending.answers[each]
                 self._finish(pending)
             done(pending.student)
 
@@ -137,6 +140,7 @@ class ClassGrading:
             workers, [(None, GradeAnswers(submission, wanted, self.seed, self.with_plots))]
         ):
             for (name, copy), result in zip(wanted, future.result(), strict=True):
+                assert result
                 answer = self._describe(submission, name, copy, former)
                 self._receive(answer, result)
                 work.copies.setdefault(name, {})[work.origins[copy.path]] = answer

@@ -19,16 +19,20 @@ class GradeAnswers:
     seed: int = field(repr=False)
     with_plots: bool
 
-    def __call__(self, grader: "Grader") -> list[AnswerResult]:
-        """A result for each of `answers`, in their order."""
+    def __call__(self, grader: "Grader") -> list[AnswerResult | None]:
+        """A result for each of `answers`, in their order. None for one that need not be graded."""
         plain = [name for name, copy in self.answers if not copy]
-        results = (
-            {each.exercise.id: each for each in self._grade(grader, self.submission, plain)} if plain else {}
-        )
-        return [
-            self._grade(grader, self.submission.trying(name, copy), [name])[0] if copy else results[name]
-            for name, copy in self.answers
-        ]
+        graded = self._grade(grader, self.submission, plain) if plain else []
+        own = {each.exercise.id: each for each in graded}
+
+        def result(name: str, copy: Copy | None) -> AnswerResult | None:
+            if not copy:
+                return own[name]
+            if copy.is_as_run and name in own and own[name].exercise.is_finished:  # It cannot do better.
+                return None
+            return self._grade(grader, self.submission.trying(name, copy), [name])[0]
+
+        return [result(*each) for each in self.answers]
 
     def _grade(self, grader: "Grader", submission: Submission, exercises: list[str]) -> list[AnswerResult]:
         grading = grader.grade(submission, self.seed, exercises)

@@ -110,9 +110,7 @@ class Kernel:
         warnings.showwarning = lambda *_, **__: None
         GUARD.on_refusal = lambda _: self._effect.update(was_refused=True)
         if left_out:
-            watch_for(
-                left_out, os.path.dirname(os.getcwd()), lambda: self._effect.update(sought_left_out=True)
-            )
+            watch_for(left_out, lambda: self._effect.update(sought_left_out=True))
         self._trusted, self._real = trusted, RealBuiltins(real)
 
     def run(self, form: str, code: str, seeding: str, is_for_marker: bool) -> bytes:

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 
 from gradelab.course.imports import ModuleIndex, imported_modules
 from gradelab.course.marking import looks_newer
-from gradelab.course.source import path_parts
+from gradelab.course.source import names_any
 from gradelab.findings import Finding, Kind
 from gradelab.sandbox.loading import refusals, tracebacks
 from gradelab.sandbox.loading.notebooks import FROM_A_NOTEBOOK, SHELL_COMMAND
@@ -23,6 +23,7 @@ from gradelab.support.errors import GraderFault
 from gradelab.support.text import printable
 
 CONFLICT_MARK = re.compile(r"(?m)^(<{7}|>{7}) ")
+PATH_PIECE = re.compile(r"""(?<=["'/\\}])[^"'/\\{}%\n,:()\[\]]{2,}(?=["'/\\{%])""")  # Also of f"fold{k}.csv".
 PACKAGES_LISTED = 5
 
 
@@ -111,9 +112,6 @@ class Loading:
             self.find(Kind.OUT_OF_MEMORY, f"{self.program.path} used up its memory.")
         may_lack_a_name = not raised or any(error.builtin == "NameError" for error in errors)
         for mishap in costly:
-            if mishap.ran_after:
-                detail = f"ran after cell {mishap.ran_after} in Jupyter, but marking runs from top to bottom."
-                self.find(Kind.RUN_ORDER, f"{self._line(mishap).where} {detail}")
             if mishap.is_main_block and (may_lack_a_name or mishap.is_masked):
                 detail = (
                     "sets something that a failed check needs, but only when the file is run as a script."
@@ -174,15 +172,17 @@ class Loading:
                 yield name
 
     def _note_refusals(self, costly: list[Mishap], errors: list[Raised]) -> None:
-        lacks_a_file = any(error.builtin == "FileNotFoundError" for error in errors)
+        lacking = [each.message.rpartition(": ")[2] for each in errors if each.builtin == "FileNotFoundError"]
         # One line may fail for want of what another was refused: a download, then reading the file.
-        suspects = self._mishaps if lacks_a_file else costly
+        suspects = self._mishaps if lacking else costly
         refused = self.refused_in_checks.union(*(mishap.refused for mishap in suspects))
         obstacles = {error.obstacle for error in errors}
         refused |= obstacles - {refusals.FORBIDDEN} if refused else obstacles  # The guard's words say more.
-        # The child cannot see what a library written in C opens.
-        if any(not self.program.left_out.isdisjoint(path_parts(text)) for text in self.sources.values()):
+        code = "\n".join(self.sources.values()) if lacking or self.program.left_out else ""
+        if names_any(code, self.program.left_out):
             refused.add(refusals.LEFT_OUT)
-        if lacks_a_file and refused.isdisjoint(refusals.ADVICE):
+        # A path of which the answer spells no part came from the check, which may expect it to be missing.
+        is_own_path = any(piece in path for piece in set(PATH_PIECE.findall(code)) for path in lacking)
+        if is_own_path and refused.isdisjoint(refusals.ADVICE):
             refused.add(refusals.MISSING_FILE)
         self.refused = [what for what in refusals.ADVICE if what in refused or what in self.refused]

@@ -34,7 +34,7 @@ class LoadedAnswer:
         self.filenames = self._loader.filenames
         GUARD.on_refusal = self._report_refusal
         if self._program.left_out:
-            watch_for(self._program.left_out, self._scratch, lambda: self._report_refusal(LEFT_OUT))
+            watch_for(self._program.left_out, lambda: self._report_refusal(LEFT_OUT))
         IMPORTS.is_library, IMPORTS.on_import = self._is_library, lambda begun: notify("importing", begun)
         # If a statement never ends, the grader then knows which one to leave out.
         self._loader.announce = lambda step: notify("statement", step.path, step.position)

@@ -67,7 +67,7 @@ class Loader:
         self._run_answer(module)
         self._import_the_rest()
         functions = frozenset(name for name, value in vars(module).items() if type(value) is FunctionType)
-        return module, Loaded(functions, *self.record.conclude(self._program))
+        return module, Loaded(functions, *self.record.conclude())
 
     def fresh_module(self) -> ModuleType:
         """A second copy of the answer's module, which no call has touched."""

@@ -6,10 +6,8 @@ import re
 from collections.abc import Iterator, Mapping
 from types import ModuleType
 
-from gradelab.course.notebook import cell_of_each_line
-from gradelab.course.statements import is_empty
 from gradelab.sandbox.loading.notebooks import STILL_THE_STUB
-from gradelab.sandbox.loading.program import Mishap, Program
+from gradelab.sandbox.loading.program import Mishap
 from gradelab.sandbox.loading.steps import (
     Step,
     what_calls_change,
@@ -34,13 +32,13 @@ class LoadRecord:
         """The step's entry, to be filled in."""
         return self._mishaps.setdefault(step, Mishap(step.path, step.statement.lineno))
 
-    def conclude(self, program: Program) -> tuple[list[Mishap], dict[str, set[str]]]:
+    def conclude(self) -> tuple[list[Mishap], dict[str, set[str]]]:
         """The mishaps, and the names that each top-level name needs."""
         for step, name in self._reused_names():
             self.mishap(step).reused, self.mishap(step).lost = name, frozenset([name])
         for step in (step for step in self.steps if step.is_main_block):
             self.mishap(step).is_main_block = True
-        if not (self._mishaps or program.run_counts):
+        if not self._mishaps:
             return [], {}
         made = what_each_makes(self.steps)
         needs = what_each_name_needs(made)
@@ -64,9 +62,6 @@ class LoadRecord:
                 bound_later[step.path] |= step.binds
             if not step.is_definition:
                 bound_later[step.path] -= step.reads - step.binds if step.is_import else step.reads
-        for step, cell in self._run_too_late(program, made, needs) if program.run_counts else ():
-            mishap = self.mishap(step)
-            mishap.ran_after, mishap.lost, mishap.is_masked = cell, frozenset(made[step]), True
         # A long notebook may have hundreds. Those that can cost points are the ones to keep.
         kept = sorted(self._mishaps, key=lambda step: (not step.is_definition, not self._mishaps[step].lost))
         chosen = set(kept[:MISHAPS_KEPT])
@@ -85,27 +80,6 @@ class LoadRecord:
                 made[step] = made[step] - imported
             elif mishap.raised and len(waiting) < MISHAPS_KEPT:
                 waiting.append((mishap, with_all_they_need(step.reads, needs)))
-
-    def _run_too_late(
-        self, program: Program, made: dict[Step, set[str]], needs: dict[str, set[str]]
-    ) -> Iterator[tuple[Step, int]]:
-        """The steps that Jupyter ran after a lower cell that makes what they make or read, with that cell."""
-        cells, counts = cell_of_each_line(program.sources[program.path]), program.run_counts
-        below: dict[str, Step] = {}  # The lowest step that makes each name.
-        for step in reversed(self.steps):
-            if step.path != program.path or step in self._mishaps or step.is_import or not made[step]:
-                continue
-            used = made[step] if step.is_definition else made[step] | with_all_they_need(step.reads, needs)
-            for lower in (below[name] for name in sorted(used & below.keys())):
-                own, other = cells[step.statement.lineno], cells[lower.statement.lineno]
-                is_new_work = not is_empty(step.statement) and ast.dump(step.statement) != ast.dump(
-                    lower.statement
-                )
-                if counts.get(own, 0) > counts.get(other, 0) and is_new_work:
-                    yield step, other
-                    break
-            for name in made[step]:
-                below.setdefault(name, step)
 
     def _reused_names(self) -> Iterator[tuple[Step, str]]:
         """Finds `loss = loss(X, y)`, `sum = 0` and `np = n * p`: a name that now holds a plain value."""

@@ -9,8 +9,7 @@ from contextlib import suppress
 from gradelab.course.layout import Course
 from gradelab.course.limits import SCRATCH_FILES
 from gradelab.course.marking import read_marking
-from gradelab.course.notebook import run_counts
-from gradelab.course.source import TOO_LARGE, is_code, is_hidden, is_notebook, python_text
+from gradelab.course.source import TOO_LARGE, is_code, is_hidden, python_text
 from gradelab.course.submission import DATA_BYTES, Submission
 from gradelab.sandbox.loading.notebooks import FROM_A_NOTEBOOK
 from gradelab.sandbox.loading.program import Program
@@ -27,7 +26,9 @@ def build_program(course: Course, exercise: str, submission: Submission) -> Prog
     program = Program(exercise, submission.sources(exercise), dict(submission.answers))
     program.answers = {name: path for name, path in program.answers.items() if path in program.sources}
     program.files, left_out = fitted(submission.files, program.folder, program.sources)
-    program.left_out = {name for name in left_out if not os.path.exists(course.data / name)}
+    program.left_out = [
+        each for each in left_out if not os.path.exists(course.data / posixpath.basename(each))
+    ]
     if not all(map(is_code, program.files)):
         _mend_paths(program)
     for name, path in program.answers.items():  # So that plain Python, too, imports each by its name.
@@ -36,36 +37,32 @@ def build_program(course: Course, exercise: str, submission: Submission) -> Prog
     if FROM_A_NOTEBOOK.search(program.sources[program.path]):
         with suppress(InputError):
             program.stub = "\n".join(python_text(*each) for each in course.stub_files(exercise).items())
-    if is_notebook(program.path):
-        counts = run_counts(program.path, submission.files[program.path])
-        program.run_counts = counts if list(counts.values()) != sorted(counts.values()) else {}
     if marking := read_marking(course.root):
         program.modules = marking.modules
     return program
 
 
 def fitted(
-    files: Mapping[str, bytes], folder: str, first: Container[str] = ()
-) -> tuple[dict[str, bytes], set[str]]:
-    """The files that fit into a scratch folder, by path from `folder`, and the names of the other data.
+    files: Mapping[str, bytes], folder: str, first: Container[str] = (), most: int = FILES_WRITTEN
+) -> tuple[dict[str, bytes], list[str]]:
+    """The files that fit into a scratch folder, and the data that does not, by path from `folder`.
 
     After those in `first` come the smallest, and hidden files come last.
     """
-    kept, left_out = dict[str, bytes](), set[str]()
+    kept, left_out = dict[str, bytes](), list[str]()
     room, entries = DATA_BYTES, set[str]()
     for path in sorted(files, key=lambda path: (path not in first, is_hidden(path), len(files[path]), path)):
         place, data = posixpath.relpath(f"/{path}", f"/{folder}") if folder else path, files[path]
         # Nothing can lie above the scratch folder.
         place = re.sub(r"^(\.\./)+", "../", place).encode(errors="replace").decode()
-        if data != TOO_LARGE and len(data) <= room and len(entries) < FILES_WRITTEN:
+        if data != TOO_LARGE and len(data) <= room and len(entries) < most:
             kept.setdefault(place, data)
             room -= len(data)
             entries.update((place, *(place[: slash.start()] for slash in re.finditer("/", place))))
-        elif not is_code(path):
-            left_out.add(posixpath.basename(place))
+        elif not is_code(path) or is_hidden(path):
+            left_out.append(place)
     # A zip that holds code was opened, and a folder has its name.
-    zips = {posixpath.basename(each) for each in entries - kept.keys() if each.lower().endswith(".zip")}
-    return kept, left_out | zips
+    return kept, left_out + sorted(each for each in entries - kept.keys() if each.lower().endswith(".zip"))
 
 
 def _mend_paths(program: Program) -> None:
@@ -74,9 +71,7 @@ def _mend_paths(program: Program) -> None:
     "/content/x.csv" is rewritten. For "Data\\X.csv", or a path from another folder, a copy is put there.
     """
     places: dict[str, list[str]] = {}
-    for place in (
-        place for place in program.files if not (is_code(place) or is_hidden(posixpath.dirname(place)))
-    ):
+    for place in (place for place in program.files if not is_code(place)):
         places.setdefault(posixpath.basename(place).casefold(), []).append(place)
     room = DATA_BYTES - sum(map(len, program.files.values()))
 
@@ -85,6 +80,7 @@ def _mend_paths(program: Program) -> None:
         written = match[0].replace("\\\\", "\\")
         plain = "/" + written.replace("\\", "/").casefold().lstrip("./")
         namesakes = places.get(posixpath.basename(plain), [])
+        namesakes = [each for each in namesakes if not is_hidden(each)] or namesakes  # Not one in the trash.
         if OUT_OF_REACH.match(written):
             is_certain = len(namesakes) == 1 and re.fullmatch(r"[\w ./-]+", namesakes[0])
             return namesakes[0] if is_certain else match[0]

@@ -24,8 +24,7 @@ class Program(Struct, array_like=True):
     sources: dict[str, str]  # The answer's Python text, then that of the modules it imports, by path.
     answers: dict[str, str] = {}  # The path that an import of each exercise means.
     files: dict[str, bytes] = {}  # What to write to disk, by path from the answer's folder.
-    left_out: set[str] = set()  # The names of the data files that were handed in and are not in `files`.
-    run_counts: dict[int, int] = {}  # By cell number, if the answer's cells last ran out of their order.
+    left_out: list[str] = []  # Likewise, the data that was handed in and is not in `files`.
     stub: str = ""  # The exercise as it was handed out, if the answer comes from a notebook.
     modules: frozenset[str] | None = None  # If set, no other installed module may be imported.
     banned: dict[str, dict[int, str]] = {}  # Why not to run a statement, by path and position in the file.
@@ -71,7 +70,6 @@ class Mishap(Struct, array_like=True):
     is_masked: bool = False  # An older value stands in for one of those, so nothing need raise.
     is_main_block: bool = False  # It is `if __name__ == "__main__":`, which an import passes over.
     is_early: bool = False  # It raised, and reads something that is made further down.
-    ran_after: int = 0  # A lower cell that makes what it makes or reads, and that Jupyter did not run later.
 
     @property
     def is_skipped(self) -> bool:

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from gradelab.course.layout import Course
 from gradelab.course.marking import read_marking
-from gradelab.course.source import TOO_LARGE, is_code, is_hidden, path_parts
+from gradelab.course.source import TOO_LARGE, is_code, is_hidden
 from gradelab.course.submission import Submission
 from gradelab.intake.folder import SubmissionFolder
 from gradelab.student.last_check import last_check
@@ -49,11 +49,11 @@ class Packing:
     def zipped(self) -> bytes:
         session, packed = self.session, {}
         used = {
-            path: source
+            path
             for name, file in self.chosen.items()
-            for path, source in self._with(name, file).readable_sources(name).items()
+            for path in self._with(name, file).readable_sources(name)
         }
-        private = self._private(used)
+        private = self._private()
         for path, data in self.saved.files.items():
             file = session.answers.path / path
             if data == TOO_LARGE and not is_code(path):
@@ -67,18 +67,19 @@ class Packing:
         folder = "exercises/" if own_data else ""  # So that data/ lies beside it, as in the handout.
         return zipped({folder + path: data for path, data in packed.items()} | own_data)
 
-    def _private(self, sources: Mapping[str, str]) -> set[str]:
-        """The hidden files to keep at home, as one may hold a password: all that `sources` can do without."""
-        named, unnamed = set(path_parts("\n".join(sources.values()))), defaultdict[str, set[str]](set)
-        for path in sorted(filter(is_hidden, self.saved.files.keys() - sources.keys())):
-            name = next(filter(is_hidden, path.split("/")))
-            if name not in named and self.saved.files[path] != TOO_LARGE:
-                unnamed[name].add(path)
-        private, whole = set[str](), self._scores_without(set()) if unnamed else {}
-        for name, paths in unnamed.items():
-            if not any(whole[each] > score for each, score in self._scores_without(private | paths).items()):
+    def _private(self) -> set[str]:
+        """A hidden file may hold a password. So it stays at home, unless the score falls without it."""
+        groups = defaultdict[str, set[str]](set)  # By the hidden name on their way.
+        for path in sorted(filter(is_hidden, self.saved.files)):
+            if self.saved.files[path] != TOO_LARGE:
+                groups[next(filter(is_hidden, path.split("/")))].add(path)
+        private, whole = set[str](), self._scores_without(set()) if groups else {}
+        for name, paths in groups.items():
+            if any(whole[each] > score for each, score in self._scores_without(private | paths).items()):
+                self.warnings.append(f"{name} is packed: it is hidden, but your code needs it.")
+            else:
                 private |= paths
-                self.warnings.append(f"{name} is left out: it is hidden, and no practice check needs it.")
+                self.warnings.append(f"{name} is left out: it is hidden. If your code needs it, rename it.")
         return private
 
     def _scores_without(self, paths: set[str]) -> dict[str, Score]:

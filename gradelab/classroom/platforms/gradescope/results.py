@@ -81,7 +81,8 @@ def _notices(report: Report, submission: Submission) -> list[str]:
     notices = [doubt.detail for doubt in submission.findings]
     for each in report.exercises:
         path = submission.origin(submission.answers.get(each.id, ""))
-        if others := ", ".join(map(submission.label, submission.copies.get(each.id, ()))):
+        copies = (copy for copy in submission.copies.get(each.id, ()) if not copy.is_as_run)
+        if others := ", ".join(map(submission.label, copies)):
             notices.append(f"For {each.id}, {path or 'no file'} counts, and not {others}.")
         elif path and PurePosixPath(path).stem != each.id:
             notices.append(f"{path} was graded as your answer to {each.id}.")
