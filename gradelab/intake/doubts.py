@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gradelab.course.limits import SOURCE_BYTES
-from gradelab.course.source import is_hidden, is_notebook
+from gradelab.course.source import TOO_LARGE, is_hidden, is_notebook
 from gradelab.course.submission import Submission
 from gradelab.findings import Finding, Kind
 from gradelab.intake.finder import Candidates, Finder
@@ -24,6 +24,7 @@ _TESTS = re.compile(r"^(?:test_.*|.*_test|conftest)\.py$")
 _NAMES_SHOWN = 5
 
 _ARCHIVE = Kind.UNREADABLE, "was not opened, as only zip archives are"
+_LEFT_OUT = Kind.UNREADABLE, "was not read, as it is hidden and too large"
 _NOT_CODE = Kind.UNREADABLE, "was not read, as it is no .py file or notebook"
 _OTHER_FORM = Kind.UNREADABLE, "has an answer in a form that is not graded"
 _OTHER_NAMES = Kind.UNMATCHED, "was not graded, as it defines no exercise's functions"
@@ -88,7 +89,7 @@ class _OtherFiles:
         printouts = {f"{stem}.{suffix}" for stem in notebooks for suffix in ("pdf", "html")}
         used = {path for name in answers for path in self.submission.readable_sources(name)}
         for path in sorted(self.submission.files.keys() - candidates - printouts - used):
-            if is_hidden(path) or not (doubt := self._doubt(path)):
+            if not (doubt := self._doubt(path)):
                 continue
             (kind, why), doubted = doubt
             if exercises := tuple(each for each in self.finder.exercises if each in doubted):
@@ -104,6 +105,8 @@ class _OtherFiles:
         name, source = posixpath.basename(path), self.sources.get(path, "")
         mentioned = self.finder.names.mentioned(path)
         doubted = mentioned or set(self.finder.exercises)
+        if is_hidden(path):  # If it is an editor's history, it may have the only copy of the work.
+            return (_LEFT_OUT, doubted - self._begun) if self.submission.files[path] == TOO_LARGE else None
         if is_other_archive(name):
             return _ARCHIVE, doubted
         if name in self.finder.known_names or _TESTS.search(name):

@@ -151,6 +151,7 @@ CLASS = {
         2,
         "set-aside",
     ),
+    "long-history": ({"double.py": STUB} | {f".history/{n}.py": DOUBLE for n in range(300)}, 2, "unreadable"),
     "hidden-only": ({"double.py": STUB, ".~double.ipynb": make_notebook([DOUBLE])}, 2, "set-aside"),
     "checkpoint-beside": (
         {"double.py": HALF_DOUBLE, ".ipynb_checkpoints/double-checkpoint.py": DOUBLE},
