@@ -132,7 +132,7 @@ class Submission:
     def lacking(self, given: Iterable[str] = ()) -> dict[str, bytes]:
         """The data and dot files that were set aside, and have no namesake here or among those `given`.
 
-        No answer gets them, so they count as too large.
+        No answer gets them, so each has the content that stands for a file which was not read.
         """
         names = {path: posixpath.basename(path) for path in self.set_aside}
         there = set(map(posixpath.basename, (*self.files, *given) if names else ()))

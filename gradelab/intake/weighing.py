@@ -72,9 +72,10 @@ def _on_rivals(submission: Submission, result: Result, rivals: Mapping[Copy, Res
 
 
 def _may_beat(copy: Copy, rival: Result, result: Result) -> bool:
-    # The answer's own cells in another order meet the limits that its own findings tell of.
-    is_cut_short = not copy.is_as_run and any(finding.kind in _CUT_SHORT for finding in rival.findings)
-    if rival.score is None or is_cut_short:
+    limits = {finding.kind for finding in rival.findings}.intersection(_CUT_SHORT)
+    if copy.is_as_run:  # It shares the answer's findings, and its repeated cells look like a wrong order.
+        limits -= {Kind.RUN_ORDER, *(finding.kind for finding in result.findings)}
+    if rival.score is None or limits:
         return True
     if _fills_a_gap(rival, result):
         return True

@@ -116,6 +116,7 @@ CLASS = {
         2,
         "ambiguous",
     ),
+    "raises-in-any-order": ({"double.ipynb": ran({"J = 0": 9, "K = 1 / J": 2, FROM_K: 3})}, 2, "load-error"),
     "wrong-in-any-order": (
         {"double.ipynb": ran({HALF_DOUBLE: 2, "def double(x): return x + 1": 1, "x = 1": True})},
         3,
@@ -197,7 +198,7 @@ def test_a_total_is_held_only_if_another_file_may_have_scored_more(graded):
         found = {each.kind for each in cards[student].findings}
         assert (cards[student].tally.total, found) == (total, {kind} - {None}), student
     uploaded = {row["id"] for row in rows_of(graded.out / "upload.csv")}
-    assert uploaded == {student for student, (*_, kind) in CLASS.items() if not kind}
+    assert uploaded == {student for student, (*_, kind) in CLASS.items() if kind in (None, "load-error")}
     assert f"Graded in this run: {len(CLASS)}." in graded.screen
     assert "better-copy/old/double.py scores more (2 against 1)" in graded.screen
 

@@ -23,7 +23,8 @@ from gradelab.support.errors import GraderFault
 from gradelab.support.text import printable
 
 CONFLICT_MARK = re.compile(r"(?m)^(<{7}|>{7}) ")
-PATH_PIECE = re.compile(r"""(?<=["'/\\}])[^"'/\\{}%\n,:()\[\]]{2,}(?=["'/\\{%])""")  # Also of f"fold{k}.csv".
+# A fixed part of a path in a string, such as "fold" and ".csv" in f"fold{k}.csv".
+PATH_PIECE = re.compile(r"""(?<=["'/\\}])[^"'/\\{}%\n,:()\[\]]{2,}(?=["'/\\{%])""")
 PACKAGES_LISTED = 5
 
 

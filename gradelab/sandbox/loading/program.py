@@ -24,7 +24,7 @@ class Program(Struct, array_like=True):
     sources: dict[str, str]  # The answer's Python text, then that of the modules it imports, by path.
     answers: dict[str, str] = {}  # The path that an import of each exercise means.
     files: dict[str, bytes] = {}  # What to write to disk, by path from the answer's folder.
-    left_out: list[str] = []  # Likewise, the data that was handed in and is not in `files`.
+    left_out: list[str] = []  # The data that was handed in and is not in `files`, by such paths too.
     stub: str = ""  # The exercise as it was handed out, if the answer comes from a notebook.
     modules: frozenset[str] | None = None  # If set, no other installed module may be imported.
     banned: dict[str, dict[int, str]] = {}  # Why not to run a statement, by path and position in the file.
