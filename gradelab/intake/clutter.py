@@ -15,6 +15,7 @@ CLUTTER = re.compile(
 )
 # In a virtual or conda environment.
 LIBRARIES = {"envs", "lib", "lib64", "library", "pkgs", "share", "tools"}
+PROGRAMS = {"bin", "etc", "include", "scripts", "pyvenv.cfg", ".gitignore", "cachedir.tag"}
 
 
 def is_clutter(node: Node) -> bool:

@@ -13,7 +13,7 @@ from gradelab.course.limits import MIB
 from gradelab.course.source import TOO_LARGE, is_code, is_hidden, is_notebook, size_limit
 from gradelab.course.submission import DATA_BYTES, Submission, as_kept
 from gradelab.findings import Finding, Kind
-from gradelab.intake.clutter import LIBRARIES, is_cache, is_clutter, is_environment
+from gradelab.intake.clutter import LIBRARIES, PROGRAMS, is_cache, is_clutter, is_environment
 from gradelab.intake.names import code_name
 from gradelab.intake.tree import File, Folder, Hazard, Node, Problem, list_zip, open_zip
 
@@ -90,7 +90,7 @@ class Contents:
 
     def _add_inside(self, name: str, children: Sequence[Node], prefix: str, depth: int, zips: int) -> None:
         if is_environment(name, children):
-            self._keep_with_code_aside(self._code_in_environment(children, prefix))
+            self._keep_with_code_aside(self._own_files_in_environment(children, prefix))
         else:
             self.add(children, prefix, depth, zips)
 
@@ -101,14 +101,22 @@ class Contents:
         with suppress(Problem):
             children, inside = node.children(), f"{prefix}{node.name}/"
             if is_environment(node.name, children):
-                return self._keep_with_code_aside(self._code_in_environment(children, inside))
+                return self._keep_with_code_aside(self._own_files_in_environment(children, inside))
             files = [] if is_cache(children) else list(islice(self._files_in(children, inside), most + 1))
             if len(files) <= most:
                 return self._keep_with_code_aside(files)
         self._left_out[prefix + node.name] = node.path
 
-    def _code_in_environment(self, nodes: Sequence[Node], prefix: str) -> Iterator[tuple[File, str]]:
-        return (each for each in self._files_in(nodes, prefix, LIBRARIES) if is_code(each[0].name))
+    def _own_files_in_environment(self, nodes: Sequence[Node], prefix: str) -> Iterator[tuple[File, str]]:
+        """Code outside its libraries, and data where it installs nothing. Conda installs everywhere."""
+        is_conda = any(node.name == "conda-meta" for node in nodes)
+        for node in nodes:
+            has_data = not (is_conda or node.name.lower() in PROGRAMS)
+            yield from (
+                each
+                for each in self._files_in([node], prefix, LIBRARIES)
+                if has_data or is_code(each[0].name)
+            )
 
     def _keep_with_code_aside(self, files: Iterable[tuple[File, str]]) -> None:
         """Code that a tool keeps is not the student's present work, but may be the only copy of it."""

@@ -9,15 +9,7 @@ from gradelab.course.submission import Copy, Submission
 from gradelab.findings import Finding, Kind
 from gradelab.intake.doubts import listing
 
-# A copy that met one of these might have scored more on the student's own machine.
-_CUT_SHORT = (
-    Kind.MISSING_PACKAGES,
-    Kind.SANDBOX_REFUSED,
-    Kind.STALLED,
-    Kind.LOAD_LIMIT,
-    Kind.OTHER_VERSION,
-    Kind.RUN_ORDER,
-)
+_CUT_SHORT = (Kind.LOAD_LIMIT, Kind.OTHER_VERSION, Kind.RUN_ORDER)
 
 
 class Check(Protocol):
@@ -33,6 +25,9 @@ class Result(Protocol):
     id: str
     score: float | None
     findings: list[Finding]
+    missing_packages: list[str]
+    refused: list[str]
+    stalled: bool
 
     @property
     def checks(self) -> Sequence[Check]: ...
@@ -72,15 +67,21 @@ def _on_rivals(submission: Submission, result: Result, rivals: Mapping[Copy, Res
 
 
 def _may_beat(copy: Copy, rival: Result, result: Result) -> bool:
-    limits = {finding.kind for finding in rival.findings}.intersection(_CUT_SHORT)
-    if copy.is_as_run:  # It shares the answer's findings, and its repeated cells look like a wrong order.
-        limits -= {Kind.RUN_ORDER, *(finding.kind for finding in result.findings)}
+    limits = _limits_met(rival)
+    if copy.is_as_run:  # It shares the answer's limits, and its repeated cells look like a wrong order.
+        limits -= {Kind.RUN_ORDER, *_limits_met(result)}
     if rival.score is None or limits:
         return True
     if _fills_a_gap(rival, result):
         return True
     # Practice checks may carry no points, and nor do those that a person has yet to mark.
     return rival.score > (result.score or 0) or (rival.is_finished and not result.score)
+
+
+def _limits_met(result: Result) -> set[str]:
+    """What kept it from running as it may have on the student's own machine."""
+    kinds = (finding.kind for finding in result.findings if finding.kind in _CUT_SHORT)
+    return {*kinds, *result.missing_packages, *result.refused, *[Kind.STALLED] * result.stalled}
 
 
 def _fills_a_gap(rival: Result, result: Result) -> bool:

@@ -160,6 +160,17 @@ CLASS = {
         None,
     ),
     "in-venv": ({"venv/double.py": DOUBLE} | ENVIRONMENT, 2, "set-aside"),
+    "in-venv-with-data": (
+        {"double.py": STUB, "venv/double.py": FROM_DATA, "venv/k.txt": "2"} | ENVIRONMENT,
+        2,
+        "set-aside",
+    ),
+    "copy-needs-a-package": (
+        {"double.py": HALF_DOUBLE, "new/double.py": "import absent\ndef double(x): return absent.two * x"},
+        3,
+        "ambiguous",
+    ),
+    "copy-needs-a-file": ({"double.py": HALF_DOUBLE, "new/double.py": FROM_DATA}, 3, "ambiguous"),
     "deep-in-env": ({"env/pyvenv.cfg": "", "env/hw/double.py": DOUBLE}, 2, "set-aside"),
     "installed-only": ({"double.py": STUB} | ENVIRONMENT, 2, None),
     "other-names": ({"mywork.py": "def twice(x): return 2 * x"}, 2, "unmatched"),
