@@ -175,6 +175,19 @@ def test_an_extension_from_the_platform_counts(tmp_path):
     assert Published(tmp_path, [extended], late=LATE).totals == {"s1": "7.2"}
 
 
+def test_a_due_date_that_is_moved_on_the_platform_between_two_runs_holds_the_total(tmp_path):
+    for day, findings in [(6, set()), (8, {("s1", "due-date")}), (6, set())]:
+        work = at("2026-03-07 12:00", due=datetime(2026, 3, day, 23, 59))
+        assert Published(tmp_path, [work], late=LATE).attention == findings
+
+
+def test_late_work_waits_for_slip_days_once_its_excuse_is_removed(tmp_path):
+    for grade, findings in [("EX", set()), ("", {("s1", "slip-days")})]:
+        roster = f"Student,ID,Section,HW 1 (7)\nZoe Park,s1,A,{grade}"
+        options = {"late": LATE | {"slip_days": 3}, "decisions": [LatePolicyAssigned("gradelab")]}
+        assert Published(tmp_path, [at("2026-03-07 12:00")], roster=roster, **options).attention == findings
+
+
 def test_late_work_without_a_time_is_held_only_under_a_policy(tmp_path):
     students = [student("1", 8, marked_late=True), student("2", 8, marked_late=True), student("3", 8)]
     options = {"platform": "canvas", "roster": "id\n1\n2\n3"}

@@ -105,14 +105,15 @@ class Publisher:
 
     def _made_from(self, student: str) -> str:
         person, roll = self.roll.people[student], self.roll
-        work = self.store.work(student) if person.submitter else None
+        submitter = person.submitter
+        work = self.store.work(student) if submitter else None
         decisions = roll.decisions_on(student)
         return fingerprint(
             self._common,
             (self.stems[student], person.name, person.attention),
-            person.submitter and (person.submitter.marked_late, person.submitter.uploads),
+            submitter and (submitter.marked_late, submitter.due, submitter.uploads),
             (work and replace(work, stamp=""), None if work and work.answers else self.maximum),
-            (roll.circumstances(person, decisions), decisions, bool(person.entry)),
+            (roll.circumstances(person, decisions), decisions, bool(person.entry), roll.is_excused(person)),
         )
 
     def _write(self, card: Scorecard, made_from: str) -> Row:
