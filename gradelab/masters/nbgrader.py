@@ -15,13 +15,15 @@ MARKERS = {"solution": "SOLUTION", "test": "HIDDEN TESTS", "mark_scheme": "MARK 
 OWN_MARKER = re.compile(r"""(?m)^c\.\w+\.(begin|end)_(\w+)_delimeter\s*=\s*u?(["'])(.+?)\3""")
 CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 TEXT_STUB = "YOUR ANSWER HERE"
+Markers = dict[tuple[str, str], str]  # Patterns, by "begin" or "end" and then by a key of MARKERS.
 
 
 def read_nbgrader(cells: list[Cell], folder: Path) -> Master:
     master = Master(solution=cells, questions=[], written=[])
+    markers = read_markers(folder)
     for place, cell in enumerate(cells):
         try:
-            master.released.append(_released(cell, folder))
+            master.released.append(_released(cell, markers))
             _add_question(master, cell, place)
         except (InputError, ValueError, TypeError) as error:
             raise InputError(f"cell {place}: {error}") from error
@@ -33,9 +35,10 @@ def read_nbgrader(cells: list[Cell], folder: Path) -> Master:
     return master
 
 
-def _markers(config: Path) -> dict[tuple[str, str], str]:
+def read_markers(folder: Path) -> Markers:
     """The pattern of each marker: the usual words, and any that the course's settings give."""
     markers = {(end, kind): f"{end.upper()} {MARKERS[kind]}" for end in ("begin", "end") for kind in MARKERS}
+    config = folder / CONFIG
     settings = config.read_text("utf-8", "replace") if config.is_file() else ""
     for end, kind, _, words in OWN_MARKER.findall(settings):
         if kind in MARKERS:
@@ -43,8 +46,8 @@ def _markers(config: Path) -> dict[tuple[str, str], str]:
     return markers
 
 
-def released_text(cell: Cell, folder: Path) -> str:
-    markers, stub, text = _markers(folder / CONFIG), CODE_STUB if cell.is_code else TEXT_STUB, cell.text
+def released_text(cell: Cell, markers: Markers) -> str:
+    stub, text = CODE_STUB if cell.is_code else TEXT_STUB, cell.text
     if cell.is_answer and not re.search(markers["begin", "solution"], text):
         return stub
     for kind in MARKERS:
@@ -54,13 +57,13 @@ def released_text(cell: Cell, folder: Path) -> str:
     return text
 
 
-def _released(cell: Cell, folder: Path) -> Cell:
+def _released(cell: Cell, markers: Markers) -> Cell:
     metadata = cell.metadata | ({"editable": False} if cell.is_locked else {})
     if cell.is_locked or cell.is_answer:
         # A checksum of the master's text would let a student test guesses at a short answer.
         settings = {name: value for name, value in cell.metadata["nbgrader"].items() if name != "checksum"}
         metadata |= {"deletable": False, "nbgrader": settings}
-    return replace(cell, source=released_text(cell, folder), metadata=metadata)
+    return replace(cell, source=released_text(cell, markers), metadata=metadata)
 
 
 def _add_question(master: Master, cell: Cell, place: int) -> None:

@@ -135,7 +135,8 @@ def starter_modules(path: Path) -> dict[str, bytes]:
         for name, file in files.items()
         if name.endswith(".py")
     }
-    starters = {name: nbgrader.released_text(cell, path.parent).encode() for name, cell in modules.items()}
+    markers = nbgrader.read_markers(path.parent)
+    starters = {name: nbgrader.released_text(cell, markers).encode() for name, cell in modules.items()}
     return {name: data for name, data in starters.items() if not MARKER.search(data)}
 
 
