@@ -121,7 +121,7 @@ class Master(Struct, kw_only=True):
     questions: list[Question]
     written: list[WrittenQuestion]
     seeding: str = ""  # Code that runs before each cell.
-    # Who gets each file or folder that Otter or a handout lists: "students", "grading" or "solution".
+    # Who gets each path that Otter or a handout lists: "students", "grading", "solution" or "nobody".
     files: dict[str, str] | None = None
     shadowed: list[str] = []  # The builtins that tests name and that the master itself redefines.
     endless: list[str] = []  # Given cells that never end or that end Python, and so are not run again.
