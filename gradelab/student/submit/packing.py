@@ -61,11 +61,16 @@ class Packing:
             elif path in used or not (file in self._passed_over or path in private or path == "grade.py"):
                 packed[path] = self._read(file)
         packed |= {session.path_of(name, file): self._read(file) for name, file in self.chosen.items()}
-        marking = read_marking(self.course.root)
-        given = self.course.public_data().items() if marking else ()
-        own_data = {path: data for path, data in given if marking and marking.data.get(path) != crc32(data)}
+        own_data = self._own_data()
         folder = "exercises/" if own_data else ""  # So that data/ lies beside it, as in the handout.
         return zipped({folder + path: data for path, data in packed.items()} | own_data)
+
+    def _own_data(self) -> dict[str, bytes]:
+        """What the student added to the handout's data/, or changed there."""
+        if not (marking := read_marking(self.course.root)):
+            return {}
+        files = self.course.public_data()
+        return {path: data for path, data in files.items() if marking.data.get(path) != crc32(data)}
 
     def _private(self) -> set[str]:
         """A hidden file may hold a password. So it stays at home, unless the score falls without it."""
