@@ -51,8 +51,8 @@ def _estimate(checks: Sequence[CheckResult], withheld: float) -> float | None:
                 return noted
     run = [check for check in checks if check.outcome != "unmarked"]
     earned, possible = total(check.points for check in run), total(check.max_points for check in run)
-    if earned < possible:  # Rounded down, so that work with a failure never shows full marks.
-        return math.floor(10 * (possible + withheld) * earned / possible + 1e-6) / 10
+    if earned < possible:
+        return _rounded_down((possible + withheld) * earned / possible)
     if all(check.outcome == "passed" for check in run) or possible:
         return total([earned, withheld])
     return None if any(check.outcome == "passed" for check in run) else 0
@@ -61,6 +61,9 @@ def _estimate(checks: Sequence[CheckResult], withheld: float) -> float | None:
 def _estimate_by_question(questions: list[Score], worth: float) -> float | None:
     """A visible test may be worth nothing itself. Questions without one are taken to go like the rest."""
     seen = total(each.worth for each in questions)
-    return (
-        math.floor(10 * total(each.points for each in questions) * worth / seen + 1e-6) / 10 if seen else None
-    )
+    return _rounded_down(total(each.points for each in questions) * worth / seen) if seen else None
+
+
+def _rounded_down(points: float) -> float:
+    """To a tenth, so that work with a failure never shows full marks."""
+    return math.floor(10 * points + 1e-6) / 10

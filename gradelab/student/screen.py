@@ -14,6 +14,7 @@ from gradelab.course.layout import Course
 from gradelab.course.source import is_notebook
 from gradelab.course.submission import Submission
 from gradelab.engine.report import CheckResult, ExerciseResult, Report, SkippedLine
+from gradelab.findings import Kind
 from gradelab.intake.folder import SubmissionFolder
 from gradelab.student import details
 from gradelab.student.details import FAILING, wrap
@@ -150,7 +151,7 @@ class Screen:
         """What was unclear about which file answers an exercise. A load error says the same of a bad file."""
         loaded = {exercise.id for exercise in self.report.exercises if not exercise.load_error}
         for doubt in self.submission.findings:
-            if doubt.kind != "no-files" and (not doubt.exercises or loaded.intersection(doubt.exercises)):
+            if doubt.kind != Kind.NO_FILES and (not doubt.exercises or loaded.intersection(doubt.exercises)):
                 yield doubt.detail
 
     def practice_notice(self) -> Iterator[str]:

@@ -24,6 +24,7 @@ BREAKPOINT = re.compile(r"^[^#\n]*\b(breakpoint|set_trace)\(", re.MULTILINE)
 # Goes in front of the answer while the failing check is sought, so that a breakpoint is not the failure.
 SKIP_BREAKPOINTS = "__import__('sys').breakpointhook = __import__('pdb').set_trace = lambda *a, **k: None\n"
 KEYS = "Type `p NAME` to print a variable, `ll` to list the function, `q` to quit."
+PASSES_ALONE = "Run alone, this check passes. Do earlier calls leave something behind?"
 
 
 def trace_exercise(session: Session, submission: Submission) -> str:
@@ -50,7 +51,7 @@ def trace_exercise(session: Session, submission: Submission) -> str:
                 rerun(session, submission, [failure.id], lambda error: None, seconds)
     lines = [*details.failure_text(failure), trace_text(recorder.calls), ""]
     if not (errors or hangs):
-        lines.append("Run alone, this check passes. Do earlier calls leave something behind?")
+        lines.append(PASSES_ALONE)
     elif not recorder.calls:
         lines.append("The check called no function of yours, so there are no lines to show.")
     elif recorder.is_cut_short or hangs:
@@ -118,7 +119,7 @@ def _post_mortem(session: Session, submission: Submission, failure: CheckResult)
     except KeyboardInterrupt as interrupt:
         inspect(interrupt, "It was interrupted here, while still running.")
     if not errors:
-        click.echo("Run alone, this check passes. Do earlier calls leave something behind?")
+        click.echo(PASSES_ALONE)
 
 
 def _first_failure(session: Session, submission: Submission) -> tuple[ExerciseResult, CheckResult | None]:
