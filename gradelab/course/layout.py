@@ -13,7 +13,7 @@ from pathlib import Path, PureWindowsPath
 from gradelab.course.imports import imported_among
 from gradelab.course.marking import MARKING
 from gradelab.course.settings import Settings, read_settings
-from gradelab.course.source import is_code
+from gradelab.course.source import is_code, is_hidden
 from gradelab.masters.model import notebook_bytes
 from gradelab.masters.reading import read_master
 from gradelab.support.errors import InputError
@@ -203,7 +203,7 @@ def _answer_in(folder: Path, exercise: str) -> Path:
 def _test_files(folder: Path) -> list[Path]:
     """The files under `folder` that pytest would collect."""
     paths = {*folder.rglob("test_*.py"), *folder.rglob("*_test.py")}
-    return sorted(path for path in paths if "/." not in "/" + path.relative_to(folder).as_posix())
+    return sorted(path for path in paths if not is_hidden(path.relative_to(folder).as_posix()))
 
 
 def _is_helper(grader: Path, graders: list[Path], root: Path) -> bool:

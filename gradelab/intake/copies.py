@@ -38,7 +38,7 @@ def with_answers(finder: Finder, submission: Submission, candidates: Candidates)
         own = [answers[name]] if name in answers else []
         rivals = _distinct(submission, name, own + others[name], alike)[len(own) :]
         copies[name] = rivals[: MOST_COPIES - 1]
-        if own and _ran_out_of_order(finder, submission, name):
+        if own and own[0] in sources and _ran_out_of_order(finder, submission, name):
             copies[name].append(Copy(own[0], is_as_run=True))
         if excess := tuple(map(submission.label, rivals[MOST_COPIES - 1 :])):
             detail = f"Only {MOST_COPIES} copies of {name} were graded, and not {listing(excess)}."
@@ -49,9 +49,9 @@ def with_answers(finder: Finder, submission: Submission, candidates: Candidates)
 def _ran_out_of_order(finder: Finder, submission: Submission, exercise: str) -> bool:
     """A master's notebook runs from top to bottom only, as it does under nbgrader and Otter."""
     path = submission.answers[exercise]
-    if is_notebook(path) and exercise not in finder.course.masters and finder.has_begun(submission, exercise):
-        return bool(as_last_run(path, submission.files[path]))
-    return False
+    if not is_notebook(path) or exercise in finder.course.masters:
+        return False
+    return bool(as_last_run(path, submission.files[path])) and finder.has_begun(submission, exercise)
 
 
 def _alike(paths: Iterable[str]) -> Alike:

@@ -51,11 +51,11 @@ class ResultKeys:
         variables = ascii([(name, os.environ[name]) for name in sorted(names & os.environ.keys() - {"_"})])
         self._shared = fingerprint(options, plots, self._settings(), course.beside_stubs, variables)
         # A check that reads files may find one without naming it, so then every other file counts too.
-        unnamed = [name for name in sorted(others) if not _INERT.fullmatch(name)]
-        unnamed += _hidden_entries(course.root, folders)
-        states = (
-            [each for name in unnamed for each in self._states(name)] if _READS_FILES.search(code) else []
-        )
+        unnamed = []
+        if _READS_FILES.search(code):
+            unnamed = [name for name in sorted(others) if not _INERT.fullmatch(name)]
+            unnamed += _hidden_entries(course.root, folders)
+        states = [each for name in unnamed for each in self._states(name)]
         self._rest = fingerprint(ascii(states))
         self._hash = lru_cache(64)(content_hash)  # A student's files come again for each exercise.
         self.conditions = cache(self._conditions)

@@ -12,7 +12,7 @@ from gradelab.course.marking import read_marking
 from gradelab.course.source import TOO_LARGE, is_code, is_hidden, python_text
 from gradelab.course.submission import DATA_BYTES, Submission
 from gradelab.sandbox.loading.notebooks import FROM_A_NOTEBOOK
-from gradelab.sandbox.loading.program import Program
+from gradelab.sandbox.loading.program import Program, seen_from
 from gradelab.support.errors import InputError
 
 FILES_WRITTEN = SCRATCH_FILES - 50  # With their folders. The rest is for what the answer writes.
@@ -52,7 +52,7 @@ def fitted(
     kept, left_out = dict[str, bytes](), list[str]()
     room, entries = DATA_BYTES, set[str]()
     for path in sorted(files, key=lambda path: (path not in first, is_hidden(path), len(files[path]), path)):
-        place, data = posixpath.relpath(f"/{path}", f"/{folder}") if folder else path, files[path]
+        place, data = seen_from(folder, path), files[path]
         # Nothing can lie above the scratch folder.
         place = re.sub(r"^(\.\./)+", "../", place).encode(errors="replace").decode()
         if data != TOO_LARGE and len(data) <= room and len(entries) < most:

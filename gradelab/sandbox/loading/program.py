@@ -9,6 +9,11 @@ from msgspec import Struct
 from gradelab.sandbox.wire.exceptions import Raised
 
 
+def seen_from(folder: str, path: str) -> str:
+    """Both count from the top of the submission."""
+    return posixpath.relpath(f"/{path}", f"/{folder}") if folder else path
+
+
 class Need(IntEnum):
     """How much an answer needs a top-level statement. When time is short, the least needed go first."""
 
@@ -49,7 +54,7 @@ class Program(Struct, array_like=True):
 
     def place_of(self, path: str) -> str:
         """A path of the submission, as seen from the answer's folder."""
-        return posixpath.relpath(f"/{path}", f"/{self.folder}") if self.folder else path
+        return seen_from(self.folder, path)
 
     def path_at(self, place: str) -> str:
         """The reverse of `place_of`."""
