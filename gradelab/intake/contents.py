@@ -53,6 +53,7 @@ class Contents:
         self._found: dict[str, File] = {}  # By path within the submission.
         self._aside: tuple[str, ...] = ()  # The folders and files that are not the student's present work.
         self._left_out: dict[str, str] = {}  # The origin of each hidden folder that did not fit, by path.
+        self._environments: dict[str, str] = {}  # Likewise, of each environment. Only parts are read.
         self._handouts: list[str] = []
         self._findings: list[Finding] = []
         self._used: dict[str, int] = {}
@@ -79,18 +80,18 @@ class Contents:
             elif depth >= FOLDER_DEPTH:
                 raise Problem(Kind.UNSAFE, f"{node.path} is more than {FOLDER_DEPTH} folders deep.")
             elif isinstance(node, Folder):
-                self._add_inside(node.name, node.children(), inside, depth + 1, zips)
+                self._add_inside(node, node.children(), inside, depth + 1, zips)
             elif zips >= ZIP_DEPTH:
                 raise Problem(Kind.UNSAFE, f"{node.path} is more than {ZIP_DEPTH} zips deep.")
             else:
                 before = len(self._found)
-                self._add_inside(node.name, self.unzip(node), inside, depth + 1, zips + 1)
+                self._add_inside(node, self.unzip(node), inside, depth + 1, zips + 1)
                 if (depth or len(nodes) > 1) and node.path not in self.unread:
                     self._keep_data_zip(node, prefix, list(self._found)[before:])
 
-    def _add_inside(self, name: str, children: Sequence[Node], prefix: str, depth: int, zips: int) -> None:
-        if is_environment(name, children):
-            self._keep_with_code_aside(self._own_files_in_environment(children, prefix))
+    def _add_inside(self, node: Node, children: Sequence[Node], prefix: str, depth: int, zips: int) -> None:
+        if is_environment(node.name, children):
+            self._add_environment(node, children, prefix)
         else:
             self.add(children, prefix, depth, zips)
 
@@ -101,22 +102,20 @@ class Contents:
         with suppress(Problem):
             children, inside = node.children(), f"{prefix}{node.name}/"
             if is_environment(node.name, children):
-                return self._keep_with_code_aside(self._own_files_in_environment(children, inside))
+                return self._add_environment(node, children, inside)
             files = [] if is_cache(children) else list(islice(self._files_in(children, inside), most + 1))
             if len(files) <= most:
                 return self._keep_with_code_aside(files)
         self._left_out[prefix + node.name] = node.path
 
-    def _own_files_in_environment(self, nodes: Sequence[Node], prefix: str) -> Iterator[tuple[File, str]]:
-        """Code outside its libraries, and data where it installs nothing. Conda installs everywhere."""
-        is_conda = any(node.name == "conda-meta" for node in nodes)
-        for node in nodes:
+    def _add_environment(self, folder: Node, children: Sequence[Node], prefix: str) -> None:
+        """Its code outside the libraries, and data where it installs nothing. Conda installs everywhere."""
+        is_conda = any(node.name == "conda-meta" for node in children)
+        for node in children:
             has_data = not (is_conda or node.name.lower() in PROGRAMS)
-            yield from (
-                each
-                for each in self._files_in([node], prefix, LIBRARIES)
-                if has_data or is_code(each[0].name)
-            )
+            files = self._files_in([node], prefix, LIBRARIES)
+            self._keep_with_code_aside(each for each in files if has_data or is_code(each[0].name))
+        self._environments |= {prefix.removesuffix("/"): folder.path} if prefix else {}
 
     def _keep_with_code_aside(self, files: Iterable[tuple[File, str]]) -> None:
         """Code that a tool keeps is not the student's present work, but may be the only copy of it."""
@@ -175,7 +174,7 @@ class Contents:
 
     def read(self) -> Submission:
         """The files, without answers. The smallest go first, so that a large one crowds nothing out."""
-        files, aside = dict.fromkeys(self._left_out, TOO_LARGE), dict[str, bytes]()
+        files, aside = dict.fromkeys(self._left_out, TOO_LARGE), dict.fromkeys(self._environments, TOO_LARGE)
         room = {False: DATA_BYTES, True: OUTPUT_BYTES}  # For data, and for notebooks.
         for path in sorted(self._found, key=self._precedence):
             file, is_aside = self._found[path], path.startswith(self._aside)
@@ -196,7 +195,8 @@ class Contents:
             else:
                 room[is_notebook(path)] -= len(data)
             (aside if is_aside else files)[path] = data
-        origins = {path: self._left_out.get(path) or self._found[path].path for path in (*files, *aside)}
+        folders = self._left_out | self._environments
+        origins = {path: folders.get(path) or self._found[path].path for path in (*files, *aside)}
         return Submission(files, {}, self._findings, origins, set_aside=aside)
 
     def _precedence(self, path: str) -> tuple[bool, bool, int]:

@@ -60,6 +60,13 @@ CLASS = {
     "given-and-set-aside": (reads("['two.pgm']", 5), {"solutions/two.pgm": "2"}, "wrong"),
     "large-and-right": (reads("glob.glob('*.txt')"), {"k.txt": "2", "film.mp4": LARGE}, "right"),
     "in-venv": (reads("glob.glob('venv/*.*')"), {"venv/k.txt": "2", "venv/pyvenv.cfg": ""}, "right"),
+    "in-venv-libraries": (reads(WALKED), {"venv/lib/k.txt": "2"}, "held"),
+    "in-conda": (
+        reads("filter(os.path.exists, ['m' + 'l/k'])"),
+        {"ml/k": "2", "ml/conda-meta/a": ""},
+        "held",
+    ),
+    "beside-venv": (reads("['k.txt']", 5), {"k.txt": "2", ".venv/pyvenv.cfg": ""}, "wrong"),
     "too-many": (reads("glob.glob('*.txt')"), {"k.txt": "2"} | many("a", 500), "held"),
     "set-aside-walked": (reads(WALKED), {"solutions/k.txt": "2"}, "held"),
     "zip-with-code": (tries("'k.' + 'zip'"), {"k.zip": zipped({"load.py": b"", "k.txt": b"2"})}, "held"),
