@@ -35,8 +35,10 @@ def results(report: Report, submission: Submission, doubts: Sequence[Finding] = 
     found = [*doubts, *(item for each in report.exercises for item in _findings_on(each))]
     holds = [item for item in found if item.kind.holds and item.kind is not Kind.UNMARKED]
     # A student is told of no hold that would show how a hidden check went.
-    has_hidden = any(check.hidden for *_, check in checks)
-    told = [item for item in holds if item.kind not in _TOO_HIGH and not (has_hidden and item in doubts)]
+    untold = [item for each in report.exercises if _is_in_suspense(each) for item in _findings_on(each)]
+    if any(check.hidden for *_, check in checks):
+        untold += doubts
+    told = [item for item in holds if item.kind not in _TOO_HIGH and item not in untold]
     notices = _notices(report, submission) + [_TOO_LOW] * bool(told)
     points, kinds = total(check.points for check in withheld), dict.fromkeys(item.kind for item in holds)
     return {
@@ -56,6 +58,19 @@ def _findings_on(exercise: ExerciseResult) -> list[Finding]:
         *exercise.findings,
         *(Finding(*each) for each in causes_in(f"The answer to {exercise.id}", exercise)),
     ]
+
+
+def _is_in_suspense(exercise: ExerciseResult) -> bool:
+    """Whether only hidden checks can have failed. Naming a cause of lost points would show that one has."""
+    checks = [check for check in exercise.checks if not check.rubric]
+    shown = [check for check in checks if _visibility(check) == "visible"]
+    return len(shown) < len(checks) and all(check.is_pass for check in shown)
+
+
+def _visibility(check: CheckResult) -> str:
+    # `hide_errors` conceals only why a test failed.
+    is_hidden = check.hidden and (not check.failure_text or "graders/hidden/" in check.id)
+    return check.visibility or ("after_published" if is_hidden else "visible")
 
 
 def _is_tampered(exercise: ExerciseResult) -> bool:
@@ -86,15 +101,19 @@ def _notices(report: Report, submission: Submission) -> list[str]:
             notices.append(f"For {each.id}, {path or 'no file'} counts, and not {others}.")
         elif path and PurePosixPath(path).stem != each.id:
             notices.append(f"{path} was graded as your answer to {each.id}.")
-        notices += remarks_on_loading(each)
+        if _is_in_suspense(each):
+            notices += [each.load_error] if each.load_error else []
+            notices += [
+                f"{line.where} was skipped: {line.text}\n{line.reason}" for line in each.skipped_lines
+            ]
+        else:
+            notices += remarks_on_loading(each)
     return list(dict.fromkeys(notices))
 
 
 def _test(number: str, exercise: ExerciseResult, check: CheckResult) -> dict[str, object]:
     is_withheld = _is_withheld(exercise, check)
     passed = check.outcome == "passed" and not is_withheld
-    # `hide_errors` conceals only why a test failed.
-    is_hidden = check.hidden and (not check.failure_text or "graders/hidden/" in check.id)
     paragraphs = [
         is_withheld and "These points wait until a person has read your code. Tell the course staff.",
         check.message or (not passed and exercise.load_error),
@@ -110,6 +129,6 @@ def _test(number: str, exercise: ExerciseResult, check: CheckResult) -> dict[str
         "status": "passed" if passed else "failed",
         "output": "\n".join(paragraph for paragraph in paragraphs if paragraph),
         "output_format": "text",
-        "visibility": check.visibility or ("after_published" if is_hidden else "visible"),
+        "visibility": _visibility(check),
         "tags": check.tags,
     }
