@@ -12,14 +12,15 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from platform import python_version
 from typing import Any, NamedTuple
 
 import click
 
 ROOT = Path(__file__).resolve().parents[1]
-HOME = ROOT / ".benchmarks" / python_version()
+GRADE = sys.executable, ROOT / "grade.py"  # This checkout, with the packages of this Python.
+HOME = ROOT / ".benchmarks" / platform.python_version()
 RELEASE = "51806f9"  # 0.2.0
+CORES = sorted(os.sched_getaffinity(0))
 
 # What a user would get from this checkout now: a wheel, not an editable install.
 OURS = ["--reinstall-package=gradelab"]
@@ -52,9 +53,6 @@ def installed_version(package: str) -> str:
 
 def _uv(*arguments: str) -> None:
     subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], check=True)
-
-
-CORES = sorted(os.sched_getaffinity(0))
 
 
 class Cost(NamedTuple):

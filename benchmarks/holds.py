@@ -14,13 +14,12 @@ from pathlib import Path
 
 import click
 
-from benchmarks.harness import Table, run, scratch
+from benchmarks.harness import ROOT, Table, run, scratch
 from gradelab.checks.variants import read_variants
 from gradelab.course.layout import Course
 from gradelab.course.notebook import make_notebook
 from gradelab.support.files import write_atomically, zipped
 
-ROOT = Path(__file__).resolve().parents[1]
 EXERCISES = ("l2_regularization", "early_stopping", "l1_vs_l2")
 TARGET = 0.03
 RIGHT, WRONG = 0.7, 0.23  # The other answers are untouched stubs.

@@ -11,7 +11,6 @@ import json
 import os
 import shutil
 import statistics
-import sys
 from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
@@ -19,9 +18,8 @@ from typing import Any
 
 import click
 
-from benchmarks.harness import Table, one_core, run, scratch
+from benchmarks.harness import GRADE, Table, one_core, run, scratch
 
-ROOT = Path(__file__).resolve().parents[1]
 TARGET = 20
 NBGRADER_SETTINGS = 'c.CourseDirectory.course_id = "course"\nc.Execute.kernel_name = "python3"\n'
 # One process for the class, which is Otter's fastest way without Docker.
@@ -55,11 +53,11 @@ def write_class(assignment: Path, name: str, folder: Path, size: int, inside: st
 
 def ours(assignment: Path, expected: dict[str, Any], work: Path, size: int) -> tuple[float, list[str]]:
     """The time, and each question whose points differ from the tool's."""
-    command, name = (sys.executable, ROOT / "grade.py"), expected["notebook"]
-    run(*command, "init", work / "course", "--from", assignment / "master" / name)
+    name = expected["notebook"]
+    run(*GRADE, "init", work / "course", "--from", assignment / "master" / name)
     kinds = write_class(assignment, name, work / "ours", size)
     options = ("--course", work / "course", "--out", work / "out", "--jobs", 1)
-    cost = run(*command, "batch", work / "ours", *options, statuses=(0, 1, 3))
+    cost = run(*GRADE, "batch", work / "ours", *options, statuses=(0, 1, 3))
     return cost.cpu_seconds, sorted(set(differences(expected, kinds, work / "out")))
 
 

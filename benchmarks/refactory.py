@@ -6,14 +6,13 @@ a folder named question_N. Each attempt there is labelled correct or wrong by it
 
 import json
 import re
-import sys
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
 import click
 
-from benchmarks.harness import ROOT, Table, run, scratch
+from benchmarks.harness import GRADE, Table, run, scratch
 from benchmarks.workloads import write_files
 from gradelab.classroom.batch.graded_folder import GradedFolder
 from gradelab.classroom.desk.groups import find_groups
@@ -53,7 +52,7 @@ def grade(task: Path, checks: str, labels: str, room: Path) -> Path:
     }
     for path in task.glob(f"code/{labels}/*.py"):
         files[f"class/{path.stem}/task.py"] = preamble + path.read_text()
-    command = [sys.executable, ROOT / "grade.py", "batch", "class", "--out=out", "--course=.", "--seed=0"]
+    command = [*GRADE, "batch", "class", "--out=out", "--course=.", "--seed=0"]
     run(*command, cwd=write_files(room, files))
     return room / "out"
 

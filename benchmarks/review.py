@@ -9,7 +9,6 @@ median of requests over HTTP, while the desks rewrite their gradebooks after eve
 import json
 import re
 import subprocess
-import sys
 import time
 import urllib.request
 from collections import defaultdict
@@ -21,11 +20,10 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode
 
-from benchmarks.harness import Table, run, running, scratch
+from benchmarks.harness import GRADE, Table, run, running, scratch
 from benchmarks.workloads import write_files
 from gradelab.classroom.desk.class_index import handle_of
 
-GRADE = Path(__file__).resolve().parents[1] / "grade.py"
 SIZES, ROUNDS, TARGET = (500, 5000), 31, 1.5
 ANSWERS = ["2 * x", "x + x", "x", "x * x", "x + 2", "None", "1 / 0", "-2 * x", "2 * x + 1", "import_me"]
 COURSE = {
@@ -55,7 +53,7 @@ def graded_class(room: Path, size: int) -> Path:
         f"{'s' if n % 10 else 'r'}{n},Sample {n}\n" for n in range(size)
     )
     write_files(room, files)
-    run(sys.executable, GRADE, "batch", "class", "--out=out", "--course=.", "--roster=roster.csv", cwd=room)
+    run(*GRADE, "batch", "class", "--out=out", "--course=.", "--roster=roster.csv", cwd=room)
     return room / "out"
 
 
@@ -116,7 +114,7 @@ def main() -> None:
     with scratch() as folder, ExitStack() as desks:
         markers = []
         for out in [graded_class(folder / str(size), size) for size in SIZES]:
-            began, command = time.perf_counter(), [sys.executable, GRADE, "review", out, "--no-browser"]
+            began, command = time.perf_counter(), [*GRADE, "review", out, "--no-browser"]
             desk = desks.enter_context(running(*command, stdout=subprocess.PIPE))
             markers.append(Marker(desk.stdout.readline().decode().strip()))
             markers[-1].seconds["Start"].append(time.perf_counter() - began)

@@ -9,7 +9,6 @@ import ast
 import os
 import random
 import re
-import sys
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -17,7 +16,8 @@ from pathlib import Path
 import click
 
 from benchmarks import disguises
-from benchmarks.harness import ROOT, Cost, Table, one_core, programs, run, scratch
+from benchmarks.harness import GRADE, Cost, Table, one_core, programs, run, scratch
+from benchmarks.workloads import write_files
 from gradelab.classroom.term.similar.ranking import Comparison
 
 Pair = tuple[str, str]
@@ -71,10 +71,8 @@ def planted_class(tasks: list[list[str]], size: int, seed: int) -> tuple[dict[st
 
 
 def write_class(folder: Path, sources: dict[str, str]) -> Path:
-    for student, source in sources.items():
-        (folder / "class" / student).mkdir(parents=True)
-        (folder / "class" / student / "homework.py").write_text(source)
-    return folder / "class"
+    files = {f"{student}/homework.py": source for student, source in sources.items()}
+    return write_files(folder / "class", files)
 
 
 def compare50(programs: Path, sources: dict[str, str]) -> tuple[list[Pair], Cost]:
@@ -90,25 +88,12 @@ def compare50(programs: Path, sources: dict[str, str]) -> tuple[list[Pair], Cost
 def time_command(sources: dict[str, str]) -> Cost:
     """`similar` on a graded class."""
     with scratch() as folder:
-        for name, text in (
-            ("exercises/homework.py", ""),
-            ("graders/test_homework.py", "def test_it(student): 0"),
-        ):
-            (folder / name).parent.mkdir()
-            (folder / name).write_text(text)
-        gradelab, out = [sys.executable, ROOT / "grade.py"], folder / "out"
-        run(
-            *gradelab,
-            "batch",
-            write_class(folder, sources),
-            "--course",
-            folder,
-            "--out",
-            out,
-            statuses=(0, 1),
-        )
+        course = {"exercises/homework.py": "", "graders/test_homework.py": "def test_it(student): 0"}
+        write_files(folder, course)
+        source, out = write_class(folder, sources), folder / "out"
+        run(*GRADE, "batch", source, "--course", folder, "--out", out, statuses=(0, 1))
         with one_core():
-            return run(*gradelab, "similar", out)
+            return run(*GRADE, "similar", out)
 
 
 @click.command(help=__doc__)
@@ -136,9 +121,8 @@ def main(tasks: tuple[Path, ...], classes: int, students: int, peer: Path | None
     if students:
         rng = random.Random(0)
         sources = {f"s{number:04}": "\n".join(map(rng.choice, answers)) for number in range(students)}
-        sources = {
-            student: f"{source}\n# {student}" for student, source in sources.items()
-        }  # No two are equal.
+        # No two are equal.
+        sources = {student: f"{source}\n# {student}" for student, source in sources.items()}
         seconds = [time_command(sources).cpu_seconds, compare50(peer, sources)[1].cpu_seconds]
         label = f"CPU seconds for {students:,} students"
         table.row(label, *(f"{each:.1f}" for each in seconds), target="faster", met=seconds[0] < seconds[1])

@@ -5,13 +5,12 @@ import json
 import random
 import re
 import shutil
-import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from benchmarks.harness import ROOT, programs, run
+from benchmarks.harness import GRADE, ROOT, programs, run
 from gradelab.checks.variants import parse
 from gradelab.course.layout import Course
 
@@ -179,7 +178,7 @@ def write_class(folder: Path, submissions: Iterable[Submission]) -> Path:
 
 def batch_command(course: Course, source: Path, out: Path, environment: str = "gradelab") -> list[object]:
     is_heavy = course.root.name in ("tables", "networks")  # Only this Python has the packages for those.
-    gradelab = [sys.executable, ROOT / "grade.py"] if is_heavy else [programs(environment) / "gradelab"]
+    gradelab = GRADE if is_heavy else [programs(environment) / "gradelab"]
     return [*gradelab, "batch", source, f"--out={out}", f"--course={course.root}", f"--seed={SEED}"]
 
 

@@ -11,7 +11,6 @@ A label holds for the message whose fingerprint is stored with it. When a messag
 """
 
 import hashlib
-import sys
 from pathlib import Path
 from typing import Literal
 
@@ -19,12 +18,12 @@ import click
 import msgspec
 from msgspec import Struct
 
-from benchmarks.harness import Table, run, scratch
+from benchmarks.harness import GRADE, Table, run, scratch
+from benchmarks.workloads import write_files
 from gradelab.engine.causes import causes
 from gradelab.engine.report import Report
 
 HERE = Path(__file__).parent
-GRADE = sys.executable, HERE.parents[1] / "grade.py"
 
 
 class Wrong(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -91,8 +90,7 @@ def main(exercises, seeds, messages):
     answers = list(read_answers(exercises or sorted(it.stem for it in HERE.glob("*.toml"))))
     with scratch() as folder:
         for number, (exercise, source, _) in enumerate(answers):
-            (folder / f"class/s{number}").mkdir(parents=True)
-            (folder / f"class/s{number}/{exercise}.py").write_text(source)
+            write_files(folder / f"class/s{number}", {f"{exercise}.py": source})
         run(*GRADE, "handout", "--out", folder / "handout")
         practice = list(grade(answers, folder, "practice", "--course", folder / "handout", "--seed", "0"))
         marking = [list(grade(answers, folder, str(seed), "--seed", str(seed))) for seed in range(seeds)]
