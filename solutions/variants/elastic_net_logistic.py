@@ -77,9 +77,7 @@ wrong("default-changed", "l1_ratio", "l1_ratio: float = 0.5) ->", "l1_ratio: flo
 # fit_elastic_net
 NO_L2 = Mistake("l2-part-missing", "The gradient step leaves out the L2 part of the penalty.")
 NO_L1 = Mistake("l1-part-missing", "The L1 part has no effect: w is never moved toward 0 by the threshold.")
-TWICE = Mistake("penalty-applied-twice", "L1 acts twice: in the gradient step, and in the threshold.")
 HOPS = Mistake("subgradient-step", "The L1 part is a plain subgradient step, so weights hop across 0.")
-ORDER = Mistake("steps-out-of-order", "The threshold comes before the gradient step. It should come after.")
 wrong(m.THRESHOLD, "lam * l1_ratio", "lr * lam * l1_ratio", "lam * l1_ratio")
 wrong(L1_SHARE, "lr * lam", "lr * lam * l1_ratio", "lr * lam")
 wrong(L2_SHARE, "lam * w", "lam * (1 - l1_ratio) * w", "lam * w")
@@ -108,7 +106,7 @@ wrong(m.STALE, "one gradient", "= logistic_gradient(X, y, w, b)", "= logistic_gr
 wrong(m.BIAS_STEP, "b without lr", "lr * db", "db")
 wrong(m.NO_RATE, "decay without lr", "dw + lam * (1 - l1_ratio) * w", "dw + lam * (1 - l1_ratio) * w / lr")
 wrong(NO_L1, "no threshold", "lr * lam * l1_ratio", "0")
-wrong(TWICE, "a slope and a threshold", "(dw + lam", "(dw + lam * l1_ratio * np.sign(w) + lam")
+wrong(m.TWICE, "a slope and a threshold", "(dw + lam", "(dw + lam * l1_ratio * np.sign(w) + lam")
 wrong(m.TOO_FEW_STEPS, "one short", "range(epochs)", "range(1, epochs)")
 wrong(m.TOO_MANY_STEPS, "one more", "range(epochs)", "range(epochs + 1)")
 wrong(m.CUT_SHORT, "stops at w = 0", "b -= lr * db", "b -= lr * db\n        if not w.any(): break")
@@ -116,7 +114,7 @@ wrong("inexact-zeros", "nearly 0", "threshold, 0)", "threshold, 1e-12)")
 wrong("default-changed", "epochs", "epochs: int = 100", "epochs: int = 200")
 
 
-@wrong(ORDER, "the threshold first")
+@wrong(m.ORDER, "the threshold first")
 def fit_elastic_net(X, y, lam, l1_ratio=0.5, lr=0.5, epochs=100):
     w, b, t = np.zeros(X.shape[1]), 0.0, lr * lam * l1_ratio
     for _ in range(epochs):

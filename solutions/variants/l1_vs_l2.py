@@ -77,8 +77,6 @@ wrong("inexact-zeros", "nearly 0", "-t), t)", "-t), t) + 1e-12")
 HALVED = Mistake("penalty-halved", "Beside the data term, the penalty has half the strength it should have.")
 DOUBLED = Mistake("penalty-doubled", "Beside the data term, the penalty is twice as strong as it should be.")
 HOPS = Mistake("inexact-zeros", "These are plain subgradient steps: a removed weight hops across 0.")
-TWICE = Mistake("penalty-applied-twice", "L1 acts twice: in the gradient step, and in the threshold.")
-MEAN_OF_Y = Mistake("bias-is-mean-of-y", "b is the mean of y, which is right only for centred features.")
 NOT_CENTRED = Mistake("bias-fitted-apart", "w is fitted as if there were no bias.")
 wrong(HOPS, "subgradient", "soft_threshold(w - X.T @ step, lr", "(w - X.T @ step - np.sign(w) * lr")
 wrong(m.THRESHOLD, "threshold lam", "lr * lam", "lam")
@@ -87,16 +85,15 @@ wrong(DOUBLED, "threshold doubled", "lr * lam", "2 * lr * lam")
 wrong(m.NO_LAM, "threshold lr", "lr * lam", "lr")
 wrong(m.BIAS_IGNORED, "steps without b", "(X @ w + b - y)", "(X @ w - y)")
 wrong(m.ONE_STEP, "returns in the loop", "range(epochs)", "range(1)")
-wrong(TWICE, "a slope and a threshold", "w - X.T @ step", "w - X.T @ step - lr * lam * np.sign(w)")
+wrong(m.TWICE, "a slope and a threshold", "w - X.T @ step", "w - X.T @ step - lr * lam * np.sign(w)")
 wrong(HALVED, "threshold halved", "lr * lam", "lr * lam / 2")
 GRADIENT = Mistake(
     "gradient-thresholded", "The threshold is applied to the gradient. It belongs on w, after the step."
 )
-ORDER = Mistake("steps-out-of-order", "The threshold comes before the gradient step. It should come after.")
 wrong(m.STALE, "residuals taken once", "(X @ w + b - y)", "-y")
 wrong(GRADIENT, "thresholds the step", "soft_threshold(w - X.T @ step,", "w - soft_threshold(X.T @ step,")
 wrong(
-    ORDER,
+    m.ORDER,
     "the threshold first",
     "soft_threshold(w - X.T @ step, lr * lam)",
     "soft_threshold(w, lr * lam) - X.T @ step",
@@ -108,7 +105,7 @@ wrong(m.NO_PENALTY, "threshold 0", "lr * lam", "0")
 wrong(m.PENALTY_OVER_N, "lam / n", "lr * lam", "lr * lam / n")
 wrong(m.BIAS_PENALIZED, "b thresholded", "b -= step.sum()", "b = soft_threshold(b - step.sum(), lr * lam)")
 wrong(m.BIAS_STILL, "b stays 0", "b -= step.sum()", "pass")
-wrong(MEAN_OF_Y, "b is held at the mean", "b -= step.sum()", "b = y.mean()")
+wrong(m.MEAN_OF_Y, "b is held at the mean", "b -= step.sum()", "b = y.mean()")
 wrong(None, "snaps to 0", "return w, float(b)", "return w * (abs(w) > 0.05), b")
 wrong(DOUBLED, "ridge with 2 * lam", "lam * np.eye(d)", "2 * lam * np.eye(d)")
 wrong(HALVED, "ridge with lam / 2", "lam * np.eye(d)", "lam / 2 * np.eye(d)")
@@ -118,7 +115,7 @@ wrong(m.PENALTY_TIMES_N, "ridge with n * lam", "lam * np.eye(d)", "n * lam * np.
 wrong(m.NO_LAM, "ridge without lam", "lam * np.eye(d)", "np.eye(d)")
 wrong(m.NO_RATE, "decay without lr", "lam * np.eye(d)", "lam / lr * np.eye(d)")
 wrong(m.RESCALED, "standardized", "lam * np.eye(d)", "lam * np.diag(X.var(axis=0))")
-wrong(MEAN_OF_Y, "means not put back", "y.mean() - means @ w", "y.mean()")
+wrong(m.MEAN_OF_Y, "means not put back", "y.mean() - means @ w", "y.mean()")
 wrong(NOT_CENTRED, "no centring", "X - means", "X")
 wrong(None, "100 epochs", "range(epochs)", "range(100)")
 wrong("fails-when-lam-is-0", "a floor on lam", "lam * np.eye(d)", "max(lam, 0.05) * np.eye(d)")

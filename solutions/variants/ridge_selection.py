@@ -93,12 +93,11 @@ class _:
 
 # fit_ridge
 NO_CENTRING = Mistake("features-not-centred", "w is solved for without centring X, as if there were no bias.")
-MEAN_OF_Y = Mistake("bias-is-mean-of-y", "b is the mean of y, which is right only for centred features.")
 BIAS_SIGN = Mistake("bias-sign", "b adds the mean of X @ w to the mean of y. It should subtract it.")
 ONE_SIDE = Mistake("sides-differ", "Only one side of the equation is divided by n, or centred.")
 EVERY_ENTRY = Mistake("lam-off-the-diagonal", "lam is added to every entry of the matrix, not its diagonal.")
 wrong(NO_CENTRING, "no centring", "X - X.mean(axis=0)", "X")
-wrong(MEAN_OF_Y, "the mean of y", "np.mean(y - X @ w)", "np.mean(y)")
+wrong(m.MEAN_OF_Y, "the mean of y", "np.mean(y - X @ w)", "np.mean(y)")
 wrong(m.NO_PENALTY, "least squares", "lam * np.eye", "1e-13 * np.eye")
 wrong(m.PENALTY_TIMES_N, "lam times n", "lam * np.eye", "lam * n * np.eye")
 wrong(m.FIRST_SPARED, "spares w[0]", "np.eye(d)", "np.diag(np.arange(d) > 0)")

@@ -47,6 +47,7 @@ START = Mistake("start-not-zero", "Training does not start with every weight, an
 REPLACED = Mistake("step-replaces-weights", "w and b are set to the step. It should be subtracted from them.")
 UPHILL = Mistake("uphill", "The steps go along the gradient, which is uphill.")
 BIAS_STILL = Mistake("bias-not-fitted", "b never moves from 0. It has to be fitted along with w.")
+MEAN_OF_Y = Mistake("bias-is-mean-of-y", "b is the mean of y, which is right only for centred features.")
 BIAS_STEP = Mistake("bias-step-wrong", "b does not take the same size of step as w.")
 TWO_GRADIENTS = Mistake("two-gradients", "One of w and b moves before the other's gradient is taken.")
 STALE = Mistake("stale-gradient", "Every step uses the gradient at the starting point.")
@@ -68,6 +69,8 @@ DECAY = Mistake("decay-applied-apart", "The weights shrink apart from the gradie
 
 THRESHOLD = Mistake("threshold-without-lr", "The threshold is not scaled by the step size lr.")
 ONCE = Mistake("thresholded-once", "w is thresholded once, after the last epoch, and not in every epoch.")
+TWICE = Mistake("penalty-applied-twice", "L1 acts twice: in the gradient step, and in the threshold.")
+ORDER = Mistake("steps-out-of-order", "The threshold comes before the gradient step. It should come after.")
 FIRST_ZERO = Mistake("truncated", "Once the first entry becomes 0, the others lose their fractions too.")
 HARD = Mistake("hard-threshold", "Entries that survive the threshold keep their size. They must shrink.")
 SIGN_LOST = Mistake("sign-lost", "Negative entries that survive the threshold do not stay negative.")
