@@ -74,7 +74,8 @@ def write_handout(
     files, withheld = select_files(course, plain) if plain else ({}, [])
     files |= {name: without_outputs(name, files[name]) for name in files if name.endswith(".ipynb")}
     masters = masters_part(course, [exercise for exercise in terms.exercises if exercise not in plain])
-    refuse_marked_secrets(files := files | masters.files)
+    files |= masters.files
+    refuse_marked_secrets(files)
     stubs = {name.partition("/")[2]: files[name] for name in files if name.startswith("exercises/")}
     refuse_solved_stubs(course, report, stubs)
     report = Report.of([*report.exercises, *masters.stubs], None, {})
@@ -92,7 +93,7 @@ def write_handout(
         **{f"{STUBS}/{path}": stubs[path] for path in stubs if is_code(path)},
         **_student_engine(left_out),
     }
-    try_handout(course.root, files, solutions_as_answers(course.files()))
+    try_handout(course.root, files, solutions_as_answers(course))
     for exercise in _notebook_exercises(terms, stubs) if as_notebooks else ():
         notebook = notebook_of(
             course, exercise, files.pop(f"exercises/{exercise}.py"), files, questions[exercise]

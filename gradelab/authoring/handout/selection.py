@@ -25,7 +25,7 @@ Files = dict[str, bytes]  # By path from the course's root.
 def select_files(course: Course, exercises: Sequence[str]) -> tuple[Files, list[str]]:
     """The course's part of the handout, and the data that answers can read although it is left out."""
     available = course.files()
-    solved = answered(available, solutions_as_answers(available))
+    solved = answered(available, solutions_as_answers(course))
     solved["pyproject.toml"] = pyproject(course.settings)
     allowed = {name: data for name, data in available.items() if not NEVER.match(name)}
     public = {name for name in allowed if any(fnmatchcase(name, each) for each in course.settings.public)}

@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from gradelab.authoring.project import HOME, write_new
+from gradelab.course.layout import Course
 from gradelab.course.source import is_code
 from gradelab.engine.report import Report
 from gradelab.support.errors import GraderFault, InputError
@@ -27,9 +28,9 @@ class Observed(msgspec.Struct):
     marked: dict[str, set[str]] = {}  # By file outside graders/hidden: the tests that are marked hidden.
 
 
-def solutions_as_answers(files: Mapping[str, bytes]) -> dict[str, bytes]:
-    solutions = [name for name in files if name.startswith("solutions/") and "/variants/" not in name]
-    return {name.replace("solutions/", "exercises/", 1): files[name] for name in solutions}
+def solutions_as_answers(course: Course) -> dict[str, bytes]:
+    answers = {f"exercises/{path}": data for path, data in course.read("solutions").items()}
+    return {name: data for name, data in answers.items() if "/variants/" not in name}
 
 
 def answered(files: Mapping[str, bytes], answers: Mapping[str, bytes]) -> dict[str, bytes]:
