@@ -199,10 +199,9 @@ def _pairs(
     taken = {digest for result_on in simpler for digest in digests_of(result_on)}
     found: dict[str, set[tuple[int, int]]] = {}
     for one, other, function in twice:
-        for digest in (
-            digests_of(mistaken_results(function, through)) if {one, other} <= places.keys() else ()
-        ):
-            found.setdefault(digest, set()).add((places[one], places[other]))
+        if one in places and other in places:
+            for digest in digests_of(mistaken_results(function, through)):
+                found.setdefault(digest, set()).add((places[one], places[other]))
     return {digest: pairs.pop() for digest, pairs in found.items() if len(pairs) == 1 and digest not in taken}
 
 

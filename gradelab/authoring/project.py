@@ -42,7 +42,8 @@ def requirements(course: Course, with_hidden: bool) -> tuple[list[str], list[str
     """The packages that the engine needs, and those that the course declares or imports besides."""
     engine, declared = declared_packages(HOME), declared_packages(course.root)
     added = [each for each in declared if each not in engine and not re.match(r"gradelab\b", each)]
-    folders, skipped = ("exercises", "solutions", "graders"), () if with_hidden else ("variants", "hidden")
+    folders = ("exercises", "solutions", "graders")
+    skipped = () if with_hidden else ("variants", "hidden")  # Students need nothing that only these import.
     paths = [path.relative_to(course.root) for name in folders for path in (course.root / name).rglob("*.py")]
     sources = [(course.root / path).read_bytes() for path in paths if path.parts[1] not in skipped]
     imported = {name.partition(".")[0] for source in sources for name in imported_modules(source)}

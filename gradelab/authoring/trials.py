@@ -71,8 +71,10 @@ class Trial:
 
     def _on_right(self, results: list[CheckResult], failure: str) -> Verdict:
         if failure:
-            who, fix = (f"Right variant {self.variant.label!r}", "Test only what the stub states.")
-            who, fix = ("The solution", "Fix it or the check.") if self.kind == "solution" else (who, fix)
+            if self.kind == "solution":
+                who, fix = "The solution", "Fix it or the check."
+            else:
+                who, fix = f"Right variant {self.variant.label!r}", "Test only what the stub states."
             return Verdict(["right rejected"], f"{who} loses points (seed {self.seed}). {fix}{failure}")
         inside = dict.fromkeys(each.id.partition("[")[0] for each in results if each.verdict_from == "inside")
         note = (
@@ -101,10 +103,11 @@ class Trial:
     def _on_mutant(self, failure: str) -> Verdict:
         name, is_excused = self.variant.label, self.variant.is_right
         if failure:
-            problem = f"The mutant {name!r} is excused as equivalent, yet loses points. "
-            return Verdict(
-                ["mutants killed"], f"{problem}Remove the excuse or fix the check.{failure}" * is_excused
+            problem = (
+                f"The mutant {name!r} is excused as equivalent, yet loses points. "
+                f"Remove the excuse or fix the check.{failure}"
             )
+            return Verdict(["mutants killed"], problem if is_excused else "")
         problem = (
             f"A mutant survives at solutions/{self.exercise}.py, line {self.line}. Add a check "
             f'that it fails or, if it is right too, excuse it:\nequivalent("{name}", "why")'

@@ -53,6 +53,8 @@ def varied_cases(ordinary: list[Case]) -> Iterator[Case]:
 def dependence(suite: Suite, attempts: Mapping[Case, Attempt], parts: list[str]) -> Mistake | None:
     """An argument that a wrong part ignores, or that it follows although only other parts should."""
     bases, comparison = suite.ordinary[:ENOUGH_INPUTS], suite.comparison
+    if len(bases) < 2:
+        return None
 
     def moves(cases: list[Case], part: str, side: int, tolerance: float) -> set[bool]:
         """Whether the part differs from the ordinary case's. Side 0 is the answer's, 1 the right one."""
@@ -60,7 +62,7 @@ def dependence(suite: Suite, attempts: Mapping[Case, Attempt], parts: list[str])
         return {not close(*pair, tolerance) for pair in zip(values, values[len(bases) :], strict=False)}
 
     facts = []
-    for name in bases[0].arguments if len(bases) > 1 else ():
+    for name in bases[0].arguments:
         cases = [case for case in suite.clues if case.edge == Edge(CLUE, "varied", name)]
         with suppress(CheckFailure, KeyError):
             usual = comparison.parts(bases[0].expected, bases[0].expected)
@@ -106,9 +108,11 @@ def _is_telling(suite: Suite, case: Case, parts: list[str]) -> bool:
 
 def _stray_factor(suite: Suite, pairs: list[tuple[Any, Any]]) -> Mistake | None:
     """Whether the values are always too large or too small by 2, by a size or by an argument."""
-    factors = [_factors(case.arguments) for case in suite.ordinary]
     is_numeric = all(isinstance(due, np.ndarray | float) for _, due in pairs)
-    for name in factors[0] if is_numeric and len(pairs) >= ENOUGH_INPUTS and not suite.is_discrete else ():
+    if not is_numeric or len(pairs) < ENOUGH_INPUTS or suite.is_discrete:
+        return None
+    factors = [_factors(case.arguments) for case in suite.ordinary]
+    for name in factors[0]:
         for words, power in ("times", 1), ("divided by", -1):
             scaled = [
                 due * each.get(name, np.nan) ** power for (_, due), each in zip(pairs, factors, strict=True)

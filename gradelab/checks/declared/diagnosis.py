@@ -39,7 +39,8 @@ class Diagnosis:
         blamed = min(failed, key=_rank).edge
         self._failed = [case for case in failed if case.edge == blamed]
         self._case = min(self._failed, key=lambda case: (not attempts[case].error, case.size))
-        self._wrong_parts = list({part: 0 for case in self._failed for part in self._differences[case]})
+        wrong_parts = (part for case in self._failed for part in self._differences[case])
+        self._wrong_parts = list(dict.fromkeys(wrong_parts))
 
     def failure(self, earlier: CheckFailure | None = None) -> BaseException:
         """What the check should raise. An exception of the answer's own keeps its traceback."""

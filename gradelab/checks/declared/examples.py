@@ -32,9 +32,8 @@ class Examples(Struct):
     values: list[str]
     cases: list[StoredCase]
     mistakes: list[StoredMistake]
-    pairs: dict[
-        str, tuple[int, int]
-    ] = {}  # Two places in `mistakes`, by a digest of what they give together.
+    # Two places in `mistakes`, by a digest of what they give together.
+    pairs: dict[str, tuple[int, int]] = {}
 
     def suite(self, function: str) -> Suite:
         values = evaluate(f"[{', '.join(self.values)}]")

@@ -119,7 +119,9 @@ class Inputs:
 
     def clues(self, rng: np.random.Generator) -> Iterator[Drawn]:
         """Each simpler input, such as lam = 0 or a single row, three times over: once could be luck."""
-        for draw in [] if self._is_slow else self._ordinary_draws(rng, is_readable=True):
+        if self._is_slow:
+            return
+        for draw in self._ordinary_draws(rng, is_readable=True):
             plain = self._draw(draw)
             changes = [(edge, plain | change, draw) for edge, change in self._domain_edges(plain, draw)]
             for edge, sizes in size_edges(self._axes, self._list_lengths):
