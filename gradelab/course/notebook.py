@@ -17,6 +17,12 @@ CELL_MARK = re.compile(r"^# <cell (\d+)>\n", re.MULTILINE)
 INLINE_PICTURE = re.compile(r"data:image/[\w+.-]+;base64,[\w+/=]+")
 
 
+def cell_text(source: str | list[str]) -> str:
+    """As one string of proper Unicode, with plain line ends."""
+    text = "".join(source).encode(errors="replace").decode()
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 class Cell(Struct):
     cell_type: str
     source: str | list[str] = ""
@@ -26,8 +32,7 @@ class Cell(Struct):
 
     @property
     def text(self) -> str:
-        text = "".join(self.source).encode(errors="replace").decode()
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        return cell_text(self.source)
 
 
 class Notebook(Struct):

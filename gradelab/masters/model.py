@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gradelab.course.notebook import read_cells
+from gradelab.course.notebook import cell_text, read_cells
 from gradelab.masters.cases import Case
 from gradelab.support.errors import InputError
 from gradelab.support.text import decode
@@ -33,9 +33,7 @@ class Cell(Struct, omit_defaults=True, dict=True):
 
     @cached_property
     def text(self) -> str:
-        return (
-            "".join(self.source).encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
-        )
+        return cell_text(self.source)
 
     @cached_property
     def words(self) -> str:
