@@ -34,11 +34,8 @@ class _Scored(NamedTuple):
     result: str
 
 
-def describe_answer(
-    finder: Finder, submission: Submission, exercise: str, copy: Copy | None = None
-) -> StoredAnswer:
+def _describe_answer(finder: Finder, tried: Submission, exercise: str, swaps: dict[str, str]) -> StoredAnswer:
     """The answer without its result. Its key is the same however its files were named, zipped or saved."""
-    tried = submission.trying(exercise, copy) if copy else submission
     sources = tried.readable_sources(exercise)
     code, named = "".join(sources.values()), dict[str, str]()
     data = [path for path in tried.files if not is_code(path) and posixpath.basename(path) in code]
@@ -48,7 +45,6 @@ def describe_answer(
         with suppress(InputError):
             content = without_outputs(path, content) if is_notebook(path) else content
         named[name if name not in named else path] = content_hash(content)
-    swaps = dict(copy.swaps if copy else ())
     paths = [swaps.get(path, path) for path in (*sources, *data)]
     return StoredAnswer(
         paths, fingerprint(exercise, named), bool(paths) and not finder.has_begun(tried, exercise)
@@ -210,8 +206,9 @@ class ClassGrading:
     def _describe(
         self, submission: Submission, exercise: str, copy: Copy | None, former: FormerAnswers
     ) -> StoredAnswer:
-        answer = describe_answer(self.finder, submission, exercise, copy)
-        answer.given = self.keys.given(submission.trying(exercise, copy) if copy else submission, exercise)
+        tried = submission.trying(exercise, copy) if copy else submission
+        answer = _describe_answer(self.finder, tried, exercise, dict(copy.swaps if copy else ()))
+        answer.given = self.keys.given(tried, exercise)
         answer.key = former.key_of(exercise, answer.files) or answer.key
         return answer
 
