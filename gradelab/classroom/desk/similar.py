@@ -7,7 +7,6 @@ from gradelab.classroom.desk.desk import Desk
 from gradelab.classroom.desk.rendering import render
 from gradelab.classroom.term.similar.pairs import code_of, read_ranking
 from gradelab.course.notebook import CELL_MARK
-from gradelab.support.text import printable
 
 
 def similar_page(desk: Desk) -> str:
@@ -24,7 +23,7 @@ def similar_page(desk: Desk) -> str:
             code = (
                 code_of(desk.folder.store, card.work, pair.exercise) if answer and answer.key == key else ""
             )
-            lines = html_lines(printable(code.rstrip(), 10 * len(code)), highlight=True) if code else []
+            lines = html_lines(code.rstrip(), highlight=True) if code else []
             cells = [CELL_MARK.match(line + "\n") for line in code.split("\n")]
             sides.append((card.person, list(zip(lines, cells, strict=False)), set(shared)))
     context = {"notes": ranking.notes, "pairs": pairs, "dismissals": dismissals, "sides": sides}

@@ -58,8 +58,7 @@ def notebook_listing(file: str, data: bytes, highlight: bool = True) -> Listing:
             source += ["", *cell.text.split("\n")]
         if html := cell_html(cell):
             listing.following[len(source)] = listing.following.get(len(source), Markup()) + html
-    text = "\n".join(source)
-    listing.lines = html_lines(printable(text, 10 * len(text)), highlight) if source else []
+    listing.lines = html_lines("\n".join(source), highlight) if source else []
     return listing
 
 
@@ -98,10 +97,11 @@ def _source(file: str, data: bytes | None) -> str | None:
         source = None if data is None else python_text(file, data)
     except InputError:  # The exercise's load error says why.
         return None
-    return source and printable(source.rstrip("\n"), 10 * len(source))
+    return source and source.rstrip("\n")
 
 
 def html_lines(source: str, highlight: bool) -> list[str]:
+    source = printable(source, 10 * len(source))
     if not highlight or len(source) > HIGHLIGHTED_CHARACTERS:
         return str(escape(source)).split("\n")
     import pygments
