@@ -32,7 +32,7 @@ BODIES = {
 def test_answers_are_grouped_by_what_they_do_and_not_by_how_they_are_written(tmp_path, write, gradelab):
     answers = {f"class/{id}/mean.py": f"def mean(v):\n    {body}\n" for id, body in BODIES.items()}
     run = Run(gradelab, write(tmp_path, COURSE | answers), "class", "out")
-    with closing(GradedFolder(run.out, {})) as folder:
+    with closing(GradedFolder(run.out)) as folder:
         groups = find_groups(folder)["mean"]
     assert {" ".join(sorted(group.members)): group.same_results for group in groups} == {
         "divides1 divides2 divides3": True,

@@ -18,13 +18,13 @@ def assign_late_policy(roll: Roll, given: LateBy | None) -> bool:
     if not given and not roll.late_by and _can_ask():
         question = "Does a late policy in Canvas take points off this assignment? If so, gradelab takes none"
         given = "platform" if click.confirm(question, default=None) else "gradelab"
-    if given not in (None, roll.late_by) and roll.download.deducts_late is not None:
+    if not given or given == roll.late_by:
+        return False
+    if roll.download.deducts_late is not None:
         has = "has a" if roll.download.deducts_late else "has no"
         raise InputError(
             f"The pull found that Canvas {has} late policy for this course. Leave out --late-by."
         )
-    if not given or given == roll.late_by:
-        return False
     roll.log.add([LatePolicyAssigned(given)], [line.id for line in roll.log.in_force(("late-by",))])
     return True
 

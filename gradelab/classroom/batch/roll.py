@@ -100,9 +100,8 @@ class Roll:
         self.general: list[Finding] = []  # On the download and the adjustments, and of nobody in the class.
         members = {each.id: self._teams.get(each.uploads, []) for each in download.submitters if each.uploads}
         for item in download.attention:  # A doubt about a team's upload is one about each member's total.
-            found += [msgspec.structs.replace(item, student=id) for id in members.get(item.student, ())] or [
-                item
-            ]
+            team = members.get(item.student) or [item.student]
+            found += [msgspec.structs.replace(item, student=id) for id in team]
         for item in dict.fromkeys(found):
             if person := self.people.get(printable(item.student)):
                 person.attention.append(item)

@@ -124,10 +124,8 @@ def require_same_class(request: Request, store: Store, submitters: set[str], peo
 
 def require_same_work(request: Request, terms: Terms, store: Store, submitters: dict[str, Submitter]) -> None:
     """Refuse a download in which most students handed in something else than this assignment."""
-    finder, works = (
-        Finder(request.course, terms.exercises),
-        ((each, store.work(id)) for id, each in submitters.items()),
-    )
+    finder = Finder(request.course, terms.exercises)
+    works = ((each, store.work(id)) for id, each in submitters.items())
     begun = (
         (each, work)
         for each, work in works
