@@ -30,7 +30,7 @@ def test_a_cause_is_not_told_if_it_would_show_that_a_hidden_check_failed():
     passed, failed = written(1, 1), written(1, 0)
     assert passed["output"] == failed["output"] == "a.py, line 1 was skipped: import pkg\nAbsent."
     assert failed["extra_data"]["doubts"] == ["missing-packages"]
-    assert "may be too low" in written(0, 0)["output"]
+    assert written(0, 0)["output"] == written(0, 1)["output"] == passed["output"]
 
 
 @pytest.mark.parametrize(("kind", "scores"), [(Kind.UNCONFIRMED, [0, 2, 4]), (Kind.TAMPERED, [0, 0, 4])])

@@ -35,7 +35,7 @@ def results(report: Report, submission: Submission, doubts: Sequence[Finding] = 
     found = [*doubts, *(item for each in report.exercises for item in _findings_on(each))]
     holds = [item for item in found if item.kind.holds and item.kind is not Kind.UNMARKED]
     # A student is told of no hold that would show how a hidden check went.
-    untold = [item for each in report.exercises if _is_in_suspense(each) for item in _findings_on(each)]
+    untold = [item for each in report.exercises if _has_unseen_checks(each) for item in _findings_on(each)]
     if any(check.hidden for *_, check in checks):
         untold += doubts
     told = [item for item in holds if item.kind not in _TOO_HIGH and item not in untold]
@@ -60,11 +60,9 @@ def _findings_on(exercise: ExerciseResult) -> list[Finding]:
     ]
 
 
-def _is_in_suspense(exercise: ExerciseResult) -> bool:
-    """Whether only hidden checks can have failed. Naming a cause of lost points would show that one has."""
-    checks = [check for check in exercise.checks if not check.rubric]
-    shown = [check for check in checks if _visibility(check) == "visible"]
-    return len(shown) < len(checks) and all(check.is_pass for check in shown)
+def _has_unseen_checks(exercise: ExerciseResult) -> bool:
+    """A cause of lost points may then come from one of those, and naming it would show how that went."""
+    return any(_visibility(check) != "visible" for check in exercise.checks if not check.rubric)
 
 
 def _visibility(check: CheckResult) -> str:
@@ -101,7 +99,7 @@ def _notices(report: Report, submission: Submission) -> list[str]:
             notices.append(f"For {each.id}, {path or 'no file'} counts, and not {others}.")
         elif path and PurePosixPath(path).stem != each.id:
             notices.append(f"{path} was graded as your answer to {each.id}.")
-        if _is_in_suspense(each):
+        if _has_unseen_checks(each):
             notices += [each.load_error] if each.load_error else []
             notices += [
                 f"{line.where} was skipped: {line.text}\n{line.reason}" for line in each.skipped_lines
