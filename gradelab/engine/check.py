@@ -10,7 +10,7 @@ from unittest import TestCase, TestResult
 
 import pytest
 
-from gradelab.sandbox.inside.marks import OUR_FIXTURES, OUR_MARKS, Description, Position
+from gradelab.sandbox.inside.marks import HIDDEN_FOLDER, OUR_FIXTURES, OUR_MARKS, Description, Position
 from gradelab.sandbox.inside.pytest_private import argument_names, fixture_modules, has_lasting_fixture
 from gradelab.sandbox.standin.placeholders import resolved
 from gradelab.support.errors import GraderFault
@@ -150,7 +150,7 @@ def _is_pytests_or_ours(module: str) -> bool:
 def check_of(exercise: str, test: Description, item: pytest.Function | None = None, **more: Any) -> Check:
     """`item` is the test as the grader's own pytest collected it, if it is to run there."""
     path, name, number = test.position
-    hidden = path.startswith("graders/hidden/") or test.is_concealed
+    hidden = test.is_hidden
     case = "" if test.case is None else f"[{number if hidden else test.case}]"  # An id may show the inputs.
     fault = test.fault
     if item and (inspect.isgeneratorfunction(item.function) or inspect.iscoroutinefunction(item.function)):
@@ -180,7 +180,7 @@ def check_of(exercise: str, test: Description, item: pytest.Function | None = No
 
 def uncollected(exercise: str, path: str, fault: str) -> Check:
     """Stands for the checks of a grader file that pytest could not collect."""
-    hidden = path.startswith("graders/hidden/")
+    hidden = path.startswith(HIDDEN_FOLDER)
     return Check(path, exercise, hidden, "The grader loads", fault=fault, position=(path, "", 0))
 
 

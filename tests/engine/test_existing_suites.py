@@ -177,6 +177,22 @@ def test_what_cannot_work_is_refused_with_the_reason(grade, write, tmp_path):
     assert {name: reason for name, reason in reasons.items() if reason in messages[name]} == reasons
 
 
+def test_a_hidden_mark_is_refused_in_any_other_folder_named_hidden(grade, write, tmp_path):
+    grader = """
+        import pytest
+        from ex import f
+
+        @pytest.mark.hidden
+        def test_it():
+            assert f(8675309) == 1
+    """
+    files = {"solutions/ex.py": "def f(x): return 1", "exercises/ex.py": "def f(x): return 0"}
+    write(tmp_path, files | {"graders/test_ex/hidden/test_more.py": grader})
+    report, screen = grade("--course", tmp_path, status=3)
+    assert "Move the check to graders/hidden" in checks(report)["test_it"]["message"]
+    assert "8675309" not in json.dumps(report) + screen
+
+
 GRADESCOPE = """
     import unittest
     from gradescope_utils.autograder_utils.decorators import number, partial_credit, visibility, weight

@@ -25,6 +25,7 @@ OUR_MARKS = {
     "by_hand": "by_hand(rubric): a person gives the points, for the items of this dict",
 }
 OUR_FIXTURES = frozenset({"student", "rng", "solution", "note", "exercise", "source", "award"})
+HIDDEN_FOLDER = "graders/hidden/"
 
 # A test's file from the course's root, its name with any classes before it, and which of its cases it is.
 Position = tuple[str, str, int]
@@ -48,6 +49,10 @@ class Description(msgspec.Struct):
     rubric: dict[str, float] = {}
     limits: dict[str, float] = {}
     fault: str = ""  # Why it cannot be a check.
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.is_concealed or self.position[0].startswith(HIDDEN_FOLDER)
 
 
 def register_marks(config: pytest.Config) -> None:
@@ -97,7 +102,7 @@ def _describe(item: pytest.Function, position: Position, is_weighted: bool) -> D
         failure_text=str(getattr(function, "__hide_errors__", "")),
     )
     try:
-        if item.get_closest_marker("hidden") and not (test.is_concealed or "/hidden/" in position[0]):
+        if item.get_closest_marker("hidden") and not test.is_hidden:
             raise GraderFault("A mark cannot hide a check. Move the check to graders/hidden/.")
         test.rubric, test.limits = _rubric(item), _limits(item)
         test.points = _points(item, test.rubric, is_weighted)
