@@ -17,7 +17,7 @@ from gradelab.engine.outside import Outside
 from gradelab.engine.reference import Reference
 from gradelab.engine.report import CheckResult, Confinement, ExerciseResult, Report, file_hashes
 from gradelab.engine.results import result_of
-from gradelab.engine.run import Record
+from gradelab.engine.run import Record, is_out_of_time
 from gradelab.engine.suite import Suite
 from gradelab.findings import Finding, Kind
 from gradelab.sandbox.answer import Place
@@ -65,9 +65,10 @@ class Grader:
     def run(
         self, submission: Submission, seed: int, checks: Sequence[Check], stop_at_failure: bool = False
     ) -> Record:
-        inside, began, allowed = Record(), monotonic(), self.course.settings.limits.submission_seconds
+        inside, began = Record(), monotonic()
         for name, own in groupby((check for check in checks if check.is_inside), lambda each: each.exercise):
-            if name in submission.answers and not 0 < allowed < monotonic() - began:
+            # The run outside records why a suite that is passed over here has no results.
+            if name in submission.answers and not is_out_of_time(self.course, began):
                 result = self._suites[name].run(submission, seed, ran := list(own))
                 inside.results |= {each.id: each for each in result.checks}
                 inside.exercises[name] = structs.replace(result, checks=[])

@@ -34,6 +34,11 @@ NOTE_LENGTH = 10_000
 AFTER_SOLUTION = "It fails. Nothing more is shown, since your code was given a part of the solution to call."
 
 
+def is_out_of_time(course: Course, began: float) -> bool:
+    """Whether a submission whose grading began then has used up the course's `submission_seconds`."""
+    return 0 < course.settings.limits.submission_seconds < monotonic() - began
+
+
 @dataclass
 class Record:
     """What a run found. Checks are named by their ids, so that it can leave the process that ran them."""
@@ -201,8 +206,8 @@ class Run:
             return Failure("grader_error", check.fault)
         if check.exercise not in self.submission.answers:
             return Failure("missing", f"There is no file named {check.exercise}.py.")
-        allowed = self.course.settings.limits.submission_seconds
-        if check.id not in self.inside.results and 0 < allowed < monotonic() - self.began:
+        if check.id not in self.inside.results and is_out_of_time(self.course, self.began):
+            allowed = self.course.settings.limits.submission_seconds
             self.record.exercises[check.exercise].stalled = True
             return Failure("blocked", f"Earlier checks used up the {allowed:g} s that a submission has.")
         for name in check.requires:
