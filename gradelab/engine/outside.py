@@ -55,14 +55,20 @@ class Outside:
             return record
         record = self._afresh(run, checks, must_pass)
         # An object of the answer's is believed only where the solution's is too, which is found out once.
-        solved = self._reference.submission.answers
-        doubted = {each.exercise for each in checks if each.id in record.trusted.keys() - self._trust.keys()}
-        if own := [
-            each for each in checks if each.item and each.exercise in doubted and each.exercise in solved
-        ]:
+        unknown, solved = record.trusted.keys() - self._trust.keys(), self._reference.submission.answers
+        doubted = {each.exercise for each in checks if each.id in unknown and each.exercise in solved}
+        if own := [each for each in checks if each.item and each.exercise in doubted]:
             self.run(self._reference.submission, seed, own)
             return self._afresh(replace(run, began=monotonic()), checks, must_pass)
         return record
+
+    def _prepare(self, check: Check, seed: int) -> None:
+        """What is worked out here serves every fork."""
+        _ = check.needs_pytest, check.has_lasting_fixture
+        self._uses[seed, check.id] += 1
+        if self._uses[seed, check.id] == 2:  # Inputs that a second submission needs will serve many more.
+            prepare_inputs(self._course, self._reference, check, seed)
+            self._rehearse(check.exercise)
 
     def _rehearse(self, exercise: str) -> None:
         """Load the solution once from this process, or every fork would fill the same caches."""
@@ -82,9 +88,8 @@ class Outside:
             return run.run_checks(checks, must_pass)
         if self._place.confinement == "unconfined":
             run.reference = Reference(self._course)
-            with collected_checks(
-                self._course, list(dict.fromkeys(each.exercise for each in running))
-            ) as fresh:
+            exercises = list(dict.fromkeys(each.exercise for each in running))
+            with collected_checks(self._course, exercises) as fresh:
                 items = {each.position: each.item for each in fresh}
                 renewed = [
                     replace(each, item=items[each.position]) if each in running else each for each in checks
@@ -93,12 +98,7 @@ class Outside:
         from gradelab.sandbox.launch.fresh_copy import in_fresh_copy
 
         for check in running:
-            _ = check.needs_pytest, check.has_lasting_fixture  # Worked out here, they serve every fork.
-        for check in running:  # Inputs that a second submission needs will serve many more.
-            self._uses[run.seed, check.id] += 1
-            if self._uses[run.seed, check.id] == 2:
-                prepare_inputs(self._course, self._reference, check, run.seed)
-                self._rehearse(check.exercise)
+            self._prepare(check, run.seed)
         try:
             return in_fresh_copy(self._place, partial(run.run_checks, checks, must_pass))
         except GraderFault as fault:
