@@ -117,12 +117,12 @@ def evidence(error: BaseException, answer: Answer, grader_file: Path) -> dict[st
         "The call": ""
         if "call:\n" in text_of(error) or _attached(error, "failed_call")
         else _last_call(answer, _FULL),
-        "The check": statement_at(grader_file, lines[-1]) if lines else "",
+        "The check": _statement(grader_file, lines[-1]) if lines else "",
     }
     return {label: printable(text, 4000) for label, text in found.items() if text}
 
 
-def statement_at(path: Path, line: int) -> str:
+def _statement(path: Path, line: int) -> str:
     """The statement that begins on this line, on one line."""
     text = ""
     for following in linecache.getlines(str(path))[line - 1 : line + 20]:

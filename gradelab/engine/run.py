@@ -24,7 +24,6 @@ from gradelab.findings import Finding, Kind
 from gradelab.sandbox.answer import Answer, Conditions, Place, Stopped, open_answer, solution_for
 from gradelab.sandbox.inside.marks import OUR_FIXTURES, take_reported
 from gradelab.sandbox.inside.pytest_private import argument_names, tear_down_fixtures
-from gradelab.sandbox.launch import Sandbox
 from gradelab.sandbox.standin.solution import ConfinedSolution
 from gradelab.sandbox.standin.student_imports import StudentImports
 from gradelab.support.errors import GraderFault, InputError
@@ -48,7 +47,6 @@ class Record:
     failed: set[str] = field(default_factory=set)  # The checks that ran and did not pass.
     # By check: the operations in which it took the word of one of the answer's objects.
     trusted: dict[str, frozenset[str]] = field(default_factory=dict)
-    last_error: BaseException | None = None  # For debugging: what ended the last check, if it ran in-process.
 
 
 @dataclass
@@ -126,16 +124,17 @@ class Run:
 
     def begin(self, check: Check) -> bool:
         """Get the answer ready. False if the check is not to run here, and then its result is recorded."""
-        self._notes, self._awarded, self.record.last_error = {}, [], None
+        self._notes, self._awarded = {}, []
         self.record.exercises.setdefault(check.exercise, ExerciseResult(id=check.exercise))
-        if failure := self._obstacle(check) or (None if check.is_inside else self._load(check)):
-            self._record(check, result_of(check, failure))
-        elif check.is_inside:
+        obstacle = self._obstacle(check)
+        if check.is_inside and not obstacle:
             result = self._record(check, self.inside.results[check.id])
-            self.record.failed.update(
-                [] if result.is_pass or result.outcome == "grader_error" else [check.id]
-            )
-        return not (failure or check.is_inside)
+            if not result.is_pass and result.outcome != "grader_error":
+                self.record.failed.add(check.id)
+            return False
+        if failure := obstacle or self._load(check):
+            self._record(check, result_of(check, failure))
+        return not failure
 
     def conclude(self, check: Check, error: BaseException | None) -> None:
         """Record the result of a check that ended with `error`, or with none."""
@@ -146,7 +145,6 @@ class Run:
             self._solution.end()
         exercise.stalled |= answer.stalled
         error = answer.stopped or error  # A check that caught a timeout has not passed.
-        self.record.last_error = None if isinstance(self.place, Sandbox) else error
         failure = None if error is None else explain_failure(error, answer, self.course.settings.limits)
         if answer.has_met_solution:  # Whatever it says or keeps from now on could be the solution's.
             output, self._notes = "", {}
@@ -154,11 +152,7 @@ class Run:
                 failure = Failure("failed", AFTER_SOLUTION, failure.mistake)
         if self.course.settings.proportional_scores and (share := share_of(error)):
             self._awarded.insert(0, share * check.points)
-        score = (
-            take_reported(check.item).get("__score__")
-            if hasattr(check.item.function, "__wrapped__")
-            else None
-        )
+        score = take_reported(check.item).get("__score__")
         failure, points = with_award(
             check, failure, [*self._awarded, score], is_from_decorator=score is not None
         )
@@ -168,7 +162,8 @@ class Run:
             self.record.trusted[check.id] = frozenset(asked)
         if failure:
             result.functions, result.output = answer.called[:], printable(output, 6 * len(output))
-            self.record.failed.update([] if result.outcome in ("blocked", "grader_error") else [check.id])
+            if result.outcome not in ("blocked", "grader_error"):
+                self.record.failed.add(check.id)
         if error is not None and check.hidden:
             result.notes |= evidence(error, answer, check.item.path)
         if isinstance(error, Stopped) and error.is_from_crossing:
