@@ -46,9 +46,10 @@ class TestFiles:
     def libraries(self, paths: Sequence[Path]) -> set[str]:
         """The installed modules among their imports, to be imported once for all answers."""
         own = {*self._course.exercises, "exercises", "graders", *(each.stem for each in self._modules(paths))}
-        tops = {name.partition(".")[0] for name in self.imports(paths)} - own
+        imported = self.imports(paths)
+        tops = {name.partition(".")[0] for name in imported} - own
         installed = {top for top in tops if top in sys.stdlib_module_names or self._is_installed(top)}
-        return {name for name in self.imports(paths) if name.partition(".")[0] in installed}
+        return {name for name in imported if name.partition(".")[0] in installed}
 
     def plan(self, exercise: str, paths: Sequence[Path], concealed: Collection[str] = ()) -> Plan:
         """What a child needs to collect `paths`. The tests named in `concealed` are blanked out."""
