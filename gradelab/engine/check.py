@@ -9,7 +9,9 @@ from typing import Any
 from unittest import TestCase, TestResult
 
 import pytest
+from msgspec import structs
 
+from gradelab.course.limits import Limits
 from gradelab.sandbox.inside.marks import HIDDEN_FOLDER, OUR_FIXTURES, OUR_MARKS, Description, Position
 from gradelab.sandbox.inside.pytest_private import argument_names, fixture_modules, has_lasting_fixture
 from gradelab.sandbox.standin.placeholders import resolved
@@ -51,6 +53,13 @@ class Check:
         """A seed for this check alone. It is a hash, so a child that learns it cannot find the run's seed."""
         digest = hashlib.sha256(f"{run_seed}:{purpose}:{self.id}".encode()).digest()
         return int.from_bytes(digest[:16])
+
+    def global_seed(self, run_seed: int) -> int:
+        """The seed of the global generators. NumPy's takes only 32 bits."""
+        return self.seed(run_seed, "globals") % (1 << 32)
+
+    def limits(self, of_course: Limits) -> Limits:
+        return structs.replace(of_course, **self.own_limits) if self.own_limits else of_course
 
     @property
     def is_inside(self) -> bool:

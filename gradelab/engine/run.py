@@ -213,10 +213,10 @@ class Run:
         return None
 
     def _load(self, check: Check) -> Failure | None:
-        exercise, limits = self.record.exercises[check.exercise], self.course.settings.limits
+        exercise = self.record.exercises[check.exercise]
         conditions = Conditions(
-            check.seed(self.seed, "globals") % (1 << 32),
-            replace(limits, **check.own_limits) if check.own_limits else limits,
+            check.global_seed(self.seed),
+            check.limits(self.course.settings.limits),
             check.hidden,
             check.has_lasting_fixture or check.imports_the_answer or not check.uses_our_fixtures,
             self.trust.get(check.id),

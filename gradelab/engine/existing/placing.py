@@ -127,7 +127,7 @@ class Placing:
         return kept
 
     def _patient(self, twin: Check) -> Check:
-        seconds = twin.own_limits.get("cpu_seconds", self._course.settings.limits.cpu_seconds)
+        seconds = twin.limits(self._course.settings.limits).cpu_seconds
         return replace(twin, own_limits=twin.own_limits | {"cpu_seconds": CONFIRMING_ALLOWANCE * seconds})
 
     def _without_list(self, exercise: str, name: str, error: Ending, collected: list[Check]) -> list[Check]:

@@ -73,7 +73,7 @@ class PytestSuite:
             plan = self._plans[hidden]
             with suppress(*CANNOT_LOAD), self.sitting(solution, plan, SOLUTION_ALLOWANCE) as sitting:
                 for check, following in _with_following(own):
-                    limits = _scaled(self._own_limits(check), SOLUTION_ALLOWANCE)
+                    limits = _scaled(check.limits(self._course.settings.limits), SOLUTION_ALLOWANCE)
                     self.usual[check.id] = sitting.run(check.position, following, limits)
                 sitting.run_decoy()
                 self._usual_forgeries.update(sitting.forgeries)
@@ -81,7 +81,7 @@ class PytestSuite:
     def run(self, submission: Submission, seed: int, checks: Sequence[Check]) -> ExerciseResult:
         result = ExerciseResult(id=self._exercise)
         for hidden, own in _by_process(checks):
-            plan = replace(self._plans[hidden], seed=self.checks[0].seed(seed, "globals") % (1 << 32))
+            plan = replace(self._plans[hidden], seed=self.checks[0].global_seed(seed))
             done, sitting = len(result.checks), None
             try:
                 with self.sitting(submission, plan, MARGIN) as sitting:
@@ -114,12 +114,9 @@ class PytestSuite:
             for result in uncallable:
                 result.message = reason or result.message
 
-    def _own_limits(self, check: Check) -> Limits:
-        return replace(self._course.settings.limits, **check.own_limits)
-
     def _limits(self, check: Check, hangs: int, is_first: bool) -> Limits:
         """The first test in a child also sets up fixtures that an earlier test set up for the solution."""
-        limits = self._own_limits(check)
+        limits = check.limits(self._course.settings.limits)
         if not (usual := self.usual.get(check.id)):
             return limits
         share, margin = AFTER_HANGS if hangs >= TIMEOUTS_PER_FUNCTION else (1, MARGIN)
