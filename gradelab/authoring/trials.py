@@ -132,7 +132,8 @@ def trials_of(course: Course, exercise: str, seeds: int, with_mutants: bool) -> 
     for name, line, source in found if with_mutants else ():
         is_excused = any(excuse.covers(name) for excuse in excuses)
         trials.append(Trial("mutant", exercise, 0, Variant(name, is_excused, source=source), line))
-    stale = [each.mutant for each in excuses if found and not any(each.covers(name) for name, *_ in found)]
+    named = [] if is_open_ended else excuses
+    stale = [each.mutant for each in named if not any(each.covers(name) for name, *_ in found)]
     problems = [f"There is no mutant {name!r} to excuse. Remove it or correct the name." for name in stale]
     # A grader keeps the hidden cases of its latest seed only, and drawing them costs more than a trial.
     return sorted(trials, key=lambda trial: trial.seed), problems
