@@ -103,7 +103,7 @@ def test_a_secret_in_the_wrong_folder_is_refused(gradelab, write, tmp_path):
         "data/Hidden/a.csv": "SECRET",
         "data/copy.csv": "SECRET copy",
         "data/week1/hidden/b.csv": "SECRET",
-        "graders/test_twice/hidden/test_more.py": test,
+        "graders/test_twice/hidden/more.py": test,
         "graders/test_twice/reference.py": solution,
     }
     files = {"exercises/twice.py": "", "solutions/twice.py": solution, "graders/test_twice/test_it.py": test}

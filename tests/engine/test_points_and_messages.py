@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support import checks
 
 
@@ -36,12 +38,13 @@ def test_what_cannot_work_is_refused_with_the_reason(grade, write, tmp_path):
     assert {name: reason for name, reason in reasons.items() if reason in messages[name]} == reasons
 
 
-def test_a_hidden_mark_is_refused_in_any_other_folder_named_hidden(grade, write, tmp_path):
-    grader = """
+@pytest.mark.parametrize("mark", ["@pytest.mark.hidden", ""])
+def test_a_check_in_any_other_folder_named_hidden_is_refused(grade, write, tmp_path, mark):
+    grader = f"""
         import pytest
         from ex import f
 
-        @pytest.mark.hidden
+        {mark}
         def test_it():
             assert f(8675309) == 1
     """

@@ -104,6 +104,8 @@ def _describe(item: pytest.Function, position: Position, is_weighted: bool) -> D
     try:
         if item.get_closest_marker("hidden") and not test.is_hidden:
             raise GraderFault("A mark cannot hide a check. Move the check to graders/hidden/.")
+        if "/hidden/" in position[0].lower() and not test.is_hidden:
+            raise GraderFault("This folder does not hide a check. Move the check to graders/hidden/.")
         test.rubric, test.limits = _rubric(item), _limits(item)
         test.points = _points(item, test.rubric, is_weighted)
         test.requires = tuple(str(name) for mark in item.iter_markers("requires") for name in mark.args)
