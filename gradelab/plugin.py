@@ -26,7 +26,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     for argument in options.file_or_dir or early_config.getini("testpaths") or ["."]:
         path = start / argument.partition("::")[0]
         if graders := next(filter(_is_graders, (path / "graders", path, *path.parents)), None):
-            early_config.pluginmanager.register(Grading(early_config, graders.parent))
+            early_config.pluginmanager.register(CourseHooks(early_config, graders.parent))
             return
 
 
@@ -40,7 +40,7 @@ def pytest_configure(config: pytest.Config) -> None:
         config.option.json_report, config.option.json_report_file = True, None
 
 
-class Grading:
+class CourseHooks:
     """The hooks for a run of pytest that was given a course's graders."""
 
     def __init__(self, config: pytest.Config, root: Path) -> None:

@@ -25,7 +25,7 @@ from gradelab.sandbox.launch import Sandbox
 
 
 @dataclass(frozen=True)
-class Grading:
+class GradedSubmission:
     """Only `report` is for the student. The rest may show hidden inputs."""
 
     report: Report
@@ -57,7 +57,7 @@ class Grader:
         by_exercise |= {name: list(suite.checks) for name, suite in suites.items()}
         self.checks = [check for name in course.exercises for check in by_exercise.get(name, ())]
 
-    def grade(self, submission: Submission, seed: int, exercises: Sequence[str] = ()) -> Grading:
+    def grade(self, submission: Submission, seed: int, exercises: Sequence[str] = ()) -> GradedSubmission:
         """Grade a submission on the named exercises, or on all."""
         checks = [check for check in self.checks if not exercises or check.exercise in exercises]
         return self.score(submission, seed, self.run(submission, seed, checks), checks)
@@ -76,7 +76,9 @@ class Grader:
         must_pass = {check.id for check in checks} if stop_at_failure else ()
         return self._outside.run(submission, seed, checks, inside, must_pass, began)
 
-    def score(self, submission: Submission, seed: int, record: Record, checks: Sequence[Check]) -> Grading:
+    def score(
+        self, submission: Submission, seed: int, record: Record, checks: Sequence[Check]
+    ) -> GradedSubmission:
         """Score a finished run. `checks` set the maximum, and only a recorded pass earns points."""
         results = {
             check: record.results.get(check.id) or _faulty(check, "It did not run to its end.")
@@ -96,7 +98,7 @@ class Grader:
             )
             for name, own in groupby(checks, lambda check: check.exercise)
         ]
-        return Grading(
+        return GradedSubmission(
             Report.of(exercises, self.confinement, file_hashes(submission.files)),
             {each.id: each for each in results.values() if each.hidden and each.outcome != "passed"},
             {each.id: each.message for each in results.values() if each.outcome == "grader_error"},

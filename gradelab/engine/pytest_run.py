@@ -10,7 +10,7 @@ import pytest
 
 from gradelab.course.layout import Course
 from gradelab.engine.check import Check
-from gradelab.engine.grader import Grader, Grading
+from gradelab.engine.grader import GradedSubmission, Grader
 from gradelab.engine.hooks import IMPORTS
 from gradelab.engine.report import CheckResult
 from gradelab.engine.run import Run
@@ -47,7 +47,7 @@ class PytestRun:
         course: Course,
         items: list[pytest.Item],
         errors: Mapping[str, str],
-        summarize: Callable[[Grading], str],
+        summarize: Callable[[GradedSubmission], str],
     ) -> None:
         config, self._summarize = session.config, summarize
         option = self._option = config.option
@@ -77,7 +77,7 @@ class PytestRun:
                 self._items[_item_for(check, original, session, course)] = check
         graders = {path for name in course.exercises for path in course.graders(name)}
         items[:] = [*self._items, *(item for item in items if item.path not in graders)]
-        self._grading: Grading | None = None
+        self._grading: GradedSubmission | None = None
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:

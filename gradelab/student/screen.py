@@ -26,7 +26,7 @@ from gradelab.student.scores import Score, score_of, sum_of
 from gradelab.support.text import printable
 
 if TYPE_CHECKING:
-    from gradelab.engine.grader import Grading
+    from gradelab.engine.grader import GradedSubmission
 
 
 @dataclass(frozen=True)
@@ -194,7 +194,7 @@ class Screen:
         return self.submission.origin(path)
 
 
-def summary(grading: "Grading") -> str:
+def summary(grading: "GradedSubmission") -> str:
     """The points alone, to follow pytest's own account of the failures."""
     report, lines = grading.report, []
     widths = max(len(exercise.id) for exercise in report.exercises), 9

@@ -13,12 +13,12 @@ PARTIAL_SUFFIX = ".partial"
 
 
 def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
-    with replacing(path, private=private) as file:
+    with atomic_writer(path, private=private) as file:
         file.write(data)
 
 
 @contextmanager
-def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+def atomic_writer(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """A file that replaces `path` when the block ends, so that an interruption never leaves half of one.
 
     Other users cannot read a `private` file, even while it is being written.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gradelab.classroom.batch.decisions.log import DecisionLog
 from gradelab.classroom.batch.folder import FORMAT, OutputFolder
-from gradelab.classroom.batch.grading import ClassGrading, grading_setup, result_keys
+from gradelab.classroom.batch.grading import ResultCollector, grading_setup, result_keys
 from gradelab.classroom.batch.publish.changes import Baseline
 from gradelab.classroom.batch.publish.published import PublishedClass
 from gradelab.classroom.batch.publish.publisher import Publisher
@@ -72,7 +72,7 @@ class GradedFolder:
             closing(LocalWorkers(grading_setup(course, exercises, False, own), 1)) as workers,
         ):
             confined, unconfined = (
-                ClassGrading(
+                ResultCollector(
                     Finder(course, exercises),
                     self.store,
                     result_keys(course, state, flag, seed, workers.versions, own),

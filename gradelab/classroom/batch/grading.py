@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gradelab.classroom.batch.folder import State
 from gradelab.classroom.batch.former import FormerAnswers, keep_former
 from gradelab.classroom.batch.store import AnswerResult, Store, StoredAnswer, StoredWork
-from gradelab.classroom.batch.task import GradeAnswers
+from gradelab.classroom.batch.task import AnswersTask
 from gradelab.course.layout import Course
 from gradelab.course.notebook import without_outputs
 from gradelab.course.source import is_code, is_notebook
@@ -92,7 +92,7 @@ class _Pending:
 
 
 @dataclass
-class ClassGrading:
+class ResultCollector:
     finder: Finder
     store: Store
     keys: ResultKeys
@@ -133,7 +133,7 @@ class ClassGrading:
         aside = {path: files.pop(path) for path in work.set_aside}
         submission, wanted = Submission(files, work.paths, set_aside=aside), tuple(work.ungraded(choices))
         for _, future in stream(
-            workers, [(None, GradeAnswers(submission, wanted, self.seed, self.with_plots))]
+            workers, [(None, AnswersTask(submission, wanted, self.seed, self.with_plots))]
         ):
             for (name, copy), result in zip(wanted, future.result(), strict=True):
                 assert result
@@ -144,7 +144,7 @@ class ClassGrading:
 
     def _tasks(
         self, works: Iterable[Unread], done: Callable[[str], object]
-    ) -> Iterator[tuple[_Pending, GradeAnswers]]:
+    ) -> Iterator[tuple[_Pending, AnswersTask]]:
         for unread in works:
             earlier = self.store.work(unread.student)
             if not (earlier and self._is_current(earlier, unread)):
@@ -155,7 +155,7 @@ class ClassGrading:
                 if pending.ungraded:
                     yield (
                         pending,
-                        GradeAnswers(pending.submission, pending.ungraded, self.seed, self.with_plots),
+                        AnswersTask(pending.submission, pending.ungraded, self.seed, self.with_plots),
                     )
                     continue
             done(unread.student)

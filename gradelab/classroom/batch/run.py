@@ -14,7 +14,7 @@ from gradelab.classroom.batch.decisions.kinds import FileChosen
 from gradelab.classroom.batch.decisions.log import DecisionLog, login
 from gradelab.classroom.batch.folder import FORMAT, OutputFolder, State
 from gradelab.classroom.batch.graded_folder import GradedFolder
-from gradelab.classroom.batch.grading import ClassGrading, Unread, grading_setup, result_keys
+from gradelab.classroom.batch.grading import ResultCollector, Unread, grading_setup, result_keys
 from gradelab.classroom.batch.lateness import remember_attempts
 from gradelab.classroom.batch.model import Submitter
 from gradelab.classroom.batch.publish.attention import exercises_done
@@ -149,7 +149,7 @@ class Batch:
             request.course, state, request.unconfined, seed, workers.versions, [request.source, request.out]
         )
         finder = Finder(request.course, state.terms.exercises)
-        grading = ClassGrading(finder, store, keys, seed, state.plots, bool(request.students))
+        grading = ResultCollector(finder, store, keys, seed, state.plots, bool(request.students))
         publisher = Publisher(request.out, store, self._roll)
         grading.grade(self._works(), workers, publisher.publish_student)
         remember_attempts(self._roll, store)

@@ -8,7 +8,7 @@ from statistics import mean
 
 from click import style
 
-from gradelab.classroom.batch.grading import ClassGrading
+from gradelab.classroom.batch.grading import ResultCollector
 from gradelab.classroom.batch.publish.attention import Section
 from gradelab.classroom.batch.publish.changes import Change
 from gradelab.classroom.batch.publish.published import PublishedClass
@@ -47,7 +47,7 @@ def describe_terms(roll: Roll) -> str:
 
 
 def describe_results(
-    published: PublishedClass, grading: ClassGrading, changes: list[Change], out: Path
+    published: PublishedClass, grading: ResultCollector, changes: list[Change], out: Path
 ) -> str:
     rows = published.rows.values()
     counts = Counter[str](row.status for row in rows)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class GradeAnswers:
+class AnswersTask:
     submission: Submission = field(repr=False)
     answers: tuple[tuple[str, Copy | None], ...]  # Each exercise, with a copy to try instead of its answer.
     seed: int = field(repr=False)

@@ -18,7 +18,7 @@ from gradelab.classroom.platforms.roster.names import compare_names
 from gradelab.course.source import is_notebook, python_text
 from gradelab.intake.names import code_name
 from gradelab.support.errors import InputError
-from gradelab.support.files import replacing
+from gradelab.support.files import atomic_writer
 from gradelab.support.text import printable
 
 PAGE = "feedback.html"
@@ -62,7 +62,7 @@ def write_feedback_zip(path: Path, platform: str, feedback: Iterable[Feedback]) 
     """Returns the ids of the students to whom the platform could not deliver theirs. They are left out."""
     pack = _LAYOUTS.get(platform, _in_folders)
     left_out, written = [], set()
-    with replacing(path) as file, ZipFile(file, "w") as archive:
+    with atomic_writer(path) as file, ZipFile(file, "w") as archive:
         for each in feedback:
             packed = pack(each)
             if packed is None:

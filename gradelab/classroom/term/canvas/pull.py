@@ -13,7 +13,7 @@ from gradelab.classroom.platforms.roster.cells import plain
 from gradelab.classroom.platforms.roster.tables import defused, to_csv
 from gradelab.classroom.term.canvas.api import Assignment, Attachment, CanvasError, Submission
 from gradelab.support.errors import InputError
-from gradelab.support.files import replacing, write_atomically
+from gradelab.support.files import atomic_writer, write_atomically
 from gradelab.support.progress import progress
 from gradelab.support.text import printable
 
@@ -45,7 +45,7 @@ def pull(url: str, folder: Path) -> int:
     manifest.unfetched = []
     for name in progress(wanted, "Fetching"):
         try:
-            with replacing(folder / name) as file:
+            with atomic_writer(folder / name) as file:
                 canvas.download(files[name], file)
         except CanvasError as error:
             manifest.unfetched.append(name)
